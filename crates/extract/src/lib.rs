@@ -1,0 +1,1 @@
+//! Extracts an OpenAPI document from TypeScript source.

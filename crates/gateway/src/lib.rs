@@ -1,0 +1,1 @@
+//! The tools of apilens: select, bind, authenticate, send and page.

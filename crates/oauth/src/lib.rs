@@ -1,0 +1,1 @@
+//! Gets and refreshes OAuth 2 access tokens.

@@ -1,0 +1,1 @@
+//! Ranks an API's operations for a query.

@@ -1,0 +1,1 @@
+//! Fits a response body to a token budget.

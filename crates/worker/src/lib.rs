@@ -1,0 +1,1 @@
+//! Runs jq filters and scripts in a process that can be killed.
