@@ -1,0 +1,97 @@
+//! Compiles and runs jq filters on jaq, made to behave as jq does.
+
+mod json;
+mod library;
+mod natives;
+mod operators;
+mod value;
+
+use jaq_core::compile::Undefined;
+use jaq_core::data::JustLut;
+use jaq_core::load::{self, Arena, File, Loader};
+use jaq_core::{Compiler, Ctx, Exn, Filter, Vars};
+
+use self::value::Value;
+use crate::Error;
+use crate::error::abridge;
+
+type Data = JustLut<Value>;
+
+/// How much more than twice its input a filter may put out.
+const OUTPUT_ALLOWANCE: usize = 16 << 20;
+const MESSAGE_LIMIT: usize = 400;
+
+/// Compiles `filter` without running it.
+pub fn check(filter: &str, variables: &[String]) -> Result<(), Error> {
+    compile(filter, variables.iter()).map(drop)
+}
+
+/// Runs `filter` on `input`, and gives a line of JSON for each output.
+pub fn run(filter: &str, variables: &[(String, String)], input: String) -> Result<String, Error> {
+    let filter = compile(filter, variables.iter().map(|(name, _)| name))?;
+    let parse = |text: &str| json::parse(text).map_err(Error::InvalidInput);
+    let values = variables.iter().map(|(_, value)| parse(value)).collect::<Result<Vec<_>, _>>()?;
+    let limit = OUTPUT_ALLOWANCE + 2 * input.len();
+    let value = parse(&input)?;
+    drop(input);
+
+    let mut lines = Vec::new();
+    for output in filter.id.run((Ctx::<Data>::new(&filter.lut, Vars::new(values)), value)) {
+        json::write(&output.map_err(explain_exception)?.0, &mut lines, limit).map_err(|_| Error::Output(limit))?;
+        lines.push(b'\n');
+    }
+    String::from_utf8(lines).map_err(|error| Error::Worker(error.to_string()))
+}
+
+fn compile<'a>(filter: &str, variables: impl Iterator<Item = &'a String>) -> Result<Filter<Data>, Error> {
+    let code = if filter.trim().is_empty() { "." } else { filter };
+    let variables: Vec<_> = variables.map(|name| format!("${name}")).collect();
+    let arena = Arena::default();
+    let invalid = |problem: Option<String>| Error::InvalidFilter(abridge(&problem.unwrap_or_default(), MESSAGE_LIMIT));
+    let modules = Loader::new(library::definitions_for(code))
+        .load(&arena, File { code, path: () })
+        .map_err(|errors| invalid(errors.first().and_then(|(_, error)| explain_syntax(error))))?;
+    load::import(&modules, |_| Err(String::new())).map_err(|_| invalid(Some(unavailable("import"))))?;
+    Compiler::default()
+        .with_funs(library::natives())
+        .with_global_vars(variables.iter().map(String::as_str))
+        .compile(modules)
+        .map_err(|errors| invalid(errors.iter().flat_map(|(_, names)| names).next().map(explain_undefined)))
+}
+
+fn explain_syntax(error: &load::Error<&str>) -> Option<String> {
+    let (expected, found) = match error {
+        load::Error::Io(_) => return Some(unavailable("include or import")),
+        load::Error::Lex(errors) => errors.first().map(|(expected, found)| (expected.as_str(), *found))?,
+        load::Error::Parse(errors) => errors.first().map(|(expected, found)| (expected.as_str(), *found))?,
+    };
+    let place = if found.is_empty() { "the end".to_owned() } else { format!("`{}`", abridge(found, 30)) };
+    let hint = match found.chars().next() {
+        Some('\'') => "; strings take double quotes",
+        Some('&') => "; write `and`",
+        Some(first) if !first.is_ascii() => "; quote such a key, as in .\"key\"",
+        _ => "",
+    };
+    Some(format!("expected {expected} at {place}{hint}"))
+}
+
+fn explain_undefined((name, kind): &(&str, Undefined)) -> String {
+    match kind {
+        _ if library::WITHHELD.contains(name) => unavailable(name),
+        Undefined::Filter(0) => format!("{name}/0 is not defined; a field is .{name}, or .\"a-{name}\" with a hyphen"),
+        Undefined::Filter(arity) => format!("{name}/{arity} is not defined; arguments are separated by `;`"),
+        _ => format!("the {} {name} is not defined", kind.as_str()),
+    }
+}
+
+fn unavailable(name: &str) -> String {
+    format!("{name} is not available: a filter reads only its one input, `.`, and gives only its outputs")
+}
+
+fn explain_exception(exception: Exn<'_, Value>) -> Error {
+    let message = match exception.get_err().map(jaq_core::Error::into_val) {
+        Ok(value) => value.text().map_or_else(|| json::excerpt(&value.0, MESSAGE_LIMIT), String::from),
+        Err(_) => "it stopped without a result".to_owned(),
+    };
+    Error::Filter(abridge(&message, MESSAGE_LIMIT))
+}

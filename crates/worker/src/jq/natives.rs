@@ -1,0 +1,92 @@
+//! The built-in filters that must know how a value is represented.
+
+use jaq_core::native::{Filter, bome, unary, v};
+use jaq_core::{Error, RunPtr, ValR, ValT as _};
+use jaq_json::Val;
+use jaq_std::ValT as _;
+
+use super::value::Value;
+use super::{Data, json};
+
+pub fn all() -> Vec<Filter<RunPtr<Data>>> {
+    let natives: [Filter<RunPtr<Data>>; _] = [
+        ("null", v(0), |_| bome(Ok(Value(Val::Null)))),
+        ("nan", v(0), |_| bome(Ok(f64::NAN.into()))),
+        ("infinite", v(0), |_| bome(Ok(f64::INFINITY.into()))),
+        ("type", v(0), |(_, input)| bome(Ok(Value(Val::utf8_str(input.kind()))))),
+        ("length", v(0), |(_, input)| bome(length(input))),
+        ("tojson", v(0), |(_, input)| bome(Ok(json::excerpt(&input.0, usize::MAX).into()))),
+        ("fromjson", v(0), |(_, input)| bome(from_json(&input))),
+        ("tonumber", v(0), |(_, input)| bome(to_number(input))),
+        ("has", v(1), |call| unary(call, has)),
+        ("indices", v(1), |call| unary(call, indices)),
+        ("contains", v(1), |call| {
+            unary(call, |whole: Value, part: Value| {
+                if whole.kind() == part.kind() {
+                    Ok(contains(&whole.0, &part.0).into())
+                } else {
+                    Err(Error::str(format_args!("cannot check whether {whole} contains {part}")))
+                }
+            })
+        }),
+    ];
+    natives.into()
+}
+
+fn length(value: Value) -> ValR<Value> {
+    match &value.0 {
+        Val::Null => Ok(0usize.into()),
+        Val::Bool(_) => Err(Error::str(format_args!("{value} has no length"))),
+        Val::Num(_) if value < 0usize.into() => -value,
+        Val::Num(_) => Ok(value),
+        Val::TStr(bytes) | Val::BStr(bytes) => Ok(String::from_utf8_lossy(bytes).chars().count().into()),
+        Val::Arr(items) => Ok(items.len().into()),
+        Val::Obj(members) => Ok(members.len().into()),
+    }
+}
+
+fn from_json(value: &Value) -> ValR<Value> {
+    let text = value.text().ok_or_else(|| Error::typ(value.clone(), "string"))?;
+    json::parse(&text).map_err(|error| Error::str(format_args!("cannot parse {value} as JSON: {error}")))
+}
+
+fn to_number(value: Value) -> ValR<Value> {
+    if value.kind() == "number" {
+        return Ok(value);
+    }
+    let parse = |text: &str| match jaq_json::Num::from_str_radix(text, 10) {
+        Some(integer) => Some(Value(Val::Num(integer))),
+        None => text.parse::<f64>().ok().filter(|number| number.is_finite()).and_then(|_| Value::from_num(text).ok()),
+    };
+    value.text().and_then(|text| parse(text.trim())).ok_or_else(|| Error::typ(value.clone(), "number"))
+}
+
+fn has(container: Value, key: Value) -> ValR<Value> {
+    match (&container.0, &key.0, key.as_f64()) {
+        (Val::Null, ..) => Ok(false.into()),
+        (Val::Obj(members), Val::TStr(_), _) => Ok(members.contains_key(&key.0).into()),
+        (Val::Arr(items), _, Some(index)) => Ok((0.0..items.len() as f64).contains(&index).into()),
+        _ => Err(Error::str(format_args!("cannot check whether {container} has the key {key}"))),
+    }
+}
+
+fn contains(whole: &Val, part: &Val) -> bool {
+    match (whole, part) {
+        (Val::TStr(whole), Val::TStr(part)) => String::from_utf8_lossy(whole).contains(&*String::from_utf8_lossy(part)),
+        (Val::Arr(whole), Val::Arr(parts)) => parts.iter().all(|part| whole.iter().any(|item| contains(item, part))),
+        (Val::Obj(whole), Val::Obj(parts)) => {
+            parts.iter().all(|(key, part)| whole.get(key).is_some_and(|member| contains(member, part)))
+        }
+        _ => whole == part,
+    }
+}
+
+fn indices(whole: Value, part: Value) -> ValR<Value> {
+    if let (Some(text), Some(part)) = (whole.text(), part.text()) {
+        let starts = text.char_indices().enumerate();
+        let matches = starts.filter(|(_, (offset, _))| !part.is_empty() && text[*offset..].starts_with(&*part));
+        return Ok(matches.map(|(position, _)| Value::from(position)).collect());
+    }
+    let single = whole.kind() == "array" && part.kind() != "array";
+    whole.index(&if single { Value::from_iter([part]) } else { part })
+}

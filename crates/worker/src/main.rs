@@ -1,0 +1,5 @@
+//! A program that is only a worker.
+
+fn main() -> std::process::ExitCode {
+    apilens_worker::serve()
+}
