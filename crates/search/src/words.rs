@@ -1,0 +1,139 @@
+//! Text to words, and words to the terms that are indexed. Documents and queries both pass through here.
+
+use std::borrow::Cow;
+
+use frostem::{Algorithm, Stemmer};
+use unicode_normalization::UnicodeNormalization;
+
+/// Longer words are hashes or encoded data.
+const LONGEST_WORD: usize = 48;
+
+/// The kinds of character that words are made of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Script {
+    /// Any script that puts spaces between words, and digits.
+    Spaced,
+    Han,
+    Hiragana,
+    Katakana,
+    Hangul,
+    /// With Lao, Burmese and Khmer.
+    Thai,
+}
+
+impl Script {
+    pub fn of(character: char) -> Option<Self> {
+        Some(match character {
+            '\0'..='\x7f' => return character.is_ascii_alphanumeric().then_some(Self::Spaced),
+            '々' | '\u{3400}'..='\u{9fff}' | '\u{20000}'..='\u{323af}' => Self::Han,
+            'ぁ'..='ゟ' => Self::Hiragana,
+            'ァ'..='ヺ' | 'ー' => Self::Katakana,
+            '가'..='힣' => Self::Hangul,
+            '\u{e01}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' => Self::Thai,
+            _ => return character.is_alphanumeric().then_some(Self::Spaced),
+        })
+    }
+
+    /// The script of a word that [`split`] gave.
+    pub fn of_word(word: &str) -> Self {
+        word.chars().next().and_then(Self::of).unwrap_or(Self::Spaced)
+    }
+}
+
+/// Folds full-width and half-width forms, and drops accents.
+pub fn fold(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    text.nfkd().filter(|character| !('\u{300}'..='\u{36f}').contains(character)).nfc().collect()
+}
+
+/// The words of `text`. Identifiers come apart at their humps, and unspaced text wherever its script changes.
+pub fn split(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = &rest[rest.find(|character| Script::of(character).is_some())?..];
+        let word;
+        (word, rest) = rest.split_at(first_word_length(rest));
+        Some(word)
+    })
+}
+
+fn first_word_length(text: &str) -> usize {
+    let script = Some(Script::of_word(text));
+    let mut after_capital = true;
+    for (offset, character) in text.char_indices() {
+        let capital = character.is_ascii_uppercase();
+        let hump = capital && offset > 0 && (!after_capital && is_hump(text, offset) || ends_acronym(text, offset));
+        if hump || Script::of(character) != script {
+            return offset;
+        }
+        after_capital = capital;
+    }
+    text.len()
+}
+
+/// `listUsers` and `S3Bucket` have a hump, but `2FA` and `iOS` have none.
+fn is_hump(text: &str, offset: usize) -> bool {
+    offset > 1 && text.is_char_boundary(offset) && text.as_bytes()[offset - 1].is_ascii()
+}
+
+/// The acronym in `SSHKey` ends before `Key`, but `OAuth`, `IDs` and `IPv6` are one word each.
+fn ends_acronym(text: &str, offset: usize) -> bool {
+    let lowercase = text.as_bytes()[offset + 1..].iter().take(2).take_while(|byte| byte.is_ascii_lowercase()).count();
+    lowercase == 2 && (offset > 1 || text.starts_with('A'))
+}
+
+/// The terms of one word: none for a stop word, its stem, or the bigrams of unspaced text.
+pub fn terms(word: &str) -> Vec<String> {
+    let script = Script::of_word(word);
+    if script == Script::Spaced {
+        let word = word.to_lowercase();
+        return if is_stop_word(&word) || word.len() > LONGEST_WORD { Vec::new() } else { vec![stem(&word)] };
+    }
+    // ユーザー and ユーザ are one word.
+    let characters: Vec<char> = word.trim_end_matches('ー').chars().collect();
+    let bigrams = characters.windows(2).map(String::from_iter);
+    match script {
+        // Short runs of hiragana are particles and endings.
+        Script::Hiragana if characters.len() < 3 => Vec::new(),
+        // One ideograph or syllable can be a word, and nothing shows where it ends.
+        Script::Han | Script::Hangul => bigrams.chain(characters.iter().map(char::to_string)).collect(),
+        _ => bigrams.collect(),
+    }
+}
+
+/// The English stem of a lower-case word.
+pub fn stem(word: &str) -> String {
+    if !word.is_ascii() {
+        return word.replace('ß', "ss");
+    }
+    // The stemmer leaves the plurals of acronyms alone when they have no vowel: `vms`, `prs`.
+    if let Some(singular) = word.strip_suffix('s')
+        && singular.len() > 1
+        && !singular.contains(['a', 'e', 'i', 'o', 'u', 'y'])
+    {
+        return singular.to_owned();
+    }
+    Stemmer::new(Algorithm::English).stem(word).into_owned()
+}
+
+/// Whether a lower-case word looks like an English plural.
+pub fn is_plural(word: &str) -> bool {
+    word.len() > 2 && word.ends_with('s') && !["ss", "us", "sis", "alias"].iter().any(|ending| word.ends_with(ending))
+}
+
+/// Whether a lower-case English word says nothing about an operation.
+#[rustfmt::skip]
+pub fn is_stop_word(word: &str) -> bool {
+    matches!(
+        word,
+        "a" | "about" | "also" | "am" | "an" | "and" | "any" | "are" | "as" | "at" | "be" | "been" | "being" | "but"
+            | "by" | "can" | "could" | "d" | "did" | "do" | "does" | "for" | "from" | "had" | "has" | "have" | "he"
+            | "her" | "him" | "his" | "how" | "i" | "if" | "in" | "into" | "is" | "it" | "its" | "just" | "ll" | "m"
+            | "may" | "much" | "must" | "of" | "on" | "onto" | "or" | "our" | "please" | "re" | "s" | "she" | "should"
+            | "so" | "some" | "t" | "than" | "that" | "the" | "their" | "them" | "then" | "there" | "these" | "they"
+            | "this" | "those" | "to" | "us" | "ve" | "via" | "was" | "we" | "were" | "what" | "when" | "where"
+            | "whether" | "which" | "who" | "whose" | "why" | "will" | "with" | "would" | "you" | "your"
+    )
+}
