@@ -1,1 +1,36 @@
 //! Fits a response body to a token budget.
+//!
+//! A body that fits is shown whole. Otherwise [`view`] shows what a reader most likely needs, says what it left out,
+//! and says how to read on. It chooses by general signs (a field's name, values, depth, variety and cost) and knows
+//! nothing of any API, nor of OpenAPI or HTTP.
+//!
+//! ```
+//! use apilens_shape::{Body, Media, Request, view};
+//!
+//! let body = Body::parse(r#"[{"id": 1, "name": "Ada"}, {"id": 2, "name": "Aoi"}]"#, Media::Json);
+//! let request = Request { status: "200 OK", fields: &["name".to_owned()], ..Request::default() };
+//! assert_eq!(view(&body, &request)?.text, "200 OK · rows 1-2 of 2\nname\nAda\nAoi");
+//! # Ok::<(), apilens_shape::Error>(())
+//! ```
+
+mod body;
+mod export;
+mod json;
+mod mark;
+mod media;
+mod path;
+mod rank;
+mod records;
+mod render;
+mod request;
+mod selection;
+mod tokens;
+mod view;
+mod words;
+
+pub use body::{Body, List, Media, join};
+pub use export::{Format, export};
+pub use mark::{clip, has_cut_mark};
+pub use request::{Error, Hints, MIN_BUDGET, Request, View};
+pub use tokens::{count_tokens, fits};
+pub use view::view;

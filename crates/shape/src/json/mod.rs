@@ -1,0 +1,232 @@
+//! JSON as slices of its text, which keeps every digit and needs almost no memory.
+
+mod scan;
+mod write;
+
+use std::borrow::Cow;
+
+pub(crate) use scan::MAX_DEPTH;
+use scan::Span;
+pub(crate) use write::{Joined, escape, quote, write_compact, write_string};
+
+/// Text that is known to be one JSON value.
+#[derive(Debug)]
+pub(crate) struct Document<'a> {
+    text: Cow<'a, str>,
+    large: Vec<Span>,
+}
+
+impl<'a> Document<'a> {
+    /// Checks `text`, which must have no white space around it.
+    pub fn parse(text: impl Into<Cow<'a, str>>) -> Option<Self> {
+        let text = text.into();
+        Some(Self { large: scan::index(&text)?, text })
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node { document: self, start: 0, end: self.text.len() }
+    }
+
+    fn span(&self, start: usize) -> Option<Span> {
+        match self.large.binary_search_by_key(&start, |span| span.start) {
+            Ok(index) => Some(self.large[index]),
+            Err(_) => scan::span(&self.text, start),
+        }
+    }
+
+    /// The value that starts at `start`, if one does.
+    fn node(&self, start: usize) -> Option<Node<'_>> {
+        let end = match self.text.as_bytes().get(start)? {
+            b'[' | b'{' => self.span(start)?.end,
+            _ => scan::scalar_end(self.text.as_bytes(), start)?,
+        };
+        Some(Node { document: self, start, end })
+    }
+}
+
+/// Whether `text` is a JSON number, `true`, `false` or `null`.
+pub(crate) fn is_literal(text: &str) -> bool {
+    !text.starts_with('"') && scan::scalar_end(text.as_bytes(), 0) == Some(text.len())
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Null,
+    Bool,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+/// A value within a [`Document`].
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'a> {
+    document: &'a Document<'a>,
+    start: usize,
+    end: usize,
+}
+
+impl<'a> Node<'a> {
+    /// The value as it was written.
+    pub fn raw(self) -> &'a str {
+        &self.document.text[self.start..self.end]
+    }
+
+    /// The document's text before and after this value.
+    pub fn surroundings(self) -> (&'a str, &'a str) {
+        (&self.document.text[..self.start], &self.document.text[self.end..])
+    }
+
+    /// Whether both are the same place in one document.
+    pub fn is(self, other: Node) -> bool {
+        std::ptr::eq(self.raw(), other.raw())
+    }
+
+    /// Whether `inner`, of the same document, lies within this value.
+    pub fn holds(self, inner: Node) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
+
+    pub fn kind(self) -> Kind {
+        match self.document.text.as_bytes()[self.start] {
+            b'n' => Kind::Null,
+            b't' | b'f' => Kind::Bool,
+            b'"' => Kind::String,
+            b'[' => Kind::Array,
+            b'{' => Kind::Object,
+            _ => Kind::Number,
+        }
+    }
+
+    pub fn is_container(self) -> bool {
+        matches!(self.kind(), Kind::Array | Kind::Object)
+    }
+
+    /// Whether this is null, or a string, array or object with nothing in it.
+    pub fn is_empty(self) -> bool {
+        match self.kind() {
+            Kind::Null => true,
+            Kind::Bool | Kind::Number => false,
+            Kind::String => self.end - self.start == 2,
+            Kind::Array | Kind::Object => scan::skip_space(self.raw().as_bytes(), 1) + 1 == self.end - self.start,
+        }
+    }
+
+    /// A string's content, or any other value as it was written.
+    pub fn text(self) -> Cow<'a, str> {
+        self.text_within(usize::MAX)
+    }
+
+    /// The start of [`Self::text`]: all of it, or at least about `bytes` bytes, without decoding the rest.
+    pub fn text_within(self, bytes: usize) -> Cow<'a, str> {
+        let raw = self.raw();
+        if self.kind() != Kind::String {
+            return raw[..raw.ceil_char_boundary(bytes)].into();
+        }
+        let content = &raw[1..raw.len() - 1];
+        let start = &content[..content.ceil_char_boundary(bytes)];
+        if !start.contains('\\') {
+            return start.into();
+        }
+        let mut text = String::with_capacity(start.len());
+        for character in self.chars() {
+            if text.len() >= bytes {
+                break;
+            }
+            text.push(character);
+        }
+        text.into()
+    }
+
+    /// The characters of a string. Half of a surrogate pair reads as U+FFFD.
+    pub fn chars(self) -> impl Iterator<Item = char> + 'a {
+        let mut rest = self.raw().get(1..self.end - self.start - 1).unwrap_or_default();
+        std::iter::from_fn(move || {
+            let (character, length) = first_char(rest)?;
+            rest = &rest[length..];
+            Some(character.unwrap_or(char::REPLACEMENT_CHARACTER))
+        })
+    }
+
+    /// How many characters a string has.
+    pub fn char_count(self) -> usize {
+        let (mut rest, mut count) = (self.raw(), 0);
+        while let Some(escape) = memchr::memchr(b'\\', rest.as_bytes()) {
+            count += rest[..escape].chars().count() + 1;
+            rest = &rest[escape + first_char(&rest[escape..]).map_or(1, |(_, length)| length)..];
+        }
+        (count + rest.chars().count()).saturating_sub(2)
+    }
+
+    /// How many items or members a container has.
+    pub fn len(self) -> usize {
+        self.span().map_or(0, |span| span.len)
+    }
+
+    /// A container's last value, found without reading the others.
+    pub fn last(self) -> Option<Node<'a>> {
+        self.document.node(self.span().filter(|span| span.len > 0)?.last)
+    }
+
+    /// An array's items. Other values have none.
+    pub fn items(self) -> impl Iterator<Item = Node<'a>> {
+        self.children(Kind::Array)
+    }
+
+    /// An object's keys and values. Other values have none.
+    pub fn entries(self) -> impl Iterator<Item = (Node<'a>, Node<'a>)> {
+        let mut children = self.children(Kind::Object);
+        std::iter::from_fn(move || children.next().zip(children.next()))
+    }
+
+    /// [`Self::entries`] with the keys decoded.
+    pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Node<'a>)> {
+        self.entries().map(|(key, value)| (key.text(), value))
+    }
+
+    pub fn get(self, key: &str) -> Option<Node<'a>> {
+        self.members().find(|(name, _)| name == key).map(|(_, value)| value)
+    }
+
+    fn span(self) -> Option<Span> {
+        self.is_container().then(|| self.document.span(self.start))?
+    }
+
+    /// Every key and value directly inside, if this is of the given kind.
+    fn children(self, kind: Kind) -> impl Iterator<Item = Node<'a>> {
+        let bytes = self.document.text.as_bytes();
+        // A bracket, comma or colon comes before each child.
+        let mut separator = if self.kind() == kind { self.start } else { self.end };
+        std::iter::from_fn(move || {
+            if separator + 1 >= self.end {
+                return None;
+            }
+            let child = self.document.node(scan::skip_space(bytes, separator + 1))?;
+            separator = scan::skip_space(bytes, child.end);
+            Some(child)
+        })
+    }
+}
+
+/// The first character of a string's content (`None` for half a surrogate pair), and the bytes that spell it.
+fn first_char(content: &str) -> Option<(Option<char>, usize)> {
+    let first = content.chars().next()?;
+    if first != '\\' {
+        return Some((Some(first), first.len_utf8()));
+    }
+    let escaped = match content.as_bytes().get(1)? {
+        b'b' => '\u{8}',
+        b'f' => '\u{c}',
+        b'n' => '\n',
+        b'r' => '\r',
+        b't' => '\t',
+        b'u' => {
+            let unit = |at: usize| u16::from_str_radix(content.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+            let character = char::decode_utf16([0, 6].into_iter().map_while(unit)).next()?.ok();
+            return Some((character, 6 * character.map_or(1, char::len_utf16)));
+        }
+        &other => other.into(),
+    };
+    Some((Some(escaped), 2))
+}

@@ -1,0 +1,105 @@
+//! Writes JSON with no white space and no needless escapes.
+
+use std::fmt::Write;
+
+use super::first_char;
+use crate::mark::OPENING;
+
+/// Appends the JSON text `json` in its shortest spelling. Stops, returning false, once `out` passes `limit` bytes.
+pub(crate) fn write_compact(out: &mut String, json: &str, limit: usize) -> bool {
+    let (mut rest, mut in_string) = (json, false);
+    while out.len() <= limit {
+        let window = rest.bytes().take((limit - out.len()).saturating_add(1));
+        let plain = window.take_while(|&byte| byte != b'"' && byte != b'\\' && (in_string || byte > b' ')).count();
+        let (plain, special) = rest.split_at(rest.ceil_char_boundary(plain));
+        out.push_str(plain);
+        let Some((character, length)) = first_char(special) else { break };
+        match (special.as_bytes()[0], character) {
+            (b'"', _) => {
+                in_string = !in_string;
+                out.push('"');
+            }
+            (b'\\', Some('"')) => out.push_str("\\\""),
+            (b'\\', Some(character)) => escape(out, character),
+            (0..=b' ', _) if !in_string => {}
+            _ => out.push_str(&special[..length]),
+        }
+        rest = &special[length..];
+    }
+    out.len() <= limit
+}
+
+/// Appends `character`, escaped if it is a backslash or could break a line or a cell.
+pub(crate) fn escape(out: &mut String, character: char) {
+    match character {
+        '\\' => out.push_str("\\\\"),
+        '\n' => out.push_str("\\n"),
+        '\r' => out.push_str("\\r"),
+        '\t' => out.push_str("\\t"),
+        '\0'..' ' | '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' => {
+            let _ = write!(out, "\\u{:04x}", u32::from(character));
+        }
+        _ => out.push(character),
+    }
+}
+
+/// Appends `text` as a JSON string, spelled so that nothing in it reads as a cut mark.
+pub(crate) fn write_string(out: &mut String, text: &str) {
+    out.push('"');
+    for (at, character) in text.char_indices() {
+        match character {
+            '"' => out.push_str("\\\""),
+            '…' if text[at..].starts_with(OPENING) => out.push_str("\\u2026"),
+            _ => escape(out, character),
+        }
+    }
+    out.push('"');
+}
+
+/// `text` as a JSON string.
+pub(crate) fn quote(text: &str) -> String {
+    let mut out = String::with_capacity(text.len() + 2);
+    write_string(&mut out, text);
+    out
+}
+
+/// An array or an object that is being written. It places the commas, and closes when dropped.
+pub(crate) struct Joined<'a> {
+    out: &'a mut String,
+    closing: char,
+    empty: bool,
+}
+
+impl<'a> Joined<'a> {
+    pub fn array(out: &'a mut String) -> Self {
+        out.push('[');
+        Self { out, closing: ']', empty: true }
+    }
+
+    pub fn object(out: &'a mut String) -> Self {
+        out.push('{');
+        Self { out, closing: '}', empty: true }
+    }
+
+    /// Where to write the next item.
+    pub fn item(&mut self) -> &mut String {
+        if !std::mem::take(&mut self.empty) {
+            self.out.push(',');
+        }
+        self.out
+    }
+
+    /// Where to write the value of the member `key`.
+    pub fn member(&mut self, key: &str) -> &mut String {
+        let out = self.item();
+        write_string(out, key);
+        out.push(':');
+        out
+    }
+}
+
+impl Drop for Joined<'_> {
+    fn drop(&mut self) {
+        self.out.push(self.closing);
+    }
+}

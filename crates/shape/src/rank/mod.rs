@@ -1,0 +1,7 @@
+//! Decides which fields to show, and how much of each: survey them, rate them, then spend the budget on the best.
+
+mod lexicon;
+pub(crate) mod plan;
+pub(crate) mod survey;
+pub(crate) mod values;
+pub(crate) mod worth;

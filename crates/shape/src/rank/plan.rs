@@ -1,0 +1,138 @@
+//! Spends a budget on the fields that give most for their cost.
+
+use std::cmp::Ordering;
+use std::collections::{BinaryHeap, HashMap};
+
+use super::survey::FieldId;
+use super::worth::{Rating, VITAL};
+use crate::tokens::count_tokens;
+
+/// Room for any value that has a chance of fitting a budget.
+pub(crate) const WHOLE: usize = 100_000;
+
+/// A long value is offered in stages: the characters that it may take, and the share of its worth that they add.
+const STAGES: [(usize, f32); 7] =
+    [(42, 1.0), (100, 0.25), (240, 0.2), (600, 0.2), (1500, 0.15), (4000, 0.1), (WHOLE, 0.1)];
+
+/// What showing a field within some number of characters costs.
+#[derive(Clone, Copy)]
+pub(crate) struct Price {
+    pub tokens: usize,
+    /// Some value was shortened.
+    pub cut: bool,
+}
+
+/// How much of each field to show.
+pub(crate) struct Plan {
+    /// The characters that each field's values may take, or `None` for a field that is left out.
+    pub rooms: Vec<Option<usize>>,
+    /// The fields that are shortened, most telling first.
+    pub cut: Vec<FieldId>,
+    /// Everything on offer is shown whole.
+    pub complete: bool,
+    /// What it is expected to cost.
+    pub tokens: usize,
+}
+
+struct Offer {
+    appeal: f32,
+    field: FieldId,
+    stage: usize,
+    /// Tokens on top of the stage before.
+    tokens: usize,
+}
+
+impl Ord for Offer {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.appeal.total_cmp(&other.appeal).then(other.field.cmp(&self.field))
+    }
+}
+
+impl PartialOrd for Offer {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Offer {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Offer {}
+
+/// Makes plans for one set of fields, asking each price once.
+pub(crate) struct Planner<'r, F> {
+    ratings: &'r [Rating],
+    /// Gives `None` for what is not on offer.
+    quote: F,
+    prices: HashMap<(FieldId, usize), Option<Price>>,
+}
+
+impl<'r, F: Fn(FieldId, usize) -> Option<Price>> Planner<'r, F> {
+    pub fn new(ratings: &'r [Rating], quote: F) -> Self {
+        Self { ratings, quote, prices: HashMap::new() }
+    }
+
+    /// A plan that costs at most `tokens`, of which at most `optional` go to fields that are not vital.
+    pub fn plan(&mut self, tokens: usize, mut optional: usize) -> Plan {
+        let fields = 0..self.ratings.len();
+        let mut plan = Plan { rooms: vec![None; fields.len()], cut: Vec::new(), complete: true, tokens: 0 };
+        let mut offers: BinaryHeap<_> = fields.filter_map(|field| self.offer(field, 0)).collect();
+        while let Some(Offer { field, stage, tokens: cost, .. }) = offers.pop() {
+            let optional_cost = if self.ratings[field].worth < VITAL { cost } else { 0 };
+            if plan.tokens + cost > tokens || optional_cost > optional {
+                plan.complete = false;
+                continue;
+            }
+            plan.tokens += cost;
+            optional -= optional_cost;
+            plan.rooms[field] = Some(STAGES[stage].0);
+            plan.cut.retain(|&other| other != field);
+            if self.price(field, stage).is_some_and(|price| price.cut) {
+                plan.cut.push(field);
+                offers.extend(self.offer(field, stage + 1));
+            }
+        }
+        plan.cut.sort_by(|&a, &b| self.ratings[b].worth.total_cmp(&self.ratings[a].worth));
+        plan.complete &= plan.cut.is_empty();
+        plan
+    }
+
+    fn offer(&mut self, field: FieldId, stage: usize) -> Option<Offer> {
+        let worth = Some(self.ratings[field].worth * STAGES.get(stage)?.1).filter(|&worth| worth > 0.0)?;
+        let paid = stage.checked_sub(1).and_then(|before| self.price(field, before)).map_or(0, |price| price.tokens);
+        let tokens = self.price(field, stage)?.tokens.saturating_sub(paid);
+        // By plain worth per token, a crowd of cheap trifles would push out a long title or identifier.
+        Some(Offer { appeal: worth / (tokens as f32 + 1.0).sqrt(), field, stage, tokens })
+    }
+
+    fn price(&mut self, field: FieldId, stage: usize) -> Option<Price> {
+        *self.prices.entry((field, stage)).or_insert_with(|| (self.quote)(field, STAGES[stage].0))
+    }
+}
+
+/// Calls `attempt` with a smaller allowance each time, until its text fits in `budget` or nothing is left to give up,
+/// in which case it is the error.
+///
+/// Prices are estimates, since tokens merge across the parts of a text. This is what makes the budget exact.
+pub(crate) fn settle<T: AsRef<str>>(
+    budget: usize,
+    mut allowance: usize,
+    mut attempt: impl FnMut(usize) -> T,
+) -> Result<T, T> {
+    let mut margin = 0;
+    loop {
+        let outcome = attempt(allowance);
+        let text = outcome.as_ref();
+        let excess = if text.len() <= budget { 0 } else { count_tokens(text).saturating_sub(budget) };
+        if excess == 0 {
+            return Ok(outcome);
+        } else if allowance == 0 {
+            return Err(outcome);
+        }
+        allowance = allowance.saturating_sub(excess + margin);
+        margin = margin * 2 + 1;
+    }
+}

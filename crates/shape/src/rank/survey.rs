@@ -1,0 +1,171 @@
+//! Gathers the fields of some rows, with their values. A single record is one row.
+
+use std::borrow::Cow;
+
+use indexmap::IndexMap;
+
+use crate::json::{Kind, Node};
+use crate::path;
+use crate::records::Row;
+use crate::selection::KEY_COLUMN;
+
+/// Anything deeper counts as one value.
+const DEEPEST: usize = 8;
+
+/// These bound the work on a body whose keys are data. What lies beyond them is declared as left out.
+const MOST_MEMBERS: usize = 400;
+const MOST_FIELDS: usize = 2000;
+const MOST_VALUES: usize = 50_000;
+
+/// A position in [`Survey::fields`]. A field comes after its parent, and the row itself is first.
+pub(crate) type FieldId = usize;
+
+pub(crate) const ROW: FieldId = 0;
+
+/// One value of a field.
+#[derive(Clone, Copy)]
+pub(crate) struct Leaf<'a> {
+    pub row: usize,
+    pub node: Node<'a>,
+    /// Within an array: how many of its items were not looked at.
+    pub unseen: Option<usize>,
+}
+
+/// A path within a row, passing through arrays.
+#[derive(Default)]
+pub(crate) struct Field<'a> {
+    pub key: Cow<'a, str>,
+    pub parent: FieldId,
+    pub depth: usize,
+    pub children: IndexMap<Cow<'a, str>, FieldId>,
+    /// Its values that were not taken apart, in order of row.
+    pub leaves: Vec<Leaf<'a>>,
+    /// It is an array of objects.
+    pub repeats: bool,
+    /// It has members that were not looked at.
+    pub overflows: bool,
+}
+
+/// What a survey looks at.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Scope<'a> {
+    /// How many items of an array of objects. With 0, every array is one value.
+    pub items: usize,
+    /// A value to pass over.
+    pub except: Option<Node<'a>>,
+    /// Whether a row's own members count even when they are empty.
+    pub keep_empty: bool,
+}
+
+/// How a survey treats a value.
+pub(crate) enum Treatment {
+    Excepted,
+    Empty,
+    Members,
+    Items,
+    Leaf,
+}
+
+impl Scope<'_> {
+    pub fn treatment(&self, node: Node, depth: usize) -> Treatment {
+        let all_objects = || node.items().take(self.items).all(|item| item.kind() == Kind::Object);
+        match node.kind() {
+            _ if self.except.is_some_and(|except| except.is(node)) => Treatment::Excepted,
+            _ if node.is_empty() && (depth == 0 || (depth == 1 && self.keep_empty)) => Treatment::Leaf,
+            _ if node.is_empty() => Treatment::Empty,
+            Kind::Object if depth < DEEPEST => Treatment::Members,
+            Kind::Array if depth < DEEPEST && depth > 0 && self.items > 0 && all_objects() => Treatment::Items,
+            _ => Treatment::Leaf,
+        }
+    }
+}
+
+pub(crate) struct Survey<'a> {
+    pub scope: Scope<'a>,
+    pub fields: Vec<Field<'a>>,
+    pub rows: usize,
+    /// Empty values were passed over.
+    pub saw_empty: bool,
+    /// Items of arrays were passed over.
+    pub saw_long_array: bool,
+    values: usize,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(rows: &[Row<'a>], scope: Scope<'a>) -> Self {
+        let fields = vec![Field::default()];
+        let mut survey = Self { scope, fields, rows: rows.len(), saw_empty: false, saw_long_array: false, values: 0 };
+        for (row, &Row { key, value }) in rows.iter().enumerate() {
+            if let Some(node) = key {
+                let field = survey.child(ROW, KEY_COLUMN.into());
+                survey.fields[field].leaves.push(Leaf { row, node, unseen: None });
+            }
+            survey.visit(ROW, Leaf { row, node: value, unseen: None });
+        }
+        survey
+    }
+
+    pub fn path(&self, field: FieldId) -> String {
+        match &self.fields[field] {
+            Field { depth: 0 | 1, key, .. } => key.to_string(),
+            Field { parent, key, .. } => path::join(&self.path(*parent), key),
+        }
+    }
+
+    /// The field's parent, its parent and so on, short of the row.
+    pub fn ancestors(&self, field: FieldId) -> impl Iterator<Item = FieldId> {
+        std::iter::successors(Some(self.fields[field].parent), |&field| Some(self.fields[field].parent))
+            .take_while(|&field| field != ROW)
+    }
+
+    /// For each field, the result of combining `own` over it and all that lie within it.
+    pub fn roll_up<T: Copy>(&self, own: impl Fn(FieldId) -> T, combine: impl Fn(T, T) -> T) -> Vec<T> {
+        let mut totals: Vec<T> = (0..self.fields.len()).map(own).collect();
+        for (id, field) in self.fields.iter().enumerate().skip(1).rev() {
+            totals[field.parent] = combine(totals[field.parent], totals[id]);
+        }
+        totals
+    }
+
+    fn visit(&mut self, field: FieldId, value: Leaf<'a>) {
+        match self.scope.treatment(value.node, self.fields[field].depth) {
+            Treatment::Excepted => {}
+            Treatment::Empty => self.saw_empty = true,
+            Treatment::Members => self.visit_members(field, value),
+            Treatment::Items => {
+                let unseen = value.node.len().saturating_sub(self.scope.items);
+                self.saw_long_array |= unseen > 0;
+                self.fields[field].repeats = true;
+                for node in value.node.items().take(self.scope.items) {
+                    self.visit(field, Leaf { node, unseen: Some(unseen + value.unseen.unwrap_or(0)), ..value });
+                }
+            }
+            Treatment::Leaf => {
+                self.values += 1;
+                self.fields[field].leaves.push(value);
+            }
+        }
+    }
+
+    fn visit_members(&mut self, field: FieldId, object: Leaf<'a>) {
+        for (index, (key, node)) in object.node.members().enumerate() {
+            let is_full = self.fields.len() >= MOST_FIELDS || self.values >= MOST_VALUES;
+            if index == MOST_MEMBERS || (is_full && self.fields[field].depth > 1) {
+                self.fields[field].overflows = true;
+                return;
+            }
+            let child = self.child(field, key);
+            self.visit(child, Leaf { node, ..object });
+        }
+    }
+
+    fn child(&mut self, parent: FieldId, key: Cow<'a, str>) -> FieldId {
+        if let Some(&child) = self.fields[parent].children.get(&key) {
+            return child;
+        }
+        let child = self.fields.len();
+        self.fields[parent].children.insert(key.clone(), child);
+        self.fields.push(Field { key, parent, depth: self.fields[parent].depth + 1, ..Field::default() });
+        child
+    }
+}

@@ -1,0 +1,211 @@
+//! Tells a list in an envelope from a record that merely holds an array, and finds the list's total.
+
+use crate::json::{Kind, Node};
+use crate::path;
+use crate::words::{Name, Vocabulary};
+
+/// How deep in an envelope the records may lie.
+const DEEPEST: usize = 6;
+
+/// An object with more members than this is no envelope.
+const WIDEST_ENVELOPE: usize = 24;
+
+/// Names that APIs give to whatever they return.
+const PAYLOAD: Vocabulary = Vocabulary::new(
+    " data item result record value hit edge node feature entry children row doc document element object list \
+     content resource response payload embedded collection member match matches d ",
+);
+
+/// Containers that accompany the payload.
+const ASIDE: Vocabulary = Vocabulary::new(
+    " meta metadata link pagination paging pager page cursor facet aggregation included include header column \
+     shard extension warning error context schema param parameter query request filter sort highlighting \
+     geometry bbox debug refinement ",
+);
+
+/// Signs that a body is one page of several.
+pub(crate) const PAGING: Vocabulary = Vocabulary::new(
+    " next cursor more offset page pagination paging pager continuation continue marker truncated after scroll \
+     bookmark skip ",
+);
+
+/// Words for the exchange, not for the thing returned.
+const EXCHANGE: Vocabulary = Vocabulary::new(
+    " total count cnt size limit per max start end first last previous prev before found num status stat ok \
+     success code message kind object type version etag url uri href self took timed time timestamp done incomplete \
+     odata api xmlns copyright attribution quota result response ",
+);
+
+const IDENTITY: Vocabulary = Vocabulary::new(" id uuid uid gid sid key number name title ");
+
+/// One record, with its key if the list is a map.
+#[derive(Clone, Copy)]
+pub(crate) struct Row<'a> {
+    pub key: Option<Node<'a>>,
+    pub value: Node<'a>,
+}
+
+/// An array of records, or an object that maps keys to them.
+#[derive(Clone)]
+pub(crate) struct Records<'a> {
+    /// Where they are in the body.
+    pub path: String,
+    pub node: Node<'a>,
+    /// How many there are in the body.
+    pub len: usize,
+    /// How many come before those in `node`, which holds only part of a body that is read row by row.
+    pub skipped: usize,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(path: String, node: Node<'a>) -> Self {
+        Self { path, node, len: node.len(), skipped: 0 }
+    }
+
+    /// The records of `root`, if it is a list.
+    pub fn find(root: Node<'a>) -> Option<Self> {
+        Self::descend(root, payload)
+    }
+
+    /// The array that most of `root` consists of, even if `root` is a record.
+    pub fn largest(root: Node<'a>) -> Option<Self> {
+        Self::descend(root, |object| {
+            object.entries().filter(|(_, value)| value.is_container()).max_by_key(|(_, value)| value.raw().len())
+        })
+    }
+
+    fn descend(root: Node<'a>, step: impl Fn(Node<'a>) -> Option<(Node<'a>, Node<'a>)>) -> Option<Self> {
+        let (mut path, mut node) = (String::new(), root);
+        for _ in 0..=DEEPEST {
+            if node.kind() == Kind::Array || is_map(node) {
+                return Some(Self::new(path, node));
+            }
+            let key;
+            (key, node) = step(node)?;
+            path = path::join(&path, &key.text());
+        }
+        None
+    }
+
+    /// The rows from `offset` on.
+    pub fn rows(&self, offset: usize) -> impl Iterator<Item = Row<'a>> + use<'a> {
+        let items = self.node.items().map(|value| Row { key: None, value });
+        let entries = self.node.entries().map(|(key, value)| Row { key: Some(key), value });
+        items.chain(entries).skip(offset.saturating_sub(self.skipped))
+    }
+
+    /// The size of the whole collection, if the envelope `root` states it.
+    pub fn total(&self, root: Node) -> Option<u64> {
+        let mut stated = Vec::new();
+        self.gather_totals(root, 0, &mut stated);
+        stated.into_iter().min_by_key(|&(doubt, _)| doubt).map(|(_, total)| total)
+    }
+
+    fn gather_totals(&self, object: Node, depth: usize, stated: &mut Vec<(usize, u64)>) {
+        const TOTAL: Vocabulary = Vocabulary::new(" total found nb available ");
+        const COUNT: Vocabulary = Vocabulary::new(" count hit matches ");
+        const COUNTED: Vocabulary = Vocabulary::new(
+            " total found nb available count hit matches num number of size result item entry record element row \
+             object doc document odata opensearch all ",
+        );
+        const ABOUT: Vocabulary =
+            Vocabulary::new(" meta metadata pagination paging pager page info resultset summary attr search ");
+        if object.is(self.node) || depth > DEEPEST {
+            return;
+        }
+        let listed = Name::new(self.path.rsplit('.').next().unwrap_or_default());
+        for (key, value) in object.members().take(WIDEST_ENVELOPE) {
+            let name = Name::new(&key);
+            let counts_records =
+                name.0.iter().all(|word| COUNTED.has(word) || listed.0.iter().any(|own| own.resembles(word)));
+            match count(value).filter(|_| counts_records) {
+                Some(total) if name.any(TOTAL) && total >= self.len as u64 => stated.push((0, total)),
+                // A count that equals the page's length may be just that.
+                Some(total) if name.any(COUNT) && total > self.len as u64 => stated.push((1, total)),
+                _ if name.any(ABOUT) || value.holds(self.node) => self.gather_totals(value, depth + 1, stated),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// A whole number: bare, in a string, or as a `value` that is not declared a mere bound.
+fn count(node: Node) -> Option<u64> {
+    let exact = node.get("relation").is_none_or(|relation| relation.text() == "eq");
+    node.get("value").filter(|_| exact).unwrap_or(node).text_within(24).parse().ok()
+}
+
+/// The member of `object` that it exists to deliver, if the others only speak about that one.
+fn payload(object: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
+    if object.len() > WIDEST_ENVELOPE || !object.entries().any(|(_, value)| value.is_container()) {
+        return None;
+    }
+    let members: Vec<_> = object.entries().map(|(key, value)| (Name::new(&key.text()), key, value)).collect();
+    let is_conventional = |name: &Name| name.all(PAYLOAD);
+    let (name, key, payload) = members
+        .iter()
+        .filter(|(name, _, value)| value.is_container() && !is_aside(name, *value))
+        .max_by_key(|(name, _, value)| {
+            let has_records = value.kind() == Kind::Object || holds_objects(*value);
+            (is_conventional(name) && has_records, has_records, value.raw().len())
+        })?;
+
+    let others = || members.iter().filter(|(_, _, value)| !value.is(*payload));
+    let substance: usize = others().map(|(name, _, value)| substance(name, *value, *payload)).sum();
+    let has_identity = others().any(|(name, ..)| name.all(IDENTITY));
+    let is_paged = others().any(|(name, _, value)| name.any(PAGING) && !(name.any(IDENTITY) || is_count(name, *value)));
+    let allowed = if payload.kind() == Kind::Array && !holds_objects(*payload) && !is_conventional(name) {
+        0
+    } else {
+        2 + usize::from(is_conventional(name) && !has_identity) * 2 + usize::from(payload.len() >= 10)
+    };
+    (substance <= allowed + usize::from(is_paged) * 3).then_some((*key, *payload))
+}
+
+/// A book's `page_count` is no sign of paging.
+fn is_count(name: &Name, value: Node) -> bool {
+    value.kind() == Kind::Number && name.ends_with(Vocabulary::new(" count "))
+}
+
+/// A plural such as `pages` or `requests` may name the records themselves, if it holds many.
+fn is_aside(name: &Name, value: Node) -> bool {
+    const EVEN_WHEN_MANY: Vocabulary = Vocabulary::new(" link facet aggregation included column warning error ");
+    name.any(ASIDE) && (!holds_objects(value) || value.is_empty() || (name.0.len() == 1 && name.any(EVEN_WHEN_MANY)))
+}
+
+/// How strongly a member suggests that its object is a record in its own right.
+fn substance(name: &Name, value: Node, payload: Node) -> usize {
+    if value.is_empty() {
+        0
+    } else if is_aside(name, value) && value.is_container() {
+        // Some APIs keep a record's name in its metadata.
+        usize::from(value.get("name").is_some()) * 3
+    } else if value.is_container() {
+        if value.raw().len() > payload.raw().len() / 2 { 3 } else { 1 }
+    } else if name.all(IDENTITY) {
+        3
+    } else {
+        usize::from(!(name.any(EXCHANGE) || name.any(PAGING) || name.any(ASIDE)))
+    }
+}
+
+/// An empty array may be a list of no records.
+fn holds_objects(array: Node) -> bool {
+    array.kind() == Kind::Array && array.items().next().is_none_or(|item| item.kind() == Kind::Object)
+}
+
+/// Whether an object's keys are data: it has many values of one kind, or like records under keys like identifiers.
+fn is_map(object: Node) -> bool {
+    const SAMPLE: usize = 12;
+    let sample = || object.entries().take(SAMPLE);
+    let Some((_, first)) = sample().next() else { return false };
+    if object.len() > 400 {
+        return true;
+    } else if first.kind() != Kind::Object {
+        return object.len() > 100 && object.entries().take(100).all(|(_, value)| value.kind() == first.kind());
+    }
+    let shared = |value: Node| first.members().take(SAMPLE).filter(|(key, _)| value.get(key).is_some()).count();
+    let alike = || sample().all(|(_, value)| shared(value) * 3 > first.len().min(SAMPLE) * 2);
+    let keyed_by_id = || sample().all(|(key, _)| key.raw().contains(|c: char| c.is_ascii_digit()));
+    (object.len() >= 8 || (object.len() >= 2 && keyed_by_id())) && alike()
+}

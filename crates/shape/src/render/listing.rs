@@ -1,0 +1,116 @@
+//! What stands around the rows of any list: their extent, the way to the next ones, and the envelope.
+
+use super::frame::{Draft, Frame};
+use super::omitted::Omitted;
+use super::record::Pruned;
+use super::value::{Place, write_name};
+use crate::path;
+use crate::records::{Records, Row};
+use crate::selection::ROOT;
+use crate::tokens::{count_tokens, fits, most_bytes};
+
+pub(crate) struct Listing<'l> {
+    pub frame: &'l Frame<'l>,
+    pub records: &'l Records<'l>,
+    /// The size of the whole collection, if known.
+    pub total: Option<u64>,
+    /// What is shown of the body beside the rows.
+    pub envelope: Pruned,
+    /// Where that lies in the body.
+    pub envelope_path: &'l str,
+}
+
+impl<'l> Listing<'l> {
+    pub fn offset(&self) -> usize {
+        self.frame.request.offset
+    }
+
+    /// The rows from the offset on.
+    pub fn rows(&self) -> impl Iterator<Item = Row<'l>> + use<'l> {
+        self.records.rows(self.offset())
+    }
+
+    pub fn remaining(&self) -> usize {
+        self.records.len - self.offset()
+    }
+
+    /// Whether a view of this many whole rows leaves anything out.
+    pub fn is_lossy(&self, shown: usize) -> bool {
+        shown < self.records.len || self.envelope.is_lossy()
+    }
+
+    /// The lines before the rows. `example` is a field that was cut or left out.
+    pub fn opening(&self, shown: usize, lossy: bool, example: Option<String>) -> String {
+        let (len, end) = (self.records.len, self.offset() + shown);
+        let next = if end < len { format!("{}: {}", range(end, len), self.frame.read_on(end)) } else { String::new() };
+        let example = example.or_else(|| self.envelope.cut.as_ref().map(|field| self.in_envelope(field)));
+        let extent = extent(self.offset(), shown, len, self.total);
+        let mut lines = self.frame.opening(&extent, lossy, &[&next, &self.frame.read_more(example)]);
+
+        let has_envelope = self.envelope.json.len() > "{}".len();
+        if !self.records.path.is_empty() && (self.frame.request.fields.is_empty() || !self.envelope_path.is_empty()) {
+            lines.push_str("rows at: ");
+            write_name(&mut lines, &self.records.path, Place::Note);
+            lines.push_str(if has_envelope { " · " } else { "\n" });
+        }
+        if has_envelope {
+            lines.extend(["envelope: ", &self.envelope.json, "\n"]);
+        }
+        lines
+    }
+
+    /// The line after the rows, of which `omitted` is left out.
+    pub fn closing(&self, omitted: Omitted) -> String {
+        omitted.and(&self.envelope.omitted, &self.in_envelope("")).line(self.frame.budget)
+    }
+
+    /// The path from the body's root to `field` of the first row shown.
+    pub fn path_in_first_row(&self, field: &str) -> String {
+        let key = self.rows().next().and_then(|row| row.key);
+        let step = key.map_or_else(|| self.offset().to_string(), |key| key.text().into_owned());
+        let list = path::after(&self.records.path, ROOT).unwrap_or(&self.records.path);
+        [list, &step, field].into_iter().fold(ROOT.to_owned(), |path, step| path::join(&path, step))
+    }
+
+    /// A path that cannot be taken for a field of the rows. Values that were asked for already have one.
+    fn in_envelope(&self, field: &str) -> String {
+        path::join(if self.frame.request.fields.is_empty() { ROOT } else { self.envelope_path }, field)
+    }
+}
+
+/// Such as `rows 1-20 of 50 fetched, 312 in all`.
+pub(crate) fn extent(offset: usize, shown: usize, len: usize, total: Option<u64>) -> String {
+    let rows = if shown == 0 { "no rows".to_owned() } else { range(offset, offset + shown) };
+    match total {
+        Some(total) if total > len as u64 => format!("{rows} of {len} fetched, {total} in all"),
+        _ if len == 0 => rows,
+        _ => format!("{rows} of {len}"),
+    }
+}
+
+fn range(start: usize, end: usize) -> String {
+    if start + 1 == end { format!("row {end}") } else { format!("rows {}-{end}", start + 1) }
+}
+
+/// The draft with as many of `lines` as fit in `budget`, if they are at least `least`.
+///
+/// `compose` is given their number and their text, in which each ends in a line break.
+pub(crate) fn fill(
+    budget: usize,
+    lines: impl Iterator<Item = String>,
+    least: usize,
+    compose: impl Fn(usize, &str) -> Draft,
+) -> Option<Draft> {
+    // The text around the lines hardly depends on how many they are; the last step makes up for it.
+    let mut spare = budget.checked_sub(count_tokens(&compose(1, "\n").text))?;
+    let (mut text, mut ends) = (String::new(), Vec::new());
+    for line in lines {
+        let cost = if line.len() <= most_bytes(spare) { count_tokens(&line) } else { usize::MAX };
+        let Some(left) = spare.checked_sub(cost) else { break };
+        spare = left;
+        text.push_str(&line);
+        ends.push(text.len());
+    }
+    let mut drafts = (least..=ends.len()).rev().map(|shown| compose(shown, &text[..ends[shown - 1]]));
+    drafts.find(|draft| fits(&draft.text, budget))
+}

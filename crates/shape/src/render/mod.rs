@@ -1,0 +1,10 @@
+//! Writes views.
+
+pub(crate) mod columns;
+pub(crate) mod frame;
+pub(crate) mod listing;
+pub(crate) mod omitted;
+pub(crate) mod record;
+pub(crate) mod table;
+pub(crate) mod text;
+pub(crate) mod value;

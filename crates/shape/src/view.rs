@@ -1,0 +1,180 @@
+//! Chooses the view that suits a body and a request.
+
+use crate::body::{Body, Content};
+use crate::json::{Document, Kind, Node, write_compact};
+use crate::media::html;
+use crate::media::rows::Rows;
+use crate::path::Found;
+use crate::rank::worth::Subject;
+use crate::records::Records;
+use crate::render::frame::{Draft, Frame};
+use crate::render::listing::{Listing, extent};
+use crate::render::record::{Pruned, Pruning};
+use crate::render::{columns, record, table, text};
+use crate::request::{Error, Request, View};
+use crate::selection::{Selection, row_index};
+use crate::tokens::{fits, most_bytes};
+
+const RECORD_BUDGET: usize = 1000;
+const LIST_BUDGET: usize = 2000;
+
+/// Shows `body` within the budget: whole if it fits, and otherwise what a reader most likely needs of it.
+///
+/// # Errors
+///
+/// If `request` names a field that the body lacks, or an offset past its end.
+pub fn view(body: &Body, request: &Request) -> Result<View, Error> {
+    let root = body.root();
+    let records = root.and_then(Records::find);
+    let len = match &body.content {
+        Content::Rows(rows) => Some(rows.len),
+        _ => records.as_ref().map(|records| records.len),
+    };
+    let budget = request.budget.unwrap_or(if len.is_some() { LIST_BUDGET } else { RECORD_BUDGET });
+    let total = request.total.or_else(|| records.as_ref()?.total(root?));
+    let mut frame = Frame::new(request, budget);
+
+    let whole = whole(&frame, body, len, total);
+    frame.over_budget = whole.is_none();
+    if let Some(text) = whole.filter(|_| request.fields.is_empty() && request.offset == 0) {
+        return Ok(frame.view(Draft { text, lossy: false }));
+    }
+    let draft = match (&body.content, root) {
+        (Content::Rows(rows), _) => of_rows(&frame, rows, total),
+        (content, Some(root)) => {
+            if matches!(content, Content::Xml(_)) {
+                frame.conversion = "XML shown as fields (jq gets the XML as a string)";
+            }
+            of_tree(&frame, root, records, total)
+        }
+        _ if !request.fields.is_empty() => Err(Error::NoFields),
+        (Content::Html, _) if let Some(markdown) = html::to_markdown(body.text) => {
+            frame.conversion = "HTML shown as Markdown (jq gets the HTML as a string)";
+            of_text(&frame, &markdown)
+        }
+        _ => of_text(&frame, body.text),
+    };
+    Ok(frame.view(draft?))
+}
+
+/// The view of the whole body, if that fits.
+fn whole(frame: &Frame, body: &Body, len: Option<usize>, total: Option<u64>) -> Option<String> {
+    let partial = len.filter(|&len| total > Some(len as u64));
+    let mut text = frame.opening(&partial.map(|len| extent(0, len, len, total)).unwrap_or_default(), false, &[]);
+    match &body.content {
+        Content::Json(document) => return with_json(text, document.root().raw(), frame.budget),
+        _ if body.text.len() > most_bytes(frame.budget) => return None,
+        _ if body.text.is_empty() => _ = text.pop(),
+        _ => text.extend([if text.is_empty() { "" } else { "\n" }, body.text]),
+    }
+    fits(&text, frame.budget).then_some(text)
+}
+
+/// `opening` followed by `json` made compact, if the two fit.
+fn with_json(opening: String, json: &str, budget: usize) -> Option<String> {
+    // Nearly always the first stretch settles it, which spares copying more of a large body.
+    for limit in [budget.saturating_mul(12), most_bytes(budget)] {
+        let mut text = opening.clone();
+        let is_all = write_compact(&mut text, json, limit);
+        if !fits(&text, budget) {
+            break;
+        } else if is_all {
+            return Some(text);
+        }
+    }
+    None
+}
+
+fn of_text(frame: &Frame, text: &str) -> Result<Draft, Error> {
+    text::view(frame, text.chars(), text.chars().count())
+}
+
+/// Converts only the rows that could be shown.
+fn of_rows(frame: &Frame, rows: &Rows, total: Option<u64>) -> Result<Draft, Error> {
+    let Request { fields, offset, .. } = *frame.request;
+    let named_row = fields.iter().filter(|field| field.starts_with('$')).filter_map(|field| row_index(field)).min();
+    let skipped = named_row.map_or(offset, |(index, _)| index);
+    Error::check_offset(skipped, rows.len, "rows")?;
+    let window = rows.json(skipped, |count, bytes| count < frame.budget.max(1) && (count < 20 || bytes < 1 << 20));
+    match Document::parse(&*window) {
+        Some(document) => {
+            let records = Records { path: String::new(), node: document.root(), len: rows.len, skipped };
+            of_tree(frame, document.root(), Some(records), total)
+        }
+        None => of_text(frame, rows.text),
+    }
+}
+
+fn of_tree(frame: &Frame, root: Node, records: Option<Records>, total: Option<u64>) -> Result<Draft, Error> {
+    let Request { fields, offset, .. } = *frame.request;
+    if fields.is_empty() {
+        return of_value(frame, root, "", records, total);
+    }
+    let selection = Selection::new(root, records.as_ref(), fields)?;
+    if selection.records.is_some() {
+        return of_columns(frame, &selection, total);
+    }
+
+    let only = match selection.values[..] {
+        [(path, Found::One(node))] => Some((path, node)),
+        _ => None,
+    };
+    let is_huge = only.is_some_and(|(_, node)| node.raw().len() / 8 > most_bytes(frame.budget));
+    let json = if is_huge { String::new() } else { selection.values_json() };
+    if let Some(text) =
+        with_json(frame.opening("", false, &[]), &json, frame.budget).filter(|_| offset == 0 && !is_huge)
+    {
+        return Ok(Draft { text, lossy: false });
+    }
+    if let Some((path, node)) = only {
+        let records = Records::find(node).map(|inner| Records { path: crate::path::join(path, &inner.path), ..inner });
+        return of_value(frame, node, path, records, None);
+    }
+    let beside_arrays =
+        selection.values.iter().map(|(_, found)| if let Found::One(node) = found { node.raw().len() } else { 0 });
+    let is_mostly_rows = offset > 0 || beside_arrays.sum::<usize>() < frame.budget;
+    match (Selection::by_rows(root, fields).filter(|rows| is_mostly_rows && rows.records.is_some()), offset) {
+        (Some(selection), _) => of_columns(frame, &selection, None),
+        (None, 0) => match Document::parse(&*json) {
+            Some(values) => Ok(record::view(frame, values.root(), "", Subject::Asked)),
+            None => of_text(frame, &json),
+        },
+        (None, _) => Err(Error::NothingToOffset),
+    }
+}
+
+/// The automatic view of `node`, which lies at `path`.
+fn of_value(
+    frame: &Frame,
+    node: Node,
+    path: &str,
+    records: Option<Records>,
+    total: Option<u64>,
+) -> Result<Draft, Error> {
+    let offset = frame.request.offset;
+    let inner = || Records::largest(node).map(|inner| Records { path: crate::path::join(path, &inner.path), ..inner });
+    let records = match (node.kind(), records) {
+        (_, Some(records)) => records,
+        (Kind::Object, None) if offset == 0 => return Ok(record::view(frame, node, path, Subject::Record)),
+        (Kind::Object | Kind::Array, None) => inner().ok_or(Error::NothingToOffset)?,
+        (Kind::String, None) => return text::view(frame, node.chars(), node.char_count()),
+        (Kind::Number | Kind::Bool | Kind::Null, None) => return of_text(frame, node.raw()),
+    };
+    Error::check_offset(offset, records.len, "rows")?;
+    let envelope = if node.is(records.node) {
+        Pruned::default()
+    } else {
+        let pruning =
+            Pruning { except: Some(records.node), ..Pruning::new(node, Subject::Envelope, path, frame.hints()) };
+        pruning.fit(frame.budget / 3, |pruned| pruned.json.clone()).pruned
+    };
+    Ok(table::view(&Listing { frame, records: &records, total, envelope, envelope_path: path }))
+}
+
+fn of_columns(frame: &Frame, selection: &Selection, total: Option<u64>) -> Result<Draft, Error> {
+    let records = selection.records.as_ref().ok_or(Error::NothingToOffset)?;
+    Error::check_offset(frame.request.offset, records.len, "rows")?;
+    let values = Document::parse(selection.values_json());
+    let envelope = values.map(|values| record::asked_values(values.root(), frame.budget / 3)).unwrap_or_default();
+    Ok(columns::view(&Listing { frame, records, total, envelope, envelope_path: "" }, &selection.columns))
+}
