@@ -1,1 +1,23 @@
 //! Gets and refreshes OAuth 2 access tokens.
+//!
+//! [`login`] runs a flow with a person present and keeps all that refreshing needs. A [`Session`] then hands out fresh
+//! tokens for one API and never asks anybody anything. No error or `Debug` output holds a secret.
+//!
+//! The [`reqwest::Client`] that callers pass must not follow redirects, since requests carry secrets in their bodies.
+
+mod code;
+mod device;
+mod discovery;
+mod error;
+mod grant;
+mod login;
+mod logins;
+mod provider;
+mod session;
+mod settings;
+
+pub use error::Error;
+pub use login::{Prompt, login, logout};
+pub use logins::Logins;
+pub use session::Session;
+pub use settings::{Flow, Settings};

@@ -1,0 +1,168 @@
+//! The token endpoint: how a client proves itself there, and what it gets.
+//!
+//! A [`Grant`] is stored as JSON, so a field may be added with a default but never renamed or removed.
+
+use std::time::{Duration, SystemTime};
+
+use reqwest::Client;
+use secrecy::{ExposeSecret, SecretString};
+use serde::{Deserialize, Serialize, Serializer};
+use url::Url;
+
+use crate::provider::{Answer, form_encoded, secure};
+use crate::{Error, Flow, Settings};
+
+/// How long before its expiry a token is replaced, unless that is more than half its life.
+const MARGIN: Duration = Duration::from_secs(60);
+
+/// A secret that can be written into a sealed login.
+#[derive(Clone, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Secret(pub SecretString);
+
+impl Serialize for Secret {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.0.expose_secret())
+    }
+}
+
+/// A client as its provider knows it.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Registration {
+    pub id: String,
+    pub secret: Option<Secret>,
+    /// Where the provider was found to take the secret.
+    secret_in: Option<Placement>,
+    token_endpoint: Url,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Placement {
+    Header,
+    Body,
+}
+
+/// An access token, with all that replacing it needs.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Grant {
+    pub client: Registration,
+    pub access_token: Secret,
+    renewal: Renewal,
+    pub refresh_at: Option<SystemTime>,
+    pub expires_at: Option<SystemTime>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Renewal {
+    RefreshToken(Secret),
+    ClientCredentials { scope: Option<String> },
+    Impossible,
+}
+
+impl Registration {
+    pub(crate) fn new(settings: &Settings) -> Result<Registration, Error> {
+        let id = settings.client_id.clone().ok_or(Error::Missing("client id"))?;
+        if settings.flow == Some(Flow::ClientCredentials) && settings.client_secret.is_none() {
+            return Err(Error::Missing("client secret"));
+        }
+        let token_endpoint = secure(settings.token_endpoint.as_ref().ok_or(Error::Missing("token endpoint"))?)?.clone();
+        Ok(Registration { id, secret: settings.client_secret.clone().map(Secret), secret_in: None, token_endpoint })
+    }
+
+    /// Posts `form` as this client. RFC 6749 has every provider take the secret in a header, yet many take it only in
+    /// the body, so the first request finds out which.
+    pub(crate) async fn post(&mut self, http: &Client, url: &Url, form: &[(&str, &str)]) -> Result<Answer, Error> {
+        if self.secret.is_none() || self.secret_in.is_some() {
+            return self.post_with(self.secret_in.unwrap_or(Placement::Body), http, url, form).await;
+        }
+        let (placement, answer) = match self.post_with(Placement::Header, http, url, form).await {
+            Err(Error::Refused { code, description }) if code != "invalid_grant" => {
+                match self.post_with(Placement::Body, http, url, form).await {
+                    // The provider does not take the body, so its first refusal was the real one.
+                    Err(Error::Refused { code: second, .. }) if second == "invalid_client" && code != second => {
+                        return Err(Error::Refused { code, description });
+                    }
+                    answer => (Placement::Body, answer?),
+                }
+            }
+            answer => (Placement::Header, answer?),
+        };
+        self.secret_in = Some(placement);
+        Ok(answer)
+    }
+
+    async fn post_with(
+        &self,
+        place: Placement,
+        http: &Client,
+        url: &Url,
+        form: &[(&str, &str)],
+    ) -> Result<Answer, Error> {
+        let secret = self.secret.as_ref().map(|secret| secret.0.expose_secret());
+        let (mut request, mut form) = (http.post(url.clone()), form.to_vec());
+        let is_secret = |name| matches!(name, "code" | "code_verifier" | "device_code" | "refresh_token");
+        let secrets: Vec<_> =
+            form.iter().filter(|field| is_secret(field.0)).map(|field| field.1).chain(secret).collect();
+        match (secret, place) {
+            (Some(secret), Placement::Header) => {
+                request = request.basic_auth(form_encoded(&self.id), Some(form_encoded(secret)));
+            }
+            (Some(secret), Placement::Body) => form.extend([("client_id", &*self.id), ("client_secret", secret)]),
+            (None, _) => form.push(("client_id", &self.id)),
+        }
+        Answer::fetch(url, request.form(&form), &secrets).await
+    }
+
+    /// Trades what a person approved for a token.
+    pub(crate) async fn redeem(&self, http: &Client, form: &[(&str, &str)]) -> Result<Grant, Error> {
+        self.request(http, form, Renewal::Impossible).await
+    }
+
+    /// Gets a token in the client's own name.
+    pub(crate) async fn own_grant(&self, http: &Client, scope: Option<&str>) -> Result<Grant, Error> {
+        let mut form = vec![("grant_type", "client_credentials")];
+        form.extend(scope.map(|scope| ("scope", scope)));
+        self.request(http, &form, Renewal::ClientCredentials { scope: scope.map(str::to_owned) }).await
+    }
+
+    /// `renewal` is how the token is to be replaced unless the answer brings a new refresh token.
+    async fn request(&self, http: &Client, form: &[(&str, &str)], renewal: Renewal) -> Result<Grant, Error> {
+        let (mut client, asked) = (self.clone(), SystemTime::now());
+        let answer = client.post(http, &self.token_endpoint, form).await?;
+        let renewal = match (renewal, answer.text("refresh_token")) {
+            (renewal @ Renewal::ClientCredentials { .. }, _) | (renewal, None) => renewal,
+            (_, Some(token)) => Renewal::RefreshToken(Secret(token.into())),
+        };
+        // Some providers write 0 for a token that never expires.
+        let life = answer.seconds("expires_in").filter(|life| !life.is_zero());
+        let margin =
+            |life: Duration| if matches!(renewal, Renewal::Impossible) { Duration::ZERO } else { MARGIN.min(life / 2) };
+        Ok(Grant {
+            client,
+            access_token: Secret(answer.required("access_token")?.into()),
+            refresh_at: life.map(|life| asked + life - margin(life)),
+            expires_at: life.map(|life| asked + life),
+            renewal,
+        })
+    }
+}
+
+impl Grant {
+    /// Asks the provider for the next token. A refresh token that it rotates lives on only in the result.
+    pub(crate) async fn refresh(&self, http: &Client) -> Result<Grant, Error> {
+        match &self.renewal {
+            Renewal::Impossible => Err(Error::login_needed("the token is spent, and came with no refresh token")),
+            Renewal::ClientCredentials { scope } => self.client.own_grant(http, scope.as_deref()).await,
+            Renewal::RefreshToken(token) => {
+                let form = [("grant_type", "refresh_token"), ("refresh_token", token.0.expose_secret())];
+                // Providers have many codes for a dead refresh token besides `invalid_grant`.
+                self.client.request(http, &form, self.renewal.clone()).await.map_err(|error| match error {
+                    Error::Refused { .. } => Error::login_needed(error),
+                    error => error,
+                })
+            }
+        }
+    }
+}

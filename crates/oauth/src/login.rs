@@ -1,0 +1,50 @@
+//! Logging in and out.
+
+use reqwest::Client;
+use url::{Origin, Url};
+
+use crate::grant::Registration;
+use crate::{Error, Flow, Logins, Settings, code, device, discovery};
+
+/// What a person must do for a login to go on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Prompt {
+    /// Open this in a browser on this machine.
+    Open(Url),
+    /// Open `url` in any browser and enter `code`.
+    EnterCode { url: Url, code: String },
+}
+
+/// Runs a flow and keeps the login, replacing any of the same client for the same origin.
+///
+/// With no `origin`, the login is bound to that of the first [`Session`](crate::Session) that names its client.
+pub async fn login(
+    http: &Client,
+    logins: &Logins,
+    settings: &Settings,
+    origin: Option<&Origin>,
+    tell: impl Fn(Prompt),
+) -> Result<(), Error> {
+    settings.client_id.as_ref().ok_or(Error::Missing("client id"))?;
+    let settings = discovery::complete(http, settings, origin).await?;
+    let client = Registration::new(&settings)?;
+    logins.prove_writable().await?;
+    let grant = match settings.implied_flow().unwrap_or(Flow::Code) {
+        Flow::Code => code::run(http, &client, &settings, tell).await?,
+        Flow::Device => device::run(http, client, &settings, tell).await?,
+        Flow::ClientCredentials => client.own_grant(http, settings.scope().as_deref()).await?,
+    };
+    logins.add(origin.map(Origin::ascii_serialization), grant).await
+}
+
+/// Forgets the logins for `origin`, or of the client that `settings` name, or with both, those that a session would
+/// use. Returns how many there were. The provider is not told.
+pub async fn logout(logins: &Logins, settings: &Settings, origin: Option<&Origin>) -> Result<usize, Error> {
+    match (origin.map(Origin::ascii_serialization), settings.client_id.clone()) {
+        (None, None) => Err(Error::NothingNamed),
+        (None, Some(client)) => logins.remove(move |entry| entry.client == client).await,
+        (Some(origin), client) => {
+            logins.remove(move |entry| crate::logins::serves(entry, &origin, client.as_deref())).await
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! What the user and the API's document say about its provider.
+
+use std::str::FromStr;
+
+use secrecy::SecretString;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::Error;
+
+/// A way of getting the first token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Flow {
+    /// A browser on this machine, with PKCE and a loopback redirect (RFC 8252).
+    Code,
+    /// A code that is typed into a browser anywhere (RFC 8628).
+    Device,
+    /// The client's own secret, with no person involved.
+    ClientCredentials,
+}
+
+impl FromStr for Flow {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Flow, Error> {
+        match name {
+            "code" => Ok(Flow::Code),
+            "device" => Ok(Flow::Device),
+            "client-credentials" => Ok(Flow::ClientCredentials),
+            _ => Err(Error::UnknownFlow(name.to_owned())),
+        }
+    }
+}
+
+/// The OAuth settings of one API. Without a client id they only describe it, and nobody has asked to use them.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// If absent, the first of code, device and client credentials that the endpoints allow.
+    pub flow: Option<Flow>,
+    /// Where the browser goes in the code flow.
+    pub authorization_endpoint: Option<Url>,
+    /// Where tokens come from.
+    pub token_endpoint: Option<Url>,
+    /// Where the device flow begins.
+    pub device_endpoint: Option<Url>,
+    /// The provider's RFC 8414 or OpenID metadata, which fills in missing endpoints.
+    pub metadata_url: Option<Url>,
+    /// The id that the provider knows this client by.
+    pub client_id: Option<String>,
+    /// The secret of a confidential client.
+    pub client_secret: Option<SecretString>,
+    /// If empty, a person is asked for those that the metadata lists.
+    pub scopes: Vec<String>,
+    /// The port of the redirect URI, `http://127.0.0.1:PORT/callback`. If absent, any that is free.
+    pub redirect_port: Option<u16>,
+}
+
+impl Settings {
+    /// The flow that was named, or else the one that the known endpoints imply.
+    pub(crate) fn implied_flow(&self) -> Option<Flow> {
+        let machine = self.token_endpoint.is_some() && self.client_secret.is_some();
+        self.flow
+            .or(self.authorization_endpoint.is_some().then_some(Flow::Code))
+            .or(self.device_endpoint.is_some().then_some(Flow::Device))
+            .or(machine.then_some(Flow::ClientCredentials))
+    }
+
+    pub(crate) fn scope(&self) -> Option<String> {
+        (!self.scopes.is_empty()).then(|| self.scopes.join(" "))
+    }
+}
