@@ -1,1 +1,32 @@
-//! Lowers Swagger 2 and OpenAPI 3 documents into one operation model.
+//! Lowers Swagger 2 and OpenAPI 3.x documents into one operation model, and renders that model for a reader.
+//!
+//! Dialects end here: nothing that uses this crate asks which OpenAPI version an operation came from.
+//! The crate does no I/O. Work is lazy: a [`Catalog`] finds only the [`Head`] of each operation, and reads
+//! an [`Operation`] or a [`Schema`] from the document's text when it is asked for.
+
+mod arguments;
+mod catalog;
+mod document;
+mod error;
+mod json;
+mod lower;
+mod operation;
+mod outline;
+mod read;
+mod render;
+mod schema;
+
+pub mod names;
+pub mod prose;
+pub mod template;
+
+pub use arguments::{Argument, Place};
+pub use catalog::Catalog;
+pub use error::{Error, Finding};
+pub use operation::{
+    Body, Example, Location, MediaKind, Operation, Parameter, Requirement, Response, Security, Serialization, Style,
+};
+pub use outline::{Head, Info, OAuthFlow, OAuthGrant, Outline, Scheme, SchemeKind, Tag};
+pub use read::{Bundle, Limits, apply_overlay, parse, to_json};
+pub use render::{Signature, UnknownField, input_schema, type_text};
+pub use schema::{Bound, Extra, Facts, Field, Schema, Side, Type};

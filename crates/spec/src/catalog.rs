@@ -1,0 +1,37 @@
+use std::sync::Arc;
+
+use crate::document::Document;
+use crate::{Error, Finding, Head, Operation, Outline, lower};
+
+/// The operations of one document.
+pub struct Catalog {
+    document: Arc<Document>,
+    outline: Outline,
+}
+
+impl Catalog {
+    /// Reads the outline of self-contained JSON from [`to_json`](crate::to_json). `findings` are those made so far.
+    pub fn new(json: String, findings: Vec<Finding>) -> Result<Self, Error> {
+        let (document, outline) = lower::outline(json, findings)?;
+        Ok(Self { document: Arc::new(document), outline })
+    }
+
+    /// Puts a catalog together again from its [`json`](Self::json) and [`outline`](Self::outline).
+    pub fn restore(json: String, outline: Outline) -> Self {
+        Self { document: Arc::new(Document::new(json, outline.anchors.clone())), outline }
+    }
+
+    /// The whole document as JSON, in its own dialect.
+    pub fn json(&self) -> &str {
+        &self.document.text
+    }
+
+    pub fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    /// Reads one of this catalog's operations. Whatever is broken in it is left out or takes any value.
+    pub fn operation(&self, head: &Head) -> Operation {
+        lower::operation(&self.document, head)
+    }
+}

@@ -1,0 +1,117 @@
+//! A document's text, and the way from a reference to its place in that text.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use percent_encoding::percent_decode_str;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::json::{Json, Object};
+use crate::schema::Facts;
+
+const MAX_REFERENCE_CHAIN: usize = 32;
+
+/// Where a JSON value stands in the text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    /// `node` must be a slice of `text`.
+    pub fn of(node: Json, text: &str) -> Self {
+        let start = node.0.as_ptr().addr() - text.as_ptr().addr();
+        Self { start, end: start + node.0.len() }
+    }
+}
+
+/// The places of the document's upper levels by a hash of their pointer, so that following a reference
+/// reads only the node that it names.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Anchors(Vec<(u64, Span)>);
+
+impl Anchors {
+    pub fn new<'a>(places: impl Iterator<Item = (&'a str, Span)>) -> Self {
+        let by_hash: HashMap<_, _> = places.map(|(pointer, span)| (xxh3_64(pointer.as_bytes()), span)).collect();
+        let mut anchors: Vec<_> = by_hash.into_iter().collect();
+        anchors.sort_unstable_by_key(|&(hash, _)| hash);
+        Self(anchors)
+    }
+
+    fn get(&self, pointer: &str) -> Option<Span> {
+        let index = self.0.binary_search_by_key(&xxh3_64(pointer.as_bytes()), |&(hash, _)| hash).ok()?;
+        Some(self.0[index].1)
+    }
+}
+
+pub(crate) struct Document {
+    pub text: String,
+    anchors: Anchors,
+    lowered: Mutex<HashMap<Span, Arc<Facts>>>,
+}
+
+impl Document {
+    pub fn new(text: String, anchors: Anchors) -> Self {
+        Self { text, anchors, lowered: Mutex::default() }
+    }
+
+    pub fn at(&self, span: Span) -> Json<'_> {
+        Json(self.text.get(span.start..span.end).unwrap_or("null"))
+    }
+
+    pub fn span(&self, node: Json) -> Span {
+        Span::of(node, &self.text)
+    }
+
+    /// The schemas that have been lowered so far.
+    pub fn lowered(&self) -> MutexGuard<'_, HashMap<Span, Arc<Facts>>> {
+        self.lowered.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A top-level member.
+    pub fn root(&self, key: &str) -> Option<Json<'_>> {
+        self.anchors.get(&format!("/{key}")).map(|span| self.at(span))
+    }
+
+    /// The node that a local reference names.
+    pub fn target(&self, reference: &str) -> Option<Json<'_>> {
+        let pointer = reference.strip_prefix('#')?;
+        self.at_pointer(pointer).or_else(|| self.at_pointer(&percent_decode_str(pointer).decode_utf8().ok()?))
+    }
+
+    fn at_pointer(&self, pointer: &str) -> Option<Json<'_>> {
+        let mut anchored = pointer;
+        let span = loop {
+            match self.anchors.get(anchored) {
+                Some(span) => break span,
+                None => anchored = anchored.rsplit_once('/')?.0,
+            }
+        };
+        let mut steps = pointer[anchored.len()..].split('/').skip(1).peekable();
+        // All members of these are anchors, so a miss needs no search through a large object.
+        let is_table = anchored.matches('/').count() <= 1 + usize::from(anchored.starts_with("/components"));
+        if is_table && steps.peek().is_some() && self.at(span).is_object() {
+            return None;
+        }
+        steps.try_fold(self.at(span), |node, step| node.child(&step.replace("~1", "/").replace("~0", "~")))
+    }
+
+    /// Follows references to the object that they end in.
+    pub fn follow<'a>(&'a self, mut node: Json<'a>) -> Option<(Json<'a>, Object<'a>)> {
+        for _ in 0..MAX_REFERENCE_CHAIN {
+            let object = node.object();
+            match object.text("$ref") {
+                Some(reference) => node = self.target(&reference)?,
+                None => return node.is_object().then_some((node, object)),
+            }
+        }
+        None
+    }
+
+    /// The object that `node` is or refers to; empty when the reference dangles.
+    pub fn object<'a>(&'a self, node: Json<'a>) -> Object<'a> {
+        self.follow(node).map(|(_, object)| object).unwrap_or_default()
+    }
+}

@@ -1,0 +1,16 @@
+//! The only code that reads raw OpenAPI.
+
+mod body;
+mod effect;
+mod merge;
+mod operation;
+mod outline;
+mod parameter;
+mod response;
+mod schema;
+mod security;
+mod server;
+
+pub(crate) use operation::operation;
+pub(crate) use outline::outline;
+pub(crate) use schema::facts;

@@ -1,0 +1,172 @@
+//! The one pass over a whole document.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::IndexMap;
+
+use super::{effect, security, server};
+use crate::document::{Anchors, Document, Span};
+use crate::json::{Json, Object, escape_step, references};
+use crate::names::{Names, portable, slug};
+use crate::{Error, Finding, Head, Info, Outline, Tag, prose};
+
+const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
+const MAX_SUMMARY_BYTES: usize = 200;
+
+pub(crate) fn outline(json: String, mut findings: Vec<Finding>) -> Result<(Document, Outline), Error> {
+    let places = places(&json)?;
+    let anchors = Anchors::new(places.iter().map(|(pointer, span)| (&**pointer, *span)));
+    let document = Document::new(json, anchors.clone());
+
+    let mut heads = heads(&document, &mut findings);
+    if heads.is_empty() {
+        return Err(Error::NoOperations);
+    }
+    name(&mut heads, &mut findings);
+    find_dangling_references(&document, &heads, &places, &mut findings);
+
+    let info = document.root("info").map(|info| document.object(info)).unwrap_or_default();
+    let tags = document.root("tags").map(Json::array).unwrap_or_default();
+    let outline = Outline {
+        info: Info {
+            title: prose::one_line(&info.prose("title")),
+            version: prose::one_line(&info.prose("version")),
+            description: info.prose("description"),
+        },
+        server: server::of_document(&document),
+        schemes: security::schemes(&document),
+        tags: (tags.into_iter().map(Json::object))
+            .map(|tag| Tag { name: prose::one_line(&tag.prose("name")), description: tag.prose("description") })
+            .collect(),
+        heads,
+        findings,
+        anchors,
+    };
+    Ok((document, outline))
+}
+
+/// The pointer and place of each top-level member, of each member of those, and of each component, in text order.
+fn places(json: &str) -> Result<Vec<(String, Span)>, Error> {
+    let root = Json(json.trim()).object();
+    if ["openapi", "swagger", "paths"].iter().all(|key| root.get(key).is_none()) {
+        let is_postman = root.get("item").is_some() || root.object("collection").get("item").is_some();
+        return Err(if is_postman { Error::Postman } else { Error::NotOpenApi });
+    }
+    fn add(json: &str, parent: &str, object: &Object, levels: usize, places: &mut Vec<(String, Span)>) {
+        for (key, node) in object.iter() {
+            let pointer = format!("{parent}/{}", escape_step(key));
+            places.push((pointer.clone(), Span::of(node, json)));
+            if levels > 0 {
+                add(json, &pointer, &node.object(), levels - usize::from(pointer != "/components"), places);
+            }
+        }
+    }
+    let mut places = vec![];
+    add(json, "", &root, 1, &mut places);
+    Ok(places)
+}
+
+fn heads(document: &Document, findings: &mut Vec<Finding>) -> Vec<Head> {
+    let mut heads = IndexMap::new();
+    for paths in ["paths", "x-ms-paths"].into_iter().filter_map(|key| document.root(key)) {
+        for (path, node) in document.object(paths).iter().filter(|(path, _)| !path.starts_with("x-")) {
+            let path = prose::one_line(path);
+            let path = if path.starts_with('/') { path } else { format!("/{path}") };
+            let own = node.object();
+            let referred = if own.get("$ref").is_some() { document.object(node) } else { Object::default() };
+            let shared = |key| own.get(key).or_else(|| referred.get(key)).map(|node| document.span(node));
+            for (method, node) in methods(&referred).into_iter().chain(methods(&own)) {
+                let Some((node, operation)) = document.follow(node) else {
+                    findings.push(Finding::new(format!("{method} {path}"), "left out: it is not an object"));
+                    continue;
+                };
+                let (id, summary) = (operation.string("operationId"), summary(&operation, &own));
+                let head = Head {
+                    name: String::new(),
+                    is_read: effect::is_read(&method, &path, id.as_deref().unwrap_or("")),
+                    id,
+                    method: method.clone(),
+                    path: path.clone(),
+                    summary,
+                    tags: operation.strings("tags").iter().map(|tag| prose::one_line(tag)).collect(),
+                    deprecated: operation.is_true("deprecated"),
+                    span: document.span(node),
+                    shared_parameters: shared("parameters"),
+                    shared_servers: shared("servers"),
+                };
+                heads.insert((method, path.clone()), head);
+            }
+        }
+    }
+    heads.into_values().collect()
+}
+
+fn methods<'a>(path_item: &Object<'a>) -> Vec<(String, Json<'a>)> {
+    let fixed = path_item.iter().filter(|(key, _)| METHODS.iter().any(|method| method.eq_ignore_ascii_case(key)));
+    let mut methods: Vec<_> = fixed.map(|(method, node)| (method.to_ascii_uppercase(), node)).collect();
+    methods.extend(path_item.object("additionalOperations").iter().map(|(method, node)| (portable(method), node)));
+    methods
+}
+
+fn summary(operation: &Object, path_item: &Object) -> String {
+    let stated = prose::plain(&operation.prose("summary"));
+    if !stated.is_empty() {
+        return prose::shorten(&stated, MAX_SUMMARY_BYTES);
+    }
+    let description = operation.text("description").or_else(|| path_item.text("summary")).unwrap_or_default();
+    let opening = description.trim_start().split("\n\n").next().unwrap_or("");
+    prose::first_sentence(&prose::plain(&opening[..opening.floor_char_boundary(1000)]), MAX_SUMMARY_BYTES)
+}
+
+/// Ids that are names already keep them; then the other ids are served, and last the operations without one.
+fn name(heads: &mut [Head], findings: &mut Vec<Finding>) {
+    let from_route = |head: &Head| slug(&format!("{} {}", head.method.to_ascii_lowercase(), head.path));
+    let usable_id =
+        |head: &Head| head.id.as_deref().map(portable).filter(|id| id.contains(|c: char| c.is_alphanumeric()));
+    let mut order: Vec<_> = heads.iter_mut().map(|head| (usable_id(head), head)).collect();
+    order.sort_by_key(|(id, head)| (id.is_none(), *id != head.id));
+
+    let (mut names, mut ids) = (Names::default(), HashSet::new());
+    for (id, head) in order {
+        let wanted = match id {
+            Some(id) if names.is_taken(&id) => format!("{id}_{}", from_route(head)),
+            Some(id) => id,
+            None => from_route(head),
+        };
+        head.name = names.claim(&wanted, &head.route());
+        if let Some(id) = head.id.as_ref().filter(|id| !ids.insert(id.to_string())) {
+            findings.push(Finding::new(
+                head.route(),
+                format!("operationId `{id}` is used twice; this one is named {}", head.name),
+            ));
+        }
+    }
+}
+
+fn find_dangling_references(
+    document: &Document,
+    heads: &[Head],
+    places: &[(String, Span)],
+    findings: &mut Vec<Finding>,
+) {
+    let mut by_start: Vec<_> = heads.iter().collect();
+    by_start.sort_unstable_by_key(|head| head.span.start);
+    let mut resolves = HashMap::new();
+    let mut reported = HashSet::new();
+    for (at, reference) in references(&document.text).filter(|(_, reference)| reference.starts_with('#')) {
+        if *resolves.entry(reference.clone()).or_insert_with(|| document.target(&reference).is_some()) {
+            continue;
+        }
+        let operation = by_start[..by_start.partition_point(|head| head.span.start <= at)].last();
+        let place = match operation.filter(|head| at < head.span.end) {
+            Some(head) => head.route(),
+            None => format!(
+                "#{}",
+                places[..places.partition_point(|(_, span)| span.start <= at)].last().map_or("", |place| &place.0)
+            ),
+        };
+        if reported.insert((place.clone(), reference.clone())) {
+            findings.push(Finding::new(place, format!("the reference `{reference}` leads nowhere")));
+        }
+    }
+}

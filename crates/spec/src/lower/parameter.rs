@@ -1,0 +1,128 @@
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::operation::schema;
+use crate::document::Document;
+use crate::json::{Json, Object};
+use crate::schema::{Facts, Link};
+use crate::template::{Piece, pieces};
+use crate::{Location, Parameter, Schema, Serialization, Style, Type};
+
+/// OpenAPI says that header parameters of these names are ignored.
+const RESERVED_HEADERS: [&str; 3] = ["accept", "content-type", "authorization"];
+
+/// A parameter object as written. In Swagger 2 it may describe the body or a field of it.
+pub(super) struct Declared<'a> {
+    pub name: String,
+    pub node: Json<'a>,
+    pub object: Object<'a>,
+    pub description: String,
+}
+
+impl Declared<'_> {
+    pub fn is_in(&self, place: &str) -> bool {
+        self.object.text("in").is_some_and(|own| own.eq_ignore_ascii_case(place))
+    }
+
+    /// Swagger 2 puts a schema's keywords on the parameter itself.
+    pub fn schema_node(&self) -> Json<'_> {
+        self.object.get("schema").unwrap_or(self.node)
+    }
+}
+
+/// The entries of the lists, where a later one replaces an earlier one of the same name and place.
+pub(super) fn declared<'a>(document: &'a Document, lists: impl Iterator<Item = Json<'a>>) -> Vec<Declared<'a>> {
+    let mut declared = IndexMap::new();
+    for entry in lists.flat_map(Json::array) {
+        let Some((node, object)) = document.follow(entry) else { continue };
+        let (name, place) = (object.string("name").unwrap_or_default(), object.string("in").unwrap_or_default());
+        let identity = if place == "header" { name.to_ascii_lowercase() } else { name.clone() };
+        let beside_reference =
+            Some(entry).filter(|entry| entry.0.len() != node.0.len()).map(|entry| entry.object().prose("description"));
+        let description =
+            beside_reference.filter(|text| !text.is_empty()).unwrap_or_else(|| object.prose("description"));
+        declared.insert((identity, place), Declared { name, node, object, description });
+    }
+    declared.into_values().collect()
+}
+
+pub(super) fn location(object: &Object) -> Option<Location> {
+    let place = object.text("in")?;
+    let all = [Location::Path, Location::Query, Location::QueryString, Location::Header, Location::Cookie];
+    all.into_iter().find(|location| place.eq_ignore_ascii_case(location.as_str()))
+}
+
+/// The template decides which path parameters there are, whatever is declared.
+pub(super) fn parameters(document: &Arc<Document>, path: &str, declared: &[Declared]) -> Vec<Parameter> {
+    let (in_path, others): (Vec<_>, Vec<_>) =
+        declared.iter().filter_map(|one| parameter(document, one)).partition(|one| one.location == Location::Path);
+    let mut parameters: Vec<Parameter> = vec![];
+    for piece in pieces(path) {
+        let Piece::Variable { name, spans_segments } = piece else { continue };
+        if parameters.iter().any(|known| known.name == name) {
+            continue;
+        }
+        let stated = in_path.iter().find(|one| one.name.trim_matches(['+', '*']) == name).cloned();
+        let mut parameter = stated.unwrap_or_else(|| undeclared(document));
+        name.clone_into(&mut parameter.name);
+        parameter.serialization.allow_reserved |= spans_segments;
+        parameters.push(parameter);
+    }
+    parameters.extend(others);
+    parameters
+}
+
+fn undeclared(document: &Arc<Document>) -> Parameter {
+    Parameter {
+        name: String::new(),
+        location: Location::Path,
+        required: true,
+        description: String::new(),
+        schema: Schema::new(document, &Link::Made(Facts { types: vec![Type::String], ..Facts::default() }.into())),
+        serialization: Serialization { style: Style::Simple, ..Serialization::default() },
+    }
+}
+
+fn parameter(document: &Arc<Document>, declared: &Declared) -> Option<Parameter> {
+    let Declared { name, object, description, .. } = declared;
+    let location = location(object)?;
+    if name.is_empty() || location == Location::Header && RESERVED_HEADERS.contains(&&*name.to_ascii_lowercase()) {
+        return None;
+    }
+    let mut serialization = serialization(object, location);
+    let schema = match object.object("content").iter().next() {
+        Some((media_type, content)) => {
+            serialization.media_type = Some(media_type.into());
+            schema(document, document.object(content).get("schema"))
+        }
+        None => schema(document, Some(declared.schema_node())),
+    };
+    let required = location == Location::Path || object.is_true("required");
+    Some(Parameter { name: name.clone(), location, required, description: description.clone(), schema, serialization })
+}
+
+/// Reads `style` and `explode`, or Swagger 2's `collectionFormat`, from a parameter or an encoding.
+pub(super) fn serialization(object: &Object, location: Location) -> Serialization {
+    let usual = if matches!(location, Location::Path | Location::Header) { Style::Simple } else { Style::Form };
+    let stated = object.text("style").or_else(|| object.text("collectionFormat")).unwrap_or_default();
+    let style = match &*stated {
+        "label" => Style::Label,
+        "matrix" => Style::Matrix,
+        "cookie" => Style::Cookie,
+        "deepObject" => Style::DeepObject,
+        "spaceDelimited" | "ssv" => Style::Delimited(' '),
+        "pipeDelimited" | "pipes" => Style::Delimited('|'),
+        "tsv" => Style::Delimited('\t'),
+        _ => usual,
+    };
+    let is_swagger = object.get("type").is_some() && object.get("schema").is_none();
+    let explodes =
+        if is_swagger { stated == "multi" } else { stated != "simple" && matches!(style, Style::Form | Style::Cookie) };
+    Serialization {
+        style,
+        explode: object.get("explode").and_then(Json::flag).unwrap_or(explodes),
+        allow_reserved: object.is_true("allowReserved") || object.is_true("x-ms-skip-url-encoding"),
+        media_type: object.string("contentType"),
+    }
+}

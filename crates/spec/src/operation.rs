@@ -1,0 +1,172 @@
+//! One operation, in no particular dialect.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::document::{Document, Span};
+use crate::{Argument, Schema};
+
+/// All of an operation beyond its [`Head`](crate::Head).
+#[derive(Clone)]
+pub struct Operation {
+    /// As the document has it: Markdown or HTML.
+    pub description: String,
+    /// The server, when it is not the document's.
+    pub server: Option<String>,
+    pub parameters: Vec<Parameter>,
+    pub body: Option<Body>,
+    /// The parameters and the body as the one flat object that a caller gives.
+    pub arguments: Vec<Argument>,
+    pub responses: Vec<Response>,
+    pub security: Security,
+}
+
+impl Operation {
+    /// The response that a successful call most likely gets.
+    pub fn success(&self) -> Option<&Response> {
+        let successes = || self.responses.iter().filter(|response| response.status.starts_with('2'));
+        (successes().find(|response| response.schema.is_some()).or_else(|| successes().next()))
+            .or_else(|| self.responses.iter().find(|response| response.status.starts_with('3')))
+            .or_else(|| self.responses.iter().find(|response| response.status == "default"))
+    }
+}
+
+#[derive(Clone)]
+pub struct Parameter {
+    /// The name on the wire.
+    pub name: String,
+    pub location: Location,
+    pub required: bool,
+    pub description: String,
+    pub schema: Schema,
+    pub serialization: Serialization,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Location {
+    Path,
+    Query,
+    /// The whole query string as one value.
+    QueryString,
+    Header,
+    Cookie,
+}
+
+impl Location {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Path => "path",
+            Self::Query => "query",
+            Self::QueryString => "querystring",
+            Self::Header => "header",
+            Self::Cookie => "cookie",
+        }
+    }
+}
+
+/// How a parameter, or a field of a form, is written.
+#[derive(Clone, Debug, Default)]
+pub struct Serialization {
+    pub style: Style,
+    pub explode: bool,
+    pub allow_reserved: bool,
+    /// When set, the value is written in this media type and not by `style`.
+    pub media_type: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Style {
+    Simple,
+    Label,
+    Matrix,
+    #[default]
+    Form,
+    /// Like `Form`, with no percent-encoding.
+    Cookie,
+    /// Items joined by a space, a tab or `|`.
+    Delimited(char),
+    DeepObject,
+}
+
+#[derive(Clone)]
+pub struct Body {
+    pub media_type: String,
+    pub kind: MediaKind,
+    pub required: bool,
+    pub description: String,
+    pub schema: Schema,
+    /// For the fields of a form that state their own.
+    pub encodings: IndexMap<String, Serialization>,
+}
+
+/// The families of media types, in the order that they are preferred.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum MediaKind {
+    Json,
+    Form,
+    Multipart,
+    Text,
+    Binary,
+}
+
+impl MediaKind {
+    pub fn of(media_type: &str) -> Self {
+        let essence = media_type.split(';').next().unwrap_or("").trim().to_ascii_lowercase();
+        let (family, subtype) = essence.split_once('/').unwrap_or(("", &essence));
+        match (family, subtype.rsplit('+').next().unwrap_or("")) {
+            (_, "json" | "x-json") => Self::Json,
+            _ if subtype.starts_with("x-amz-json") => Self::Json,
+            (_, "x-www-form-urlencoded") => Self::Form,
+            ("multipart", _) => Self::Multipart,
+            ("text", _)
+            | (
+                _,
+                "xml" | "yaml" | "x-yaml" | "toml" | "graphql" | "sql" | "javascript" | "csv" | "jsonl" | "ndjson"
+                | "x-ndjson" | "jsonlines" | "x-jsonlines" | "json-seq" | "jwt" | "x-sh",
+            ) => Self::Text,
+            _ => Self::Binary,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Response {
+    /// `200`, `2XX` or `default`.
+    pub status: String,
+    pub description: String,
+    /// All that are offered, the preferred one first. `schema` and `example` belong to that one.
+    pub media_types: Vec<String>,
+    pub schema: Option<Schema>,
+    pub example: Option<Example>,
+    pub headers: Vec<String>,
+}
+
+/// An example that is parsed only when it is wanted.
+#[derive(Clone)]
+pub struct Example {
+    pub(crate) document: Arc<Document>,
+    pub(crate) span: Span,
+}
+
+impl Example {
+    pub fn value(&self) -> Option<Value> {
+        self.document.at(self.span).value()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Security {
+    /// The operation says `security: []`.
+    None,
+    /// Alternatives, each a set of schemes that are used together. Empty when the document is silent.
+    AnyOf(Vec<Vec<Requirement>>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Requirement {
+    pub scheme: String,
+    pub scopes: Vec<String>,
+}

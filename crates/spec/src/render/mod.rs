@@ -1,0 +1,10 @@
+//! The operation model as a reader gets it: a signature, or JSON Schema for a host.
+
+mod json_schema;
+mod returns;
+mod signature;
+mod types;
+
+pub use json_schema::input_schema;
+pub use signature::{Signature, UnknownField};
+pub use types::type_text;

@@ -1,0 +1,278 @@
+//! A schema with its references followed and its `allOf` merged, one level at a time.
+
+use std::collections::HashSet;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde_json::{Number, Value};
+
+use crate::document::{Document, Span};
+use crate::lower;
+
+/// Unions are flattened up to this many members; the rest stand as one member that takes anything.
+const MAX_CHOICES: usize = 256;
+
+/// A handle on one schema. Its children are lowered when they are asked for, so recursion costs nothing.
+#[derive(Clone)]
+pub struct Schema {
+    document: Arc<Document>,
+    facts: Arc<Facts>,
+}
+
+/// What a schema says of a value.
+#[derive(Clone, Default)]
+pub struct Facts {
+    /// Empty when any type will do.
+    pub types: Vec<Type>,
+    pub nullable: bool,
+    pub format: Option<String>,
+    pub description: String,
+    /// The `enum` or `const`.
+    pub values: Vec<Value>,
+    /// Whether `values` are only the known ones.
+    pub values_are_open: bool,
+    pub default: Option<Value>,
+    pub minimum: Option<Bound>,
+    pub maximum: Option<Bound>,
+    pub min_length: Option<u64>,
+    pub max_length: Option<u64>,
+    pub min_items: Option<u64>,
+    pub max_items: Option<u64>,
+    pub pattern: Option<String>,
+    pub read_only: bool,
+    pub write_only: bool,
+    pub deprecated: bool,
+    pub required: Vec<String>,
+    pub(crate) example: Option<Span>,
+    pub(crate) properties: IndexMap<String, Link>,
+    pub(crate) extra: Extra<Link>,
+    pub(crate) items: Option<Link>,
+    pub(crate) variants: Vec<Link>,
+}
+
+/// The way to a child schema.
+#[derive(Clone)]
+pub(crate) enum Link {
+    At(Span),
+    Made(Arc<Facts>),
+    Both(Arc<[Link; 2]>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    String,
+    Integer,
+    Number,
+    Boolean,
+    Array,
+    Object,
+    Null,
+}
+
+#[derive(Clone, Debug)]
+pub struct Bound {
+    pub value: Number,
+    pub exclusive: bool,
+}
+
+/// What an object says of properties that it does not name.
+#[derive(Clone, Default)]
+pub enum Extra<T = Schema> {
+    #[default]
+    Unstated,
+    Refused,
+    Allowed(T),
+}
+
+/// Requests leave out `readOnly` properties, and responses `writeOnly` ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Request,
+    Response,
+}
+
+#[derive(Clone)]
+pub struct Field {
+    pub name: String,
+    pub required: bool,
+    pub schema: Schema,
+}
+
+impl Type {
+    pub const ALL: [Self; 7] =
+        [Self::String, Self::Integer, Self::Number, Self::Boolean, Self::Array, Self::Object, Self::Null];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::String => "string",
+            Self::Integer => "integer",
+            Self::Number => "number",
+            Self::Boolean => "boolean",
+            Self::Array => "array",
+            Self::Object => "object",
+            Self::Null => "null",
+        }
+    }
+}
+
+impl Facts {
+    pub fn is(&self, kind: Type) -> bool {
+        self.types.contains(&kind)
+    }
+
+    /// Whether the value is the content of a file.
+    pub fn is_binary(&self) -> bool {
+        self.format.as_deref() == Some("binary")
+    }
+
+    pub fn has_properties(&self) -> bool {
+        !self.properties.is_empty()
+    }
+
+    pub fn property_names(&self) -> impl Iterator<Item = &str> {
+        self.properties.keys().map(String::as_str)
+    }
+
+    pub fn is_union(&self) -> bool {
+        !self.variants.is_empty()
+    }
+
+    /// Whether `{}` is the only value.
+    pub(crate) fn is_empty_object(&self) -> bool {
+        matches!(self.extra, Extra::Refused) && !self.has_properties() && !self.is_union()
+    }
+}
+
+impl Deref for Schema {
+    type Target = Facts;
+
+    fn deref(&self) -> &Facts {
+        &self.facts
+    }
+}
+
+impl Schema {
+    pub(crate) fn new(document: &Arc<Document>, link: &Link) -> Self {
+        Self { document: Arc::clone(document), facts: lower::facts(document, link) }
+    }
+
+    fn child(&self, link: &Link) -> Self {
+        Self::new(&self.document, link)
+    }
+
+    fn made(&self, facts: Facts) -> Self {
+        self.child(&Link::Made(facts.into()))
+    }
+
+    /// Whether both are the same place in the document, which is how recursion shows.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.facts, &other.facts)
+    }
+
+    pub fn example(&self) -> Option<Value> {
+        self.document.at(self.facts.example?).value()
+    }
+
+    pub fn property(&self, name: &str) -> Option<Self> {
+        self.properties.get(name).map(|link| self.child(link))
+    }
+
+    pub fn items(&self) -> Option<Self> {
+        self.facts.items.as_ref().map(|link| self.child(link))
+    }
+
+    pub fn extra(&self) -> Extra {
+        match &self.facts.extra {
+            Extra::Unstated => Extra::Unstated,
+            Extra::Refused => Extra::Refused,
+            Extra::Allowed(link) => Extra::Allowed(self.child(link)),
+        }
+    }
+
+    /// The description, with that of an array's items where they are plain values.
+    pub fn meaning(&self) -> String {
+        let items = self.items().filter(|items| self.description.is_empty() || !items.values.is_empty());
+        match items.filter(|items| !self.description.contains(&items.description)) {
+            Some(items) => format!("{} {}", self.description, items.description).trim().to_owned(),
+            None => self.description.clone(),
+        }
+    }
+
+    /// The members of a union, each with what the union itself says and none a union again; else just this schema.
+    pub fn choices(&self) -> Vec<Self> {
+        if !self.is_union() {
+            return vec![self.clone()];
+        }
+        let (mut choices, mut seen) = (vec![], HashSet::new());
+        let mut pending = vec![self.clone()];
+        while let Some(schema) = pending.pop() {
+            if !schema.is_union() {
+                choices.push(schema);
+                continue;
+            }
+            let common = Facts { variants: vec![], description: String::new(), ..Facts::clone(&schema) };
+            if choices.len() + pending.len() > MAX_CHOICES {
+                choices.push(self.made(common));
+                continue;
+            }
+            for variant in schema.variants.iter().rev().map(|link| lower::facts(&self.document, link)) {
+                // A union that holds itself adds nothing.
+                if variant.is_union() && !seen.insert(Arc::as_ptr(&variant)) {
+                    continue;
+                }
+                pending.push(match common.adds_to(&variant) {
+                    true => self.made(common.clone().and(&variant)),
+                    false => self.child(&Link::Made(variant)),
+                });
+            }
+        }
+        if choices.is_empty() { vec![self.made(Facts::default())] } else { choices }
+    }
+
+    /// Whether every value is an object, `null` aside.
+    pub(crate) fn is_only_object(&self) -> bool {
+        self.choices().iter().all(|choice| choice.types == [Type::Object] || choice.types == [Type::Null])
+    }
+
+    /// An object's properties. Of a union, those of all its objects: required where all require them.
+    pub fn fields(&self, side: Side) -> Vec<Field> {
+        let objects: Vec<_> = self.choices().into_iter().filter(|choice| choice.is(Type::Object)).collect();
+        let mut forms: IndexMap<&str, Vec<Self>> = IndexMap::new();
+        for (name, link) in objects.iter().flat_map(|object| &object.properties) {
+            let (form, known) = (self.child(link), forms.entry(name).or_default());
+            let is_hidden = if side == Side::Request { form.read_only } else { form.write_only };
+            if !is_hidden && !known.iter().any(|other| other.is_same(&form)) {
+                known.push(form);
+            }
+        }
+        let required: Vec<HashSet<_>> =
+            objects.iter().map(|object| object.required.iter().map(|name| &**name).collect()).collect();
+        let fields = forms.into_iter().filter_map(|(name, forms)| {
+            let schema = match forms.as_slice() {
+                [] => return None,
+                [only] => only.clone(),
+                several => self.made(Facts {
+                    description: several.iter().map(Self::meaning).find(|text| !text.is_empty()).unwrap_or_default(),
+                    variants: several.iter().map(|form| Link::Made(Arc::clone(&form.facts))).collect(),
+                    ..Facts::default()
+                }),
+            };
+            Some(Field { name: name.to_owned(), required: required.iter().all(|names| names.contains(name)), schema })
+        });
+        fields.collect()
+    }
+
+    /// The schema of the records within: through arrays, or else this one.
+    pub fn element(&self) -> Self {
+        let mut element = self.clone();
+        // The bound ends arrays that hold themselves.
+        for _ in 0..4 {
+            match element.choices().iter().find_map(Self::items) {
+                Some(items) => element = items,
+                None => break,
+            }
+        }
+        element
+    }
+}
