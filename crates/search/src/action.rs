@@ -54,16 +54,14 @@ impl Action {
             .next()
             .and_then(verb)
             .or_else(|| words::split(name).filter(|word| !is_method(word)).find_map(verb));
-        match (method.to_ascii_uppercase().as_str(), stated) {
+        let method = method.to_ascii_uppercase();
+        // A path such as `/#Action=DeleteUser` is a procedure's name, and may be called by GET whatever it does.
+        let is_read = matches!(&*method, "GET" | "HEAD" | "QUERY" | "OPTIONS") && !path.contains('=');
+        match (&*method, stated) {
             ("DELETE", _) => Self::Delete,
-            ("GET" | "HEAD" | "QUERY", Some(Self::List)) => Self::List,
-            ("GET" | "HEAD" | "QUERY", _) if is_collection(path) => Self::List,
-            ("GET" | "HEAD" | "QUERY", Some(action @ (Self::Create | Self::Update | Self::Delete)))
-                if path.contains('=') =>
-            {
-                action
-            }
-            ("GET" | "HEAD" | "QUERY" | "OPTIONS", _) => Self::Get,
+            _ if is_read && (stated == Some(Self::List) || is_collection(path)) => Self::List,
+            _ if is_read => Self::Get,
+            ("GET", None) => Self::Get,
             ("PATCH", _) | ("PUT", None) => Self::Update,
             (_, Some(action)) => action,
             _ if is_collection(path) => Self::Create,

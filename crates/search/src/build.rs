@@ -11,14 +11,12 @@ use crate::words::{self, Script};
 use crate::{Entry, Index, Posting, TermId, Traits, prose};
 
 /// BM25's saturation and length normalisation.
-const K1: f32 = 1.2;
+const K1: f32 = 0.9;
 const B: f32 = 0.6;
 
 const FIELDS: usize = 7;
-const TITLE: usize = 0;
-const PATH: usize = 1;
 /// Title, path, name, tags, description, keywords and a model's search words.
-const FIELD_WEIGHTS: [f32; FIELDS] = [3.0, 2.0, 1.0, 1.0, 0.5, 0.3, 1.0];
+const FIELD_WEIGHTS: [f32; FIELDS] = [3.0, 2.0, 1.0, 1.0, 0.7, 0.2, 1.0];
 
 const TOPICS: usize = 100;
 
@@ -26,38 +24,38 @@ pub fn index(entries: &[Entry]) -> Index {
     let mut lexicon = Lexicon::default();
     let mut fields: [Lists<TermId>; FIELDS] = Default::default();
     let mut traits = Vec::with_capacity(entries.len());
-    let mut titles = Vec::with_capacity(entries.len());
+    let mut subjects = Vec::with_capacity(entries.len());
     for (entry, sentences) in entries.iter().zip(prose::telling_sentences(entries)) {
         let (title, description) = match sentences.split_first() {
             Some((first, rest)) if entry.summary.trim().is_empty() => (*first, rest),
-            _ => (entry.summary, &sentences[..]),
+            _ => (prose::clip(entry.summary), &sentences[..]),
         };
         let title = prose::without_markup(title);
         let segments: Vec<&str> = literal_segments(entry.path).collect();
-        fields[TITLE].push(lexicon.read([&title]));
-        fields[PATH].push(lexicon.read(&segments));
-        fields[2].push(lexicon.read([entry.name]));
-        fields[3].push(lexicon.read(entry.tags));
-        fields[4].push(lexicon.read(description.iter().map(|sentence| prose::without_markup(sentence))));
-        fields[5].push(lexicon.read([entry.keywords]));
-        fields[6].push(lexicon.read([entry.extra]));
+        let [titles, paths, names, tags, descriptions, keywords, extras] = &mut fields;
+        titles.push(lexicon.read([&title]));
+        paths.push(lexicon.read(&segments));
+        names.push(lexicon.read([entry.name]));
+        tags.push(lexicon.read(entry.tags));
+        descriptions.push(lexicon.read(description.iter().map(|sentence| prose::without_markup(sentence))));
+        keywords.push(lexicon.read([entry.keywords]));
+        extras.push(lexicon.read([entry.extra]));
         traits.push(Traits {
             action: Action::of_operation(entry.method, entry.path, entry.name, &title),
             resource_terms: lexicon.read(segments.last()).count().try_into().unwrap_or(u8::MAX),
             deprecated: entry.deprecated,
         });
-        titles.push(title);
+        subjects.push(if title.trim().is_empty() { entry.name.into() } else { title });
     }
 
     let (terms, sorted_ids) = lexicon.sort();
     for term in fields.iter_mut().flat_map(Lists::items_mut) {
         *term = sorted_ids[*term as usize];
     }
-    let postings = postings(&mut fields, entries.len(), terms.len());
-    let subjects = entries.iter().zip(&titles).map(|(entry, title)| if title.is_empty() { entry.name } else { title });
+    let postings = postings(&fields, entries.len(), terms.len());
     let [titles, path_terms, ..] = fields;
     Index {
-        topics: topics(subjects),
+        topics: topics(subjects.iter().map(AsRef::as_ref)),
         terms,
         postings,
         titles,
@@ -119,10 +117,10 @@ impl Lexicon {
 }
 
 /// Weighs each term in each entry by BM25F, which adds up the fields before it saturates.
-fn postings(fields: &mut [Lists<TermId>; FIELDS], entries: usize, terms: usize) -> Lists<Posting> {
-    let average_lengths = fields.each_mut().map(|field| {
+fn postings(fields: &[Lists<TermId>; FIELDS], entries: usize, terms: usize) -> Lists<Posting> {
+    let average_lengths = fields.each_ref().map(|field| {
         let filled = (0..entries).filter(|entry| !field.get(*entry).is_empty()).count();
-        field.items_mut().len().max(1) as f32 / filled.max(1) as f32
+        field.items().len().max(1) as f32 / filled.max(1) as f32
     });
     let mut by_term = vec![Vec::new(); terms];
     let mut frequencies = vec![0.0; terms];
@@ -148,7 +146,7 @@ fn postings(fields: &mut [Lists<TermId>; FIELDS], entries: usize, terms: usize) 
 /// The most frequent nouns of `subjects`, each in its most frequent form.
 fn topics<'a>(subjects: impl Iterator<Item = &'a str>) -> Strings {
     let mut counts: HashMap<&str, usize> = HashMap::default();
-    for word in subjects.flat_map(words::split) {
+    for word in subjects.flat_map(written_words) {
         *counts.entry(word).or_default() += 1;
     }
     let mut ranked: Vec<_> = counts.into_iter().map(|(word, count)| (Reverse(count), word)).collect();
@@ -158,6 +156,15 @@ fn topics<'a>(subjects: impl Iterator<Item = &'a str>) -> Strings {
     lowercase.filter(|word| is_telling(word) && stems.insert(words::stem(word))).take(TOPICS).collect()
 }
 
+/// The words of a sentence stay as they are written, such as `PayPal`. Only a lone identifier comes apart.
+fn written_words(subject: &str) -> Vec<&str> {
+    if subject.is_ascii() && subject.trim().contains(' ') {
+        subject.split(|character: char| !character.is_ascii_alphanumeric()).collect()
+    } else {
+        words::split(subject).collect()
+    }
+}
+
 fn is_telling(word: &str) -> bool {
     let long_enough = match Script::of_word(word) {
         Script::Spaced => word.chars().count() > 2 && word.starts_with(char::is_alphabetic),
@@ -165,5 +172,5 @@ fn is_telling(word: &str) -> bool {
         _ => word.chars().count() > 1,
     };
     let is_verb = [word, word.trim_end_matches('s')].into_iter().any(|form| Action::of_verb(form).is_some());
-    long_enough && !is_verb && !words::is_stop_word(word) && !matches!(word, "all" | "given" | "specified")
+    long_enough && !is_verb && !words::is_stop_word(word) && word != "all"
 }

@@ -26,6 +26,10 @@ impl<T> Lists<T> {
     }
 
     /// The items of all the lists.
+    pub fn items(&self) -> &[T] {
+        &self.items
+    }
+
     pub fn items_mut(&mut self) -> &mut [T] {
         &mut self.items
     }

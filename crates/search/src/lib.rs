@@ -12,6 +12,7 @@ mod language;
 mod prose;
 mod query;
 mod rank;
+mod request;
 mod thesaurus;
 mod words;
 

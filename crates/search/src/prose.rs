@@ -23,9 +23,14 @@ pub fn telling_sentences<'a>(entries: &[Entry<'a>]) -> Vec<Vec<&'a str>> {
     descriptions
 }
 
+/// As much of `text` as can matter, which bounds the work for one entry.
+pub fn clip(text: &str) -> &str {
+    &text[..text.floor_char_boundary(2 * TELLING_BYTES)]
+}
+
 fn opening(description: &str) -> Vec<&str> {
     let mut sentences = Vec::new();
-    let mut rest = &description[..description.floor_char_boundary(2 * TELLING_BYTES)];
+    let mut rest = clip(description);
     let mut taken = 0;
     while !rest.is_empty() && taken < TELLING_BYTES {
         let sentence;

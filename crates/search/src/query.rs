@@ -1,24 +1,31 @@
-//! Reads a query: which terms it wants, what may stand for each, and what it wants done.
+//! Puts a query into the terms of an index, with what may stand for each.
 
 use crate::action::Action;
+use crate::request::{self, Request, Role, Word};
+use crate::thesaurus::Synonym;
 use crate::words::{self, Script};
 use crate::{Index, TermId, thesaurus};
 
-/// Words past these are ignored, which bounds the work for a pasted document.
-const MOST_WORDS: usize = 64;
-
-/// What a match is worth when it is not the typed word.
+// What a match is worth when it is not the typed word.
 const SPELLING: f32 = 0.9;
-const SYNONYM: f32 = 0.6;
+const SYNONYM: f32 = 0.65;
 const NEAR_FORM: f32 = 0.5;
 /// What a word is worth when it is probably an argument's value.
 const VALUE: f32 = 0.3;
+/// And when it is a verb that the action already accounts for.
+const PLAIN_VERB: f32 = 0.7;
+/// A sentence names its object early and its circumstances late, so each word weighs this much of the one before.
+const FADING: f32 = 0.95;
+/// How surely a query without a verb wants a read.
+const IMPLIED: f32 = 0.2;
 
 /// A query, in the terms of one index.
 pub struct Query {
     /// In the order in which they were typed.
     pub wants: Vec<Want>,
-    pub action: Option<Action>,
+    pub action: Action,
+    /// Less than 1 when the query has no verb, and is only presumed to want a read.
+    pub action_surety: f32,
 }
 
 /// One term of a query.
@@ -35,90 +42,61 @@ pub struct Alternative {
     pub worth: f32,
 }
 
-/// A lower-case word of a query.
-struct Word {
-    text: String,
-    is_value: bool,
-}
-
 impl Query {
     pub fn read(index: &Index, text: &str) -> Self {
-        let words = read_words(&words::fold(&text[..text.floor_char_boundary(MOST_WORDS * 32)]));
+        let Request { words, action } = Request::read(text);
         let stems: Vec<String> = words.iter().map(|word| words::stem(&word.text)).collect();
-        let mut alternatives: Vec<Vec<Alternative>> = words.iter().map(|_| Vec::new()).collect();
-        let mut offer = |covers: &[usize], terms: Vec<TermId>, worth: f32| {
-            // A phrase's stand-in counts once, however many words it replaces.
-            let telling: Vec<_> = covers.iter().filter(|at| !words::is_stop_word(&words[**at].text)).collect();
-            if let Some(position) = telling.first().copied().or(covers.first()) {
-                alternatives[*position].push(Alternative { terms: terms.clone(), worth });
-            }
-        };
-        for synonym in thesaurus::synonyms(&stems) {
-            if let Some(terms) = known_terms(index, synonym.phrase.split('-')) {
-                let is_sure = synonym.identical || synonym.covers.len() > 1;
-                offer(&synonym.covers, terms, if is_sure { SPELLING } else { SYNONYM });
-            }
-        }
-        for (position, pair) in words.windows(2).enumerate() {
-            let joined = [&*pair[0].text, &*pair[1].text].concat();
-            if let Some(term) = index.term(&words::stem(&joined)).filter(|_| pair[1].text.len() > 1) {
-                offer(&[position], vec![term], SPELLING);
-                offer(&[position + 1], vec![term], SPELLING);
-            }
-        }
-
-        let action = action(&words);
-        let mut wants = Vec::new();
-        for ((word, stem), mut alternatives) in words.iter().zip(&stems).zip(alternatives) {
-            let weight = if word.is_value { VALUE } else { 1.0 };
+        let mut wants: Vec<Want> = Vec::new();
+        let mut emphasis = 1.0;
+        for ((word, stem), mut alternatives) in words.iter().zip(&stems).zip(stand_ins(index, &words, &stems)) {
+            let weight = match word.role {
+                Role::Subject | Role::Filler => emphasis,
+                Role::PlainVerb => PLAIN_VERB,
+                Role::Value => VALUE,
+            };
             if Script::of_word(&word.text) != Script::Spaced {
                 wants.extend(unspaced_wants(index, &word.text, weight));
                 continue;
             }
-            let is_telling = !words::is_stop_word(&word.text) && !is_filler(&word.text);
-            let typed = index.term(stem).filter(|_| is_telling || words.len() == 1);
-            if is_telling && !word.is_value {
+            let typed = index.term(stem).filter(|_| word.role != Role::Filler || words.len() == 1);
+            if word.role == Role::Subject {
                 alternatives.extend(near_forms(index, &word.text, stem, typed.is_some() || !alternatives.is_empty()));
+                emphasis *= FADING;
             }
             alternatives.extend(typed.map(|term| Alternative { terms: vec![term], worth: 1.0 }));
-            let is_repeat = typed.is_some() && wants.iter().any(|want: &Want| want.typed == typed);
+            if word.role == Role::PlainVerb && action == Some(Action::List) {
+                // With a plural object, "get" and "show" mean "list" as much as they mean themselves.
+                alternatives.extend(index.term("list").map(|term| Alternative { terms: vec![term], worth: 1.0 }));
+            }
+            let is_repeat = typed.is_some() && wants.iter().any(|want| want.typed == typed);
             if !alternatives.is_empty() && !is_repeat {
                 wants.push(Want { weight, typed, alternatives });
             }
         }
-        Self { wants, action }
+        let implied = if request::is_about_many(&words) { Action::List } else { Action::Get };
+        Self { wants, action: action.unwrap_or(implied), action_surety: if action.is_some() { 1.0 } else { IMPLIED } }
     }
 }
 
-/// Splits a query into words, and marks those that are quoted or part of an address or an id.
-fn read_words(text: &str) -> Vec<Word> {
-    const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
-    let mut words = Vec::new();
-    let mut quoted = false;
-    for (position, chunk) in text.split_whitespace().enumerate() {
-        quoted |= position > 0 && chunk.starts_with(QUOTES);
-        let is_literal = chunk.contains(['@', '#']) || chunk.contains("://");
-        let has_digit = chunk.is_ascii() && !chunk.starts_with('/') && chunk.contains(|c: char| c.is_ascii_digit());
-        for word in words::split(chunk) {
-            let is_name = word.len() == chunk.len() && word.len() <= 6 && word.contains(char::is_alphabetic);
-            let is_value = quoted || is_literal || (has_digit && !is_name);
-            words.push(Word { text: word.to_lowercase(), is_value });
+/// For each word, its synonyms and its compounds with a neighbour.
+fn stand_ins(index: &Index, words: &[Word], stems: &[String]) -> Vec<Vec<Alternative>> {
+    let mut stand_ins: Vec<Vec<Alternative>> = words.iter().map(|_| Vec::new()).collect();
+    for Synonym { covers, phrase, identical } in thesaurus::synonyms(stems) {
+        // A phrase's stand-in counts once, however many words it replaces.
+        let position = covers.iter().copied().find(|at| words[*at].role != Role::Filler).unwrap_or(covers[0]);
+        let worth = if identical || covers.len() > 1 { SPELLING } else { SYNONYM };
+        if identical || words[position].role != Role::Value {
+            stand_ins[position].extend(known_terms(index, phrase.split('-')).map(|terms| Alternative { terms, worth }));
         }
-        quoted &= !chunk.trim_end_matches([',', '.', '?', '!', ')']).ends_with(QUOTES);
     }
-    words.truncate(MOST_WORDS);
-    words
-}
-
-/// Words that requests are wrapped in. A document may use them in earnest, so they are indexed.
-#[rustfmt::skip]
-fn is_filler(word: &str) -> bool {
-    matches!(
-        word,
-        "me" | "want" | "need" | "like" | "called" | "named" | "titled" | "saying" | "something" | "anything" | "now"
-            | "up" | "out" | "off" | "one" | "ones" | "not" | "no" | "don" | "doesn" | "isn" | "longer" | "still"
-            | "right" | "many" | "over" | "got" | "way"
-    )
+    for (position, pair) in words.windows(2).enumerate().filter(|(_, pair)| pair[1].text.len() > 1) {
+        if let Some(term) = index.term(&words::stem(&[&*pair[0].text, &*pair[1].text].concat())) {
+            for alternatives in &mut stand_ins[position..position + 2] {
+                alternatives.push(Alternative { terms: vec![term], worth: SPELLING });
+            }
+        }
+    }
+    stand_ins
 }
 
 fn known_terms<'a>(index: &Index, phrase: impl Iterator<Item = &'a str>) -> Option<Vec<TermId>> {
@@ -147,7 +125,7 @@ fn unspaced_wants(index: &Index, run: &str, weight: f32) -> Vec<Want> {
             alternatives,
         })
     };
-    terms.iter().take(MOST_WORDS).filter_map(want).collect()
+    terms.iter().filter_map(want).collect()
 }
 
 /// Terms that are `word` written apart, cut short, inflected otherwise or, when nothing else explains it, mistyped.
@@ -167,57 +145,12 @@ fn near_forms(index: &Index, word: &str, stem: &str, is_known: bool) -> Vec<Alte
         }
         let shared = term.chars().zip(stem.chars()).take_while(|(a, b)| a == b).count();
         let is_prefix = shared >= 4 && shared == length.min(term.chars().count());
-        let is_near = match is_known {
-            true => is_prefix && shared >= 5,
-            false => {
-                is_prefix
-                    || (shared >= 5 && shared + 3 >= length)
-                    || (length >= 5 && term.len().abs_diff(stem.len()) <= 2 && strsim::osa_distance(term, stem) == 1)
-            }
-        };
+        let is_inflection = shared >= 5 && shared + 3 >= length;
+        let is_typo = || length >= 5 && term.len().abs_diff(stem.len()) <= 2 && strsim::osa_distance(term, stem) == 1;
+        let is_near = if is_known { is_prefix && shared >= 5 } else { is_prefix || is_inflection || is_typo() };
         if is_near && term != stem {
             forms.push(Alternative { terms: vec![position as TermId], worth: NEAR_FORM });
         }
     }
     forms
-}
-
-/// What the query wants done.
-fn action(words: &[Word]) -> Option<Action> {
-    let plain: Vec<&str> = words.iter().filter(|word| !word.is_value).map(|word| word.text.as_str()).collect();
-    if plain.iter().any(|word| Script::of_word(word) != Script::Spaced) {
-        // These languages build compounds, and Japanese and Korean put the verb last.
-        let actions: Vec<_> =
-            plain.iter().flat_map(|word| words::terms(word)).filter_map(|term| Action::of_verb(&term)).collect();
-        return actions
-            .last()
-            .map(|last| if *last == Action::Get && actions.contains(&Action::List) { Action::List } else { *last });
-    }
-    let request = match plain[..] {
-        ["how", "do" | "can", "i" | "we", ..] | ["i" | "we", "want" | "need", "to", ..] => &plain[3..],
-        ["how", "to", ..] | ["can" | "could", "you", ..] => &plain[2..],
-        ["please", ..] => &plain[1..],
-        _ => &plain[..],
-    };
-    let stated = match request {
-        ["get", "rid", ..] | ["take" | "tear", "down" | "away" | "off", ..] => Action::Delete,
-        ["set" | "spin" | "sign", "up", ..] => Action::Create,
-        ["give", "me", ..] | ["pull", "up", ..] | ["find", "out", ..] => Action::Get,
-        ["how", "many", ..] | ["which" | "who", ..] => Action::List,
-        [
-            "what" | "when" | "where" | "why" | "how" | "is" | "are" | "was" | "has" | "have" | "does" | "do" | "did",
-            ..,
-        ] => Action::Get,
-        // Keyword queries can also end with their verb: "issue create".
-        [first, .., last] => Action::of_verb(first).or_else(|| Action::of_verb(last).filter(|_| request.len() <= 4))?,
-        [only] => Action::of_verb(only)?,
-        [] => return None,
-    };
-    // The object is what stands before the first preposition: "get comments on an issue", "get status of jobs".
-    let is_preposition = |word: &&&str| matches!(**word, "of" | "for" | "in" | "on" | "from" | "with" | "by" | "to");
-    let mut object = request.iter().skip(1).take_while(|word| !is_preposition(word));
-    let is_many = |word: &&str| {
-        matches!(*word, "all" | "every") || (words::is_plural(word) && !words::is_stop_word(word) && *word != "details")
-    };
-    Some(if stated == Action::Get && object.any(is_many) { Action::List } else { stated })
 }

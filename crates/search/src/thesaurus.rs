@@ -32,7 +32,7 @@ pub fn synonyms(stems: &[String]) -> Vec<Synonym> {
 fn find(phrase: &str, stems: &[String], start: usize) -> Option<Vec<usize>> {
     // A stem keeps its word's first letters, so most of the thesaurus need not be stemmed.
     let stem = stems[start].as_bytes();
-    if !phrase.as_bytes().starts_with(&stem[..stem.len().min(3).min(stem.len().saturating_sub(1).max(1))]) {
+    if !phrase.as_bytes().starts_with(&stem[..stem.len().saturating_sub(1).clamp(1, 3)]) {
         return None;
     }
     let mut covers = Vec::new();

@@ -8,6 +8,13 @@ use unicode_normalization::UnicodeNormalization;
 /// Longer words are hashes or encoded data.
 const LONGEST_WORD: usize = 48;
 
+/// Nouns that the stemmer would merge with a common word of another meaning, such as `custom` or `set`.
+#[rustfmt::skip]
+const KEPT_APART: [&str; 11] = [
+    "accounting", "activity", "container", "customer", "integrity", "listing", "marketing", "publication",
+    "recording", "setting", "terminal",
+];
+
 /// The kinds of character that words are made of.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Script {
@@ -64,18 +71,14 @@ fn first_word_length(text: &str) -> usize {
     let mut after_capital = true;
     for (offset, character) in text.char_indices() {
         let capital = character.is_ascii_uppercase();
-        let hump = capital && offset > 0 && (!after_capital && is_hump(text, offset) || ends_acronym(text, offset));
+        // `listUsers` and `S3Bucket` have a hump, but `2FA` and `iOS` have none.
+        let hump = capital && ((offset > 1 && !after_capital) || (offset > 0 && ends_acronym(text, offset)));
         if hump || Script::of(character) != script {
             return offset;
         }
         after_capital = capital;
     }
     text.len()
-}
-
-/// `listUsers` and `S3Bucket` have a hump, but `2FA` and `iOS` have none.
-fn is_hump(text: &str, offset: usize) -> bool {
-    offset > 1 && text.is_char_boundary(offset) && text.as_bytes()[offset - 1].is_ascii()
 }
 
 /// The acronym in `SSHKey` ends before `Key`, but `OAuth`, `IDs` and `IPv6` are one word each.
@@ -115,6 +118,10 @@ pub fn stem(word: &str) -> String {
     {
         return singular.to_owned();
     }
+    let singular = word.strip_suffix('s').unwrap_or(word);
+    if KEPT_APART.contains(&singular) {
+        return singular.to_owned();
+    }
     Stemmer::new(Algorithm::English).stem(word).into_owned()
 }
 
@@ -135,5 +142,6 @@ pub fn is_stop_word(word: &str) -> bool {
             | "so" | "some" | "t" | "than" | "that" | "the" | "their" | "them" | "then" | "there" | "these" | "they"
             | "this" | "those" | "to" | "us" | "ve" | "via" | "was" | "we" | "were" | "what" | "when" | "where"
             | "whether" | "which" | "who" | "whose" | "why" | "will" | "with" | "would" | "you" | "your"
+            | "existing" | "given" | "specific" | "specified" | "using"
     )
 }

@@ -1,0 +1,201 @@
+//! Reads a query as a sentence: what part each word plays, and what is to be done.
+
+use crate::action::Action;
+use crate::words::{self, Script};
+
+/// Words past these are ignored, which bounds the work for a pasted document.
+const MOST_WORDS: usize = 64;
+
+/// A query's words, before any index is asked about them.
+pub struct Request {
+    pub words: Vec<Word>,
+    /// What the query says to do. A bare noun phrase says nothing.
+    pub action: Option<Action>,
+}
+
+pub struct Word {
+    /// In lower case.
+    pub text: String,
+    pub role: Role,
+}
+
+/// What a word is there for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// It names what the operation is about.
+    Subject,
+    /// It is a verb such as "get" or "add", which [`Request::action`] already accounts for.
+    PlainVerb,
+    /// It is probably an argument's value: quoted, an id, an address, a name or a time.
+    Value,
+    /// It only holds the sentence together.
+    Filler,
+}
+
+impl Request {
+    pub fn read(text: &str) -> Self {
+        let mut words = split(&words::fold(&text[..text.floor_char_boundary(MOST_WORDS * 32)]));
+        words.truncate(MOST_WORDS);
+        let texts: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
+        if texts.iter().any(|word| Script::of_word(word) != Script::Spaced) {
+            return Self { action: unspaced_action(&texts), words };
+        }
+        let start = preamble(&texts);
+        let action = action(&words[start..], &texts[start..]);
+        words[..start].iter_mut().for_each(|word| word.role = Role::Filler);
+        if let [verb, _, ..] = &mut words[start..]
+            && is_plain(&verb.text)
+        {
+            verb.role = Role::PlainVerb;
+        }
+        Self { words, action }
+    }
+}
+
+fn split(text: &str) -> Vec<Word> {
+    const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
+    let mut words: Vec<Word> = Vec::new();
+    let mut quoted = false;
+    for (position, chunk) in text.split_whitespace().enumerate() {
+        quoted |= position > 0 && chunk.starts_with(QUOTES);
+        let is_name = words.last().is_some_and(|word| matches!(&*word.text, "called" | "named" | "titled"));
+        let is_value = quoted || is_name || (position > 0 && is_literal(chunk));
+        for word in words::split(chunk) {
+            let text = word.to_lowercase();
+            let role = match text.as_str() {
+                word if words::is_stop_word(word) || is_filler(word) => Role::Filler,
+                word if is_value || (position > 1 && is_time(word)) => Role::Value,
+                _ => Role::Subject,
+            };
+            words.push(Word { text, role });
+        }
+        quoted &= !chunk.trim_end_matches([',', '.', '?', '!', ')']).ends_with(QUOTES);
+    }
+    words
+}
+
+/// Whether a chunk between spaces is an address, a number or an id, and not a word such as `ipv6` or a path.
+fn is_literal(chunk: &str) -> bool {
+    let digits = chunk.bytes().filter(u8::is_ascii_digit).count();
+    let is_word = digits == 1 && chunk.len() > 1 && chunk.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let is_address = chunk.contains(['@', '#', '/']) || chunk.trim_matches('.').contains('.');
+    chunk.is_ascii() && !chunk.starts_with('/') && (is_address || (digits > 0 && !is_word))
+}
+
+/// How many words only lead up to the request.
+fn preamble(words: &[&str]) -> usize {
+    match words {
+        ["i" | "we", "would" | "d", "like", "to", _, ..] => 4,
+        ["how", "do" | "can", "i" | "we", _, ..] | ["i" | "we", "want" | "need", "to", _, ..] => 3,
+        ["how", "to", _, ..] | ["can" | "could", "you", _, ..] => 2,
+        ["please", _, ..] => 1,
+        _ => 0,
+    }
+}
+
+fn action(words: &[Word], texts: &[&str]) -> Option<Action> {
+    let is_determiner = |word: &str| {
+        matches!(word, "a" | "an" | "the" | "this" | "that" | "these" | "my" | "our" | "me" | "all" | "someone" | "up")
+    };
+    let stated = match texts {
+        ["get", "rid", ..] | ["take" | "tear", "down" | "away" | "off", ..] => Action::Delete,
+        ["set" | "spin" | "sign", "up", ..] => Action::Create,
+        ["give", "me", ..] | ["pull", "up", ..] | ["find", "out", ..] => Action::Get,
+        ["who", "am", ..] => Action::Get,
+        ["how", "many", ..] | ["which" | "who", ..] => Action::List,
+        [first, ..] if is_question(first) => Action::Get,
+        [first, ..] if let Some(action) = Action::of_verb(first) => action,
+        [first, second, ..] if first.ends_with("ly") || matches!(*first, "bulk" | "batch") => Action::of_verb(second)?,
+        [first, _, ..] if is_command(first) => Action::Perform,
+        // Any word before "the" is a verb, and the verbs that read are few and known.
+        [_, second, ..] if is_determiner(second) && words[0].role == Role::Subject => Action::Perform,
+        // Keyword queries can also end with their verb: "issue create".
+        [.., last] if texts.len() <= 4 && is_plain(last) => Action::of_verb(last)?,
+        _ => return None,
+    };
+    Some(if stated == Action::Get && is_about_many(&words[1..]) { Action::List } else { stated })
+}
+
+/// Whether the object, which ends at the first preposition, is plural: "comments on an issue", not "status of jobs".
+pub fn is_about_many(words: &[Word]) -> bool {
+    let is_preposition = |word: &str| matches!(word, "of" | "for" | "in" | "on" | "from" | "with" | "by" | "to");
+    words.iter().take_while(|word| !is_preposition(&word.text)).any(|word| {
+        let is_plural = word.role == Role::Subject && words::is_plural(&word.text) && word.text != "details";
+        is_plural || matches!(&*word.text, "all" | "every")
+    })
+}
+
+/// These languages build compounds, and Japanese and Korean put the verb last.
+fn unspaced_action(words: &[&str]) -> Option<Action> {
+    let actions = |word: &&str| match *word {
+        // The stems of plain Japanese verbs, which mean other things within a compound.
+        "見" => vec![Action::Get],
+        "探" => vec![Action::List],
+        "作" => vec![Action::Create],
+        "変" => vec![Action::Update],
+        "消" => vec![Action::Delete],
+        _ => words::terms(word).iter().filter_map(|term| Action::of_verb(term)).collect(),
+    };
+    words.iter().flat_map(actions).reduce(|earlier, later| match (earlier, later) {
+        (Action::List, Action::Get) => Action::List,
+        _ => later,
+    })
+}
+
+#[rustfmt::skip]
+fn is_question(word: &str) -> bool {
+    matches!(
+        word,
+        "what" | "when" | "where" | "why" | "how" | "is" | "are" | "am" | "was" | "were" | "has" | "have" | "does" | "do"
+            | "did" | "can"
+    )
+}
+
+/// Further verbs that a request for a change may start with.
+#[rustfmt::skip]
+fn is_command(word: &str) -> bool {
+    matches!(
+        word,
+        "accept" | "activate" | "associate" | "ban" | "book" | "bring" | "buy" | "capture" | "charge" | "clean" | "clone"
+            | "complete" | "confirm" | "connect" | "convert" | "deactivate" | "decline" | "deny" | "deploy" | "disconnect"
+            | "dismiss" | "duplicate" | "end" | "enroll" | "execute" | "extend" | "finalize" | "finish" | "follow"
+            | "forward" | "freeze" | "hide" | "import" | "install" | "invoke" | "join" | "keep" | "kick" | "kill"
+            | "launch" | "leave" | "link" | "migrate" | "mute" | "notify" | "pin" | "promote" | "raise" | "react"
+            | "rebuild" | "redeem" | "refresh" | "refund" | "regenerate" | "remind" | "renew" | "reopen" | "reorder"
+            | "reply" | "rerun" | "reschedule" | "resend" | "reserve" | "resize" | "resolve" | "restrict" | "retry"
+            | "revert" | "rotate" | "scale" | "schedule" | "shut" | "skip" | "snooze" | "subscribe" | "suspend" | "sync"
+            | "terminate" | "unarchive" | "unassign" | "unblock" | "unfollow" | "uninstall" | "unlink" | "unpin"
+            | "unsubscribe" | "upgrade" | "void" | "withdraw"
+    )
+}
+
+/// Verbs that say no more than their [`Action`].
+#[rustfmt::skip]
+fn is_plain(word: &str) -> bool {
+    matches!(
+        word,
+        "get" | "fetch" | "retrieve" | "show" | "view" | "see" | "display" | "look" | "list" | "find" | "create" | "add"
+            | "make" | "open" | "update" | "edit" | "modify" | "change" | "set" | "delete" | "remove"
+    )
+}
+
+/// Words that requests are wrapped in. A document may use them in earnest, so they are indexed.
+#[rustfmt::skip]
+fn is_filler(word: &str) -> bool {
+    matches!(
+        word,
+        "me" | "want" | "need" | "called" | "named" | "titled" | "saying" | "something" | "anything" | "now" | "up"
+            | "out" | "off" | "one" | "ones" | "not" | "no" | "don" | "doesn" | "isn" | "longer" | "still" | "many"
+            | "over" | "got" | "way" | "thing" | "things" | "only" | "already" | "another" | "other" | "else" | "more"
+            | "once" | "ever" | "each" | "same" | "particular" | "entire" | "whole" | "everything" | "go" | "goes"
+    )
+}
+
+#[rustfmt::skip]
+fn is_time(word: &str) -> bool {
+    matches!(
+        word,
+        "today" | "tomorrow" | "yesterday" | "tonight" | "minutes" | "hour" | "hours" | "day" | "days" | "week" | "weeks"
+            | "month" | "months" | "quarter" | "year" | "last" | "ago"
+    )
+}

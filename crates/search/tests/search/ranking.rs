@@ -1,0 +1,143 @@
+use apilens_search::{Entry, Index};
+
+use crate::{assert_first, entries, find};
+
+const SHOP: &str = "
+    orders_delete DELETE /v1/orders/{id} Delete an order
+    orders_update PATCH /v1/orders/{id} Update an order
+    orders_create POST /v1/orders Create an order
+    orders_get GET /v1/orders/{id} Get an order
+    orders_list GET /v1/orders List orders
+    orders_recent GET /v1/orders/recent List recent orders
+    notes_create POST /v1/orders/{id}/notes Add a note to an order
+    notes_list GET /v1/orders/{id}/notes List the notes of an order
+    refunds_create POST /v1/orders/{id}/refunds Refund an order
+    fields_list GET /v1/custom-fields List custom fields
+    customers_list GET /v1/customers List customers
+    webhooks_enable POST /v1/webhooks/{id}/enable Enable a webhook
+    webhooks_disable POST /v1/webhooks/{id}/disable Disable a webhook
+    org_get GET /v1/organization Get the organization
+    keys_list GET /v1/keys List PayPal SSHKey fingerprints
+";
+
+#[test]
+fn the_verb_chooses_among_operations_on_one_resource() {
+    assert_first(
+        &entries(SHOP),
+        &[
+            ("orders", "orders_list"),
+            ("order", "orders_get"),
+            ("show all orders", "orders_list"),
+            ("How many orders are there?", "orders_list"),
+            ("new order", "orders_create"),
+            ("I want to change order 17", "orders_update"),
+            ("get rid of an order", "orders_delete"),
+            ("order remove", "orders_delete"),
+            ("What notes does order 17 have?", "notes_list"),
+        ],
+    );
+}
+
+#[test]
+fn other_spellings_and_synonyms_are_understood() {
+    assert_first(
+        &entries(SHOP),
+        &[
+            ("org", "org_get"),
+            ("organisation", "org_get"),
+            ("list clients", "customers_list"),
+            ("list custmers", "customers_list"),
+            ("customer", "customers_list"),
+            ("turn the web hook off", "webhooks_disable"),
+            ("give the money back", "refunds_create"),
+            ("paypal", "keys_list"),
+            ("ssh", "keys_list"),
+        ],
+    );
+}
+
+#[test]
+fn quoted_values_do_not_choose_the_operation() {
+    assert_first(&entries(SHOP), &[(r#"Add the note "create refund" to order 17"#, "notes_create")]);
+}
+
+#[test]
+fn operations_without_summaries_are_told_apart_by_name_and_method() {
+    let table = "
+        chat_delete POST /chat.delete
+        chat_list POST /chat.list
+        a GET /racks/
+        b POST /racks/
+        c GET /racks/{id}/
+        d PUT /racks/{id}/
+    ";
+    let cases = [("erase a chat", "chat_delete"), ("which chats", "chat_list"), ("add rack", "b"), ("edit rack", "d")];
+    assert_first(&entries(table), &cases);
+}
+
+#[test]
+fn a_name_or_a_route_comes_first() {
+    let entries = entries(SHOP);
+    for entry in &entries {
+        let route = format!("{} {}", entry.method, entry.path);
+        assert_first(&entries, &[(entry.name, entry.name), (&route, entry.name)]);
+    }
+    assert_first(
+        &entries,
+        &[
+            ("`Orders/Update`", "orders_update"),
+            ("delete /v1/orders/17", "orders_delete"),
+            ("GET /v1/orders/recent/?page=2", "orders_recent"),
+            ("GET /v1/orders/{order_id}", "orders_get"),
+        ],
+    );
+}
+
+#[test]
+fn every_field_is_searched_but_not_markup_or_boilerplate() {
+    let tags = ["Logistics".to_owned()];
+    let mut entries = entries(SHOP);
+    entries.iter_mut().for_each(|entry| entry.description = "Requires a bearer token.");
+    entries[0].description =
+        "Frees the <code>pallet</code>. See [more](https://example.com/guide). Requires a bearer token.";
+    entries[1].keywords = "giftWrap express";
+    entries[2].extra = "checkout";
+    entries[3].tags = &tags;
+    for (query, expected) in [("pallets", 0), ("gift wrap", 1), ("checkout", 2), ("logistics", 3)] {
+        assert_eq!(find(&entries, query), [entries[expected].name]);
+    }
+    for query in ["bearer", "code", "guide", "", "the", "zebra"] {
+        assert_eq!(find(&entries, query), [""; 0], "{query}");
+    }
+}
+
+#[test]
+fn the_first_sentence_stands_in_for_a_missing_summary() {
+    let mut entries = entries("a POST /a\nb POST /b");
+    entries[0].description = "<p>Archives a parcel. It can no longer be weighed.</p>";
+    entries[1].description = "<p>Weighs a parcel. It must not be archived.</p>";
+    assert_first(&entries, &[("archive parcel", "a"), ("weigh parcel", "b")]);
+}
+
+#[test]
+fn a_deprecated_operation_comes_after_its_like() {
+    let mut entries = entries("old GET /v1/pets List pets\nnow GET /v2/pets List pets");
+    entries[0].deprecated = true;
+    assert_eq!(find(&entries, "list pets"), ["now", "old"]);
+}
+
+#[test]
+fn similarity_is_fused_by_score() {
+    let index = Index::build(&entries("a GET /cats Cats\nb GET /dogs Dogs\nc GET /fish Fish"));
+    let lexical = index.search("cats", None)[0].score;
+    let hits = index.search("cats", Some(&[0.25, 0.5, f32::NAN]));
+    assert_eq!(Vec::from_iter(hits.iter().map(|hit| (hit.entry, hit.score))), [(0, lexical + 0.5), (1, 1.0)]);
+    assert_eq!(index.search("puppy", Some(&[0.1, 0.6]))[0].entry, 1);
+}
+
+#[test]
+fn the_vocabulary_names_things_and_not_verbs() {
+    let vocabulary = Index::build(&entries(SHOP)).vocabulary(2);
+    assert_eq!((vocabulary.language, vocabulary.words), ("English", vec!["order".into(), "webhook".into()]));
+    assert!(Index::build(&[] as &[Entry]).vocabulary(5).words.is_empty());
+}
