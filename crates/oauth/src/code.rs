@@ -27,7 +27,7 @@ const FAREWELL: Duration = Duration::from_secs(1);
 
 pub(crate) async fn run(
     http: &Client,
-    client: &Registration,
+    mut client: Registration,
     settings: &Settings,
     tell: impl Fn(Prompt),
 ) -> Result<Grant, Error> {

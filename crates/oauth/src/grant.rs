@@ -77,20 +77,21 @@ impl Registration {
         if self.secret.is_none() || self.secret_in.is_some() {
             return self.post_with(self.secret_in.unwrap_or(Placement::Body), http, url, form).await;
         }
-        let (placement, answer) = match self.post_with(Placement::Header, http, url, form).await {
-            Err(Error::Refused { code, description }) if code != "invalid_grant" => {
-                match self.post_with(Placement::Body, http, url, form).await {
-                    // The provider does not take the body, so its first refusal was the real one.
-                    Err(Error::Refused { code: second, .. }) if second == "invalid_client" && code != second => {
-                        return Err(Error::Refused { code, description });
-                    }
-                    answer => (Placement::Body, answer?),
-                }
+        let in_header = self.post_with(Placement::Header, http, url, form).await;
+        let (placement, answer) = if matches!(in_header, Err(Error::Refused { .. })) && !knew_client(&in_header) {
+            match self.post_with(Placement::Body, http, url, form).await {
+                // The provider does not take the body, so its first refusal was the real one.
+                Err(Error::Refused { code, .. }) if code == "invalid_client" => return in_header,
+                in_body => (Placement::Body, in_body),
             }
-            answer => (Placement::Header, answer?),
+        } else {
+            (Placement::Header, in_header)
         };
-        self.secret_in = Some(placement);
-        Ok(answer)
+        // A device endpoint may pass over the secret, so only the token endpoint can tell.
+        if *url == self.token_endpoint && knew_client(&answer) {
+            self.secret_in = Some(placement);
+        }
+        answer
     }
 
     async fn post_with(
@@ -116,21 +117,21 @@ impl Registration {
     }
 
     /// Trades what a person approved for a token.
-    pub(crate) async fn redeem(&self, http: &Client, form: &[(&str, &str)]) -> Result<Grant, Error> {
+    pub(crate) async fn redeem(&mut self, http: &Client, form: &[(&str, &str)]) -> Result<Grant, Error> {
         self.request(http, form, Renewal::Impossible).await
     }
 
     /// Gets a token in the client's own name.
-    pub(crate) async fn own_grant(&self, http: &Client, scope: Option<&str>) -> Result<Grant, Error> {
+    pub(crate) async fn own_grant(&mut self, http: &Client, scope: Option<&str>) -> Result<Grant, Error> {
         let mut form = vec![("grant_type", "client_credentials")];
         form.extend(scope.map(|scope| ("scope", scope)));
         self.request(http, &form, Renewal::ClientCredentials { scope: scope.map(str::to_owned) }).await
     }
 
     /// `renewal` is how the token is to be replaced unless the answer brings a new refresh token.
-    async fn request(&self, http: &Client, form: &[(&str, &str)], renewal: Renewal) -> Result<Grant, Error> {
-        let (mut client, asked) = (self.clone(), SystemTime::now());
-        let answer = client.post(http, &self.token_endpoint, form).await?;
+    async fn request(&mut self, http: &Client, form: &[(&str, &str)], renewal: Renewal) -> Result<Grant, Error> {
+        let (url, asked) = (self.token_endpoint.clone(), SystemTime::now());
+        let answer = self.post(http, &url, form).await?;
         let renewal = match (renewal, answer.text("refresh_token")) {
             (renewal @ Renewal::ClientCredentials { .. }, _) | (renewal, None) => renewal,
             (_, Some(token)) => Renewal::RefreshToken(Secret(token.into())),
@@ -140,7 +141,7 @@ impl Registration {
         let margin =
             |life: Duration| if matches!(renewal, Renewal::Impossible) { Duration::ZERO } else { MARGIN.min(life / 2) };
         Ok(Grant {
-            client,
+            client: self.clone(),
             access_token: Secret(answer.required("access_token")?.into()),
             refresh_at: life.map(|life| asked + life - margin(life)),
             expires_at: life.map(|life| asked + life),
@@ -149,16 +150,27 @@ impl Registration {
     }
 }
 
+/// Whether the provider got as far as judging the request, which it does only for a client that has proved itself.
+fn knew_client(answer: &Result<Answer, Error>) -> bool {
+    match answer {
+        Err(Error::Refused { code, .. }) => {
+            matches!(code.as_str(), "invalid_grant" | "authorization_pending" | "slow_down" | "expired_token")
+        }
+        answer => answer.is_ok(),
+    }
+}
+
 impl Grant {
     /// Asks the provider for the next token. A refresh token that it rotates lives on only in the result.
     pub(crate) async fn refresh(&self, http: &Client) -> Result<Grant, Error> {
+        let mut client = self.client.clone();
         match &self.renewal {
             Renewal::Impossible => Err(Error::login_needed("the token is spent, and came with no refresh token")),
-            Renewal::ClientCredentials { scope } => self.client.own_grant(http, scope.as_deref()).await,
+            Renewal::ClientCredentials { scope } => client.own_grant(http, scope.as_deref()).await,
             Renewal::RefreshToken(token) => {
                 let form = [("grant_type", "refresh_token"), ("refresh_token", token.0.expose_secret())];
                 // Providers have many codes for a dead refresh token besides `invalid_grant`.
-                self.client.request(http, &form, self.renewal.clone()).await.map_err(|error| match error {
+                client.request(http, &form, self.renewal.clone()).await.map_err(|error| match error {
                     Error::Refused { .. } => Error::login_needed(error),
                     error => error,
                 })

@@ -4,6 +4,7 @@ use reqwest::Client;
 use url::{Origin, Url};
 
 use crate::grant::Registration;
+use crate::logins::serves;
 use crate::{Error, Flow, Logins, Settings, code, device, discovery};
 
 /// What a person must do for a login to go on.
@@ -27,10 +28,10 @@ pub async fn login(
 ) -> Result<(), Error> {
     settings.client_id.as_ref().ok_or(Error::Missing("client id"))?;
     let settings = discovery::complete(http, settings, origin).await?;
-    let client = Registration::new(&settings)?;
+    let mut client = Registration::new(&settings)?;
     logins.prove_writable().await?;
     let grant = match settings.implied_flow().unwrap_or(Flow::Code) {
-        Flow::Code => code::run(http, &client, &settings, tell).await?,
+        Flow::Code => code::run(http, client, &settings, tell).await?,
         Flow::Device => device::run(http, client, &settings, tell).await?,
         Flow::ClientCredentials => client.own_grant(http, settings.scope().as_deref()).await?,
     };
@@ -43,8 +44,6 @@ pub async fn logout(logins: &Logins, settings: &Settings, origin: Option<&Origin
     match (origin.map(Origin::ascii_serialization), settings.client_id.clone()) {
         (None, None) => Err(Error::NothingNamed),
         (None, Some(client)) => logins.remove(move |entry| entry.client == client).await,
-        (Some(origin), client) => {
-            logins.remove(move |entry| crate::logins::serves(entry, &origin, client.as_deref())).await
-        }
+        (Some(origin), client) => logins.remove(move |entry| serves(entry, &origin, client.as_deref())).await,
     }
 }
