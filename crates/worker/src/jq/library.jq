@@ -6,28 +6,38 @@ def _rtrimstr($suffix): rtrimstr($suffix);
 def ltrimstr($prefix): if isstring and ($prefix | isstring) then _ltrimstr($prefix) end;
 def rtrimstr($suffix): if isstring and ($suffix | isstring) then _rtrimstr($suffix) end;
 def trimstr($both): ltrimstr($both) | rtrimstr($both);
-def _cell(quote):
-  if . == null then ""
-  elif isstring then quote
-  elif isarray or isobject then error("cannot put an \(type) into a row or joined text; pick a field, or use tojson")
-  else tojson end;
-def join($separator): reduce (.[] | _cell(.)) as $text (null; if . == null then $text else . + $separator + $text end) // "";
 def _replace($old; $new): split($old) | join($new);
 def _row: if isarray then . else error("a row must be an array, not \(type); build one with [.a, .b]") end;
-def @csv: _row | map(_cell("\"" + _replace("\""; "\"\"") + "\"")) | join(",");
+def @csv: _row | map(if isstring then "\"" + _replace("\""; "\"\"") + "\"" end) | join(",");
 def @tsv:
   _row
-  | map(_cell(_replace("\\"; "\\\\") | _replace("\t"; "\\t") | _replace("\n"; "\\n") | _replace("\r"; "\\r")))
+  | map(if isstring then _replace("\\"; "\\\\") | _replace("\t"; "\\t") | _replace("\n"; "\\n") | _replace("\r"; "\\r") end)
   | join("\t");
 def @base64d: tostring | rtrimstr("\n") | . + ["", "", "==", "="][length % 4] | decode_base64;
-def _match($pattern; $flags): match($pattern; $flags // "");
-def _capture($pattern; $flags): capture($pattern; $flags // "");
-def test($pattern; $flags): matches($pattern; $flags // "") | any;
-def match($pattern; $flags): _match($pattern; $flags);
-def capture($pattern; $flags): _capture($pattern; $flags);
 def _todate: todateiso8601;
 def todateiso8601: floor | _todate;
 def todate: todateiso8601;
+
+# Regular expressions
+def _named: [.captures[] | select(.name) | {(.name): .string}] | add // {};
+def match($pattern; $flags): _matches($pattern; $flags // "")[];
+def test($pattern; $flags): _matches($pattern; $flags // "") != [];
+def capture($pattern; $flags): match($pattern; $flags) | _named;
+def scan($pattern; $flags): match($pattern; "g" + $flags) | if .captures == [] then .string else [.captures[].string] end;
+def split($pattern; $flags): _between($pattern; "g" + $flags);
+def splits($pattern; $flags): split($pattern; $flags)[];
+def sub($pattern; replacement; $flags):
+  _between($pattern; $flags // "") as $kept
+  | reduce (_matches($pattern; $flags // "") | to_entries[]) as {$key, $value}
+      ($kept[0]; . + ($value | _named | replacement) + $kept[$key + 1]);
+def gsub($pattern; replacement; $flags): sub($pattern; replacement; "g" + $flags);
+def match($pattern): match($pattern; "");
+def test($pattern): test($pattern; "");
+def capture($pattern): capture($pattern; "");
+def scan($pattern): scan($pattern; "");
+def splits($pattern): splits($pattern; "");
+def sub($pattern; replacement): sub($pattern; replacement; "");
+def gsub($pattern; replacement): gsub($pattern; replacement; "");
 
 # Objects and arrays
 def _reverse: reverse;
@@ -50,14 +60,7 @@ def JOIN($index; key): [JOIN($index; .[]; key)];
 def bsearch($wanted): index([$wanted]) // -1 - (map(select(. < $wanted)) | length);
 def transpose: [range(map(length) | max // 0) as $column | map(.[$column])];
 
-# Paths. Deleting runs from the last path to the first, so that no removal shifts an index that is still to come.
-def _from_start($root):
-  reduce .[] as $step ([];
-    . as $above | . + [if $step | isnumber and . < 0 then $step + ($root | getpath($above) | length) else $step end]);
-def delpaths($paths):
-  . as $root
-  | reduce ($paths | map(_from_start($root) | select(all(isnumber and . < 0 | not))) | unique | _reverse[]) as $path (.;
-      if $path == [] then null elif getpath($path[:-1]) != null then getpath($path) |= empty end);
+# Paths
 def del(targets): delpaths([path(targets)]);
 def pick(targets): reduce path_value(targets) as [$path, $value] (null; setpath($path; $value));
 def leaf_paths: paths(scalars);

@@ -4,6 +4,7 @@ mod json;
 mod library;
 mod natives;
 mod operators;
+mod regex;
 mod value;
 
 use jaq_core::compile::Undefined;
@@ -78,7 +79,9 @@ fn explain_syntax(error: &load::Error<&str>) -> Option<String> {
 fn explain_undefined((name, kind): &(&str, Undefined)) -> String {
     match kind {
         _ if library::WITHHELD.contains(name) => unavailable(name),
-        Undefined::Filter(0) => format!("{name}/0 is not defined; a field is .{name}, or .\"a-{name}\" with a hyphen"),
+        Undefined::Filter(0) => {
+            format!("{name}/0 is not defined; a field is written .{name}, and a key with a hyphen .\"like-this\"")
+        }
         Undefined::Filter(arity) => format!("{name}/{arity} is not defined; arguments are separated by `;`"),
         _ => format!("the {} {name} is not defined", kind.as_str()),
     }

@@ -1,12 +1,12 @@
 //! The built-in filters that must know how a value is represented.
 
 use jaq_core::native::{Filter, bome, unary, v};
-use jaq_core::{Error, RunPtr, ValR, ValT as _};
+use jaq_core::{Cv, Error, RunPtr, ValR, ValT as _, ValXs};
 use jaq_json::Val;
 use jaq_std::ValT as _;
 
 use super::value::Value;
-use super::{Data, json};
+use super::{Data, json, regex};
 
 pub fn all() -> Vec<Filter<RunPtr<Data>>> {
     let natives: [Filter<RunPtr<Data>>; _] = [
@@ -20,6 +20,10 @@ pub fn all() -> Vec<Filter<RunPtr<Data>>> {
         ("tonumber", v(0), |(_, input)| bome(to_number(input))),
         ("has", v(1), |call| unary(call, has)),
         ("indices", v(1), |call| unary(call, indices)),
+        ("join", v(1), |call| unary(call, join)),
+        ("delpaths", v(1), |call| unary(call, delete_paths)),
+        ("_matches", v(2), |call| binary(call, regex::matches)),
+        ("_between", v(2), |call| binary(call, regex::between)),
         ("contains", v(1), |call| {
             unary(call, |whole: Value, part: Value| {
                 if whole.kind() == part.kind() {
@@ -31,6 +35,25 @@ pub fn all() -> Vec<Filter<RunPtr<Data>>> {
         }),
     ];
     natives.into()
+}
+
+fn binary<'a>((mut context, input): Cv<'a, Data>, run: fn(&Value, &Value, &Value) -> ValR<Value>) -> ValXs<'a, Value> {
+    let second = context.pop_var();
+    bome(run(&input, &context.pop_var(), &second))
+}
+
+fn join(items: Value, separator: Value) -> ValR<Value> {
+    let text = |item: ValR<Value>| match item? {
+        Value(Val::Null) => Ok(String::new()),
+        item @ Value(Val::Arr(_) | Val::Obj(_)) => Err(Error::typ(item, "text; pick a field, or use tojson")),
+        item => item.into_string().expect_text().map(String::from),
+    };
+    Ok(items.values().map(text).collect::<Result<Vec<_>, _>>()?.join(&separator.expect_text()?).into())
+}
+
+fn delete_paths(root: Value, paths: Value) -> ValR<Value> {
+    let paths = paths.expect_items()?.into_iter().map(Value::expect_items).collect::<Result<Vec<_>, _>>()?;
+    root.delete(&paths.iter().map(Vec::as_slice).collect::<Vec<_>>())
 }
 
 fn length(value: Value) -> ValR<Value> {
@@ -46,8 +69,8 @@ fn length(value: Value) -> ValR<Value> {
 }
 
 fn from_json(value: &Value) -> ValR<Value> {
-    let text = value.text().ok_or_else(|| Error::typ(value.clone(), "string"))?;
-    json::parse(&text).map_err(|error| Error::str(format_args!("cannot parse {value} as JSON: {error}")))
+    json::parse(&value.expect_text()?)
+        .map_err(|error| Error::str(format_args!("cannot parse {value} as JSON: {error}")))
 }
 
 fn to_number(value: Value) -> ValR<Value> {

@@ -4,6 +4,7 @@
 //! slice `null` and to index by `length / 2`, reorders an object when a key goes, and allows keys that JSON does not.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::mem::take;
 use std::ops::Range;
@@ -37,6 +38,63 @@ impl Value {
     /// The characters of a string.
     pub fn text(&self) -> Option<Cow<'_, str>> {
         self.0.as_bytes().map(String::from_utf8_lossy)
+    }
+
+    /// The characters of a value that has to be a string.
+    pub fn expect_text(&self) -> ValR<Cow<'_, str>, Self> {
+        self.text().ok_or_else(|| Error::typ(self.clone(), "string"))
+    }
+
+    /// The items of a value that has to be an array.
+    pub fn expect_items(self) -> ValR<Vec<Self>, Self> {
+        self.into_seq().map_err(|other| Error::typ(other, "array"))
+    }
+
+    /// Removes what is at each of `paths`. All of them refer to the value as it was, so no removal shifts another.
+    pub fn delete(mut self, paths: &[&[Self]]) -> ValR<Self> {
+        if paths.iter().any(|path| path.is_empty()) {
+            return Ok(Self(Val::Null));
+        }
+        let mut below: BTreeMap<usize, Vec<&[Self]>> = BTreeMap::new();
+        for (step, rest) in paths.iter().filter_map(|path| path.split_first()) {
+            let only = |at: Option<usize>| at.map_or(0..0, |at| at..at.saturating_add(1));
+            let positions = match (&self.0, &step.0) {
+                (Val::Null, _) => return Ok(self),
+                (Val::Obj(members), Val::TStr(_)) => only(members.get_index_of(&step.0)),
+                (Val::Arr(items), Val::Num(_)) => only(position(step, items.len())),
+                (Val::Arr(items), Val::Obj(slice)) => {
+                    let [start, end] = Self::bounds(slice);
+                    let span = span(Some(&start)..Some(&end), items.len())?;
+                    if let Some((index, rest)) = rest.split_first() {
+                        let at = position(index, span.len()).filter(|at| *at < span.len());
+                        at.into_iter().for_each(|at| below.entry(span.start + at).or_default().push(rest));
+                        continue;
+                    }
+                    span
+                }
+                _ => return Err(self.not_indexable(step)),
+            };
+            positions.for_each(|at| below.entry(at).or_default().push(rest));
+        }
+        let mut outcome = Ok(());
+        let mut positions = 0..;
+        let mut keep = |child: &mut Val| match positions.next().and_then(|at| below.get(&at)) {
+            Some(paths) if paths.iter().any(|path| path.is_empty()) => false,
+            Some(paths) => {
+                match Self(take(child)).delete(paths) {
+                    Ok(rest) => *child = rest.0,
+                    Err(error) => outcome = Err(error),
+                }
+                true
+            }
+            None => true,
+        };
+        match &mut self.0 {
+            Val::Arr(items) => Rc::make_mut(items).retain_mut(keep),
+            Val::Obj(members) => Rc::make_mut(members).retain(|_, member| keep(member)),
+            _ => {}
+        }
+        outcome.map(|()| self)
     }
 
     fn not_iterable(self) -> Error<Self> {

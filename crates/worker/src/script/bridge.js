@@ -1,17 +1,26 @@
 // Gives a script its globals, and evaluates to the object through which mod.rs drives it.
 // `exact` says that a JSON text may hold integers past 2^53, which become BigInts.
+/** @typedef {(key: string, value: unknown, context: { source: string }) => unknown} Reviver */
+/** @typedef {{ parse(json: string, reviver?: Reviver): unknown, rawJSON(json: string): unknown }} ExactJson */
 (() => {
-  const { parse, rawJSON, stringify } = JSON;
+  const { parse, rawJSON } = /** @type {ExactJson} */ (/** @type {unknown} */ (JSON));
+  const { stringify } = JSON;
+  /** @type {Map<number, { resolve(body: unknown): void, reject(error: Error): void, error: Error }>} */
   const open = new Map();
+  /** @type {[id: number, operation: string, arguments: string, options: string][]} */
   const calls = [];
   let lastId = 0;
+  /** @type {Promise<string> | undefined} */
   let result;
 
+  /** @type {Reviver} */
   const keepDigits = (_, value, { source }) =>
     typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value;
+  /** @type {(json: string, exact: boolean) => unknown} */
   const decode = (json, exact) => (exact ? parse(json, keepDigits) : parse(json));
 
   // Plain JSON would turn each of these objects into `{}`, and half of an emoji into text that no parser reads.
+  /** @type {(key: string, value: unknown) => unknown} */
   const keepMeaning = (_, value) => {
     if (typeof value === "string") return value.toWellFormed();
     if (typeof value !== "object") return value;
@@ -21,17 +30,17 @@
     if (value instanceof Promise) throw new TypeError("a value is still a promise; await it, or use Promise.all");
     return value;
   };
+  /** @type {(value: unknown) => string} */
   const encode = (value) => stringify(value, keepMeaning) ?? "null";
 
-  BigInt.prototype.toJSON = function () {
-    return rawJSON(String(this));
-  };
+  Object.defineProperty(BigInt.prototype, "toJSON", {
+    value() {
+      return rawJSON(String(this));
+    },
+  });
 
-  // Only the return value is seen, but a stray log line is no reason to stop between two writes.
-  const ignore = () => {};
-  globalThis.console = { debug: ignore, error: ignore, info: ignore, log: ignore, warn: ignore };
-
-  globalThis.call = (operation, values, options) =>
+  /** @type {(operation: unknown, values: unknown, options: unknown) => Promise<unknown>} */
+  const call = (operation, values, options) =>
     new Promise((resolve, reject) => {
       if (typeof operation !== "string") throw new TypeError("use call(operationName, { argument: value })");
       const id = ++lastId;
@@ -40,29 +49,36 @@
       open.set(id, { resolve, reject, error: new Error() });
     });
 
+  // Only the return value is seen, but a stray log line is no reason to stop between two writes.
+  const console = Object.fromEntries(["debug", "error", "info", "log", "warn"].map((level) => [level, () => {}]));
+
   return {
     get open() {
       return open.size;
     },
-    takeCalls: () => calls.splice(0),
-    start(main, args, exact) {
-      globalThis.args = decode(args, exact);
-      result = main().then(encode);
-    },
     get result() {
       return result;
     },
+    takeCalls: () => calls.splice(0),
+    /** @type {(main: () => Promise<unknown>, args: string, exact: boolean) => void} */
+    start(main, args, exact) {
+      Object.assign(globalThis, { args: decode(args, exact), call, console });
+      result = main().then(encode);
+    },
+    /** @type {(id: number, succeeded: boolean, text: string, exact: boolean) => void} */
     answer(id, succeeded, text, exact) {
-      const { resolve, reject, error } = open.get(id);
+      const caller = open.get(id);
+      if (!caller) return;
       open.delete(id);
       try {
-        if (succeeded) return resolve(decode(text, exact));
-        error.message = text;
+        if (succeeded) return caller.resolve(decode(text, exact));
+        caller.error.message = text;
       } catch (cause) {
-        error.message = `the call was answered, but its body cannot be read: ${cause.message}`;
+        caller.error.message = `the call was answered, but its body cannot be read: ${cause}`;
       }
-      reject(error);
+      caller.reject(caller.error);
     },
+    /** @type {(thrown: unknown) => [message: string, stack: string | undefined]} */
     explain(thrown) {
       if (!(thrown instanceof Error)) return [typeof thrown === "string" ? thrown.toWellFormed() : encode(thrown), ""];
       return [String(thrown.name === "Error" ? thrown.message : thrown).toWellFormed(), thrown.stack];

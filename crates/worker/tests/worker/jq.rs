@@ -28,6 +28,20 @@ async fn filters_give_what_jq_gives() {
 }
 
 #[tokio::test]
+async fn trimming_lets_other_types_through() {
+    assert_eq!(
+        jq(&pool(), r#"map(ltrimstr("v") | rtrimstr("x"))"#, r#"["v1x",null,2]"#).await.unwrap(),
+        r#"["1",null,2]"#
+    );
+}
+
+#[tokio::test]
+async fn deleting_many_items_does_not_copy_the_array_for_each() {
+    let filter = "[range(20000)] | del(.[] | select(. % 2 == 0)) | length";
+    assert_eq!(jq(&pool(), filter, "null").await.unwrap(), "10000");
+}
+
+#[tokio::test]
 async fn numbers_keep_every_digit() {
     let input = r#"[9007199254740993,123456789012345678901234567890,0.10000000000000000001,1.50,1e400]"#;
     assert_eq!(jq(&pool(), ".", input).await.unwrap(), input);

@@ -23,13 +23,13 @@ async fn endless_work_ends_at_the_time_limit() {
 
 #[tokio::test]
 async fn a_call_that_is_never_answered_ends_too() {
-    let pool = pool_with(Limits { time: Duration::from_secs(1), ..Limits::default() });
+    let pool = pool();
     let stop_the_clock = |_, _, _| {
         tokio::time::pause();
         pending()
     };
     let outcome = pool.script("await call('a')", &Value::Null, stop_the_clock).await;
-    assert_eq!(outcome, Err(Error::Unanswered(Duration::from_secs(12))));
+    assert_eq!(outcome, Err(Error::Unanswered(Duration::from_secs(12 * 120))));
 }
 
 #[tokio::test]
