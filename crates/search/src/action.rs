@@ -21,8 +21,8 @@ impl Action {
     #[rustfmt::skip]
     pub fn of_verb(word: &str) -> Option<Self> {
         Some(match word {
-            "get" | "fetch" | "retrieve" | "read" | "show" | "view" | "see" | "describe" | "display" | "look" | "lookup"
-            | "inspect" | "check" | "download" | "return" | "tell" | "info" | "detail"
+            "get" | "fetch" | "retrieve" | "read" | "show" | "view" | "see" | "describe" | "display" | "look"
+            | "lookup" | "inspect" | "check" | "download" | "return" | "tell" | "info" | "detail"
             | "取得" | "参照" | "表示" | "詳細" | "確認" | "获取" | "查看" | "详情" | "조회" => Self::Get,
             "list" | "search" | "find" | "browse" | "enumerate" | "query" | "count"
             | "一覧" | "検索" | "列表" | "列出" | "搜索" | "목록" | "검색" => Self::List,
@@ -34,11 +34,11 @@ impl Action {
             "delete" | "remove" | "destroy" | "erase" | "drop" | "purge" | "discard" | "wipe" | "clear" | "revoke"
             | "unregister" | "deregister" | "rid"
             | "削除" | "消去" | "解除" | "删除" | "移除" | "삭제" => Self::Delete,
-            "send" | "post" | "upload" | "submit" | "start" | "stop" | "run" | "trigger" | "cancel" | "close" | "enable"
+            "send" | "post" | "upload" | "submit" | "start" | "stop" | "run" | "trigger" | "cancel" | "close"
             | "disable" | "turn" | "move" | "copy" | "assign" | "attach" | "detach" | "invite" | "approve" | "reject"
             | "merge" | "restart" | "reboot" | "reset" | "restore" | "publish" | "archive" | "lock" | "unlock" | "put"
             | "transfer" | "grant" | "give" | "let" | "allow" | "block" | "pay" | "generate" | "save" | "write"
-            | "apply" | "pause" | "resume" | "share" | "take" | "undo" => Self::Perform,
+            | "enable" | "apply" | "pause" | "resume" | "share" | "take" | "undo" => Self::Perform,
             _ => return None,
         })
     }

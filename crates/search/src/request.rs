@@ -146,8 +146,8 @@ fn unspaced_action(words: &[&str]) -> Option<Action> {
 fn is_question(word: &str) -> bool {
     matches!(
         word,
-        "what" | "when" | "where" | "why" | "how" | "is" | "are" | "am" | "was" | "were" | "has" | "have" | "does" | "do"
-            | "did" | "can"
+        "what" | "when" | "where" | "why" | "how" | "is" | "are" | "am" | "was" | "were" | "has" | "have" | "does"
+            | "do" | "did" | "can"
     )
 }
 
@@ -156,16 +156,16 @@ fn is_question(word: &str) -> bool {
 fn is_command(word: &str) -> bool {
     matches!(
         word,
-        "accept" | "activate" | "associate" | "ban" | "book" | "bring" | "buy" | "capture" | "charge" | "clean" | "clone"
-            | "complete" | "confirm" | "connect" | "convert" | "deactivate" | "decline" | "deny" | "deploy" | "disconnect"
-            | "dismiss" | "duplicate" | "end" | "enroll" | "execute" | "extend" | "finalize" | "finish" | "follow"
-            | "forward" | "freeze" | "hide" | "import" | "install" | "invoke" | "join" | "keep" | "kick" | "kill"
-            | "launch" | "leave" | "link" | "migrate" | "mute" | "notify" | "pin" | "promote" | "raise" | "react"
-            | "rebuild" | "redeem" | "refresh" | "refund" | "regenerate" | "remind" | "renew" | "reopen" | "reorder"
-            | "reply" | "rerun" | "reschedule" | "resend" | "reserve" | "resize" | "resolve" | "restrict" | "retry"
-            | "revert" | "rotate" | "scale" | "schedule" | "shut" | "skip" | "snooze" | "subscribe" | "suspend" | "sync"
-            | "terminate" | "unarchive" | "unassign" | "unblock" | "unfollow" | "uninstall" | "unlink" | "unpin"
-            | "unsubscribe" | "upgrade" | "void" | "withdraw"
+        "accept" | "activate" | "associate" | "ban" | "book" | "bring" | "buy" | "capture" | "charge" | "clean"
+            | "clone" | "complete" | "confirm" | "connect" | "convert" | "deactivate" | "decline" | "deny" | "deploy"
+            | "disconnect" | "dismiss" | "duplicate" | "end" | "enroll" | "execute" | "extend" | "finalize" | "finish"
+            | "follow" | "forward" | "freeze" | "hide" | "import" | "install" | "invoke" | "join" | "keep" | "kick"
+            | "kill" | "launch" | "leave" | "link" | "migrate" | "mute" | "notify" | "pin" | "promote" | "raise"
+            | "react" | "rebuild" | "redeem" | "refresh" | "refund" | "regenerate" | "remind" | "renew" | "reopen"
+            | "reorder" | "reply" | "rerun" | "reschedule" | "resend" | "reserve" | "resize" | "resolve" | "restrict"
+            | "retry" | "revert" | "rotate" | "scale" | "schedule" | "shut" | "skip" | "snooze" | "subscribe"
+            | "suspend" | "sync" | "terminate" | "unarchive" | "unassign" | "unblock" | "unfollow" | "uninstall"
+            | "unlink" | "unpin" | "unsubscribe" | "upgrade" | "void" | "withdraw"
     )
 }
 
@@ -195,7 +195,7 @@ fn is_filler(word: &str) -> bool {
 fn is_time(word: &str) -> bool {
     matches!(
         word,
-        "today" | "tomorrow" | "yesterday" | "tonight" | "minutes" | "hour" | "hours" | "day" | "days" | "week" | "weeks"
-            | "month" | "months" | "quarter" | "year" | "last" | "ago"
+        "today" | "tomorrow" | "yesterday" | "tonight" | "minutes" | "hour" | "hours" | "day" | "days" | "week"
+            | "weeks" | "month" | "months" | "quarter" | "year" | "last" | "ago"
     )
 }
