@@ -17,16 +17,24 @@ const PAYLOAD: Vocabulary = Vocabulary::new(
 );
 
 /// Containers that accompany the payload.
-const ASIDE: Vocabulary = Vocabulary::new(
-    " meta metadata link pagination paging pager page cursor facet aggregation included include header column \
-     shard extension warning error context schema param parameter query request filter sort highlighting \
-     geometry bbox debug refinement ",
+const ALWAYS_ASIDE: Vocabulary = Vocabulary::new(
+    " meta metadata link facet aggregation included include column shard extension warning error context geometry \
+     bbox debug highlighting refinement ",
 );
+
+/// Containers that accompany the payload if there is another.
+const ASIDE: Vocabulary =
+    Vocabulary::new(" pagination paging pager page cursor header schema param parameter query request filter sort ");
 
 /// Signs that a body is one page of several.
 pub(crate) const PAGING: Vocabulary = Vocabulary::new(
     " next cursor more offset page pagination paging pager continuation continue marker truncated after scroll \
      bookmark skip ",
+);
+
+/// Words that go with those, as in `next_page_token`. A `next_payment` or a `page_count` is no such sign.
+const OF_PAGING: Vocabulary = Vocabulary::new(
+    " has is per total size number current url uri link token key info item result record start odata opensearch ",
 );
 
 /// Words for the exchange, not for the thing returned.
@@ -142,35 +150,47 @@ fn payload(object: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
     }
     let members: Vec<_> = object.entries().map(|(key, value)| (Name::new(&key.text()), key, value)).collect();
     let is_conventional = |name: &Name| name.all(PAYLOAD);
-    let (name, key, payload) = members
-        .iter()
-        .filter(|(name, _, value)| value.is_container() && !is_aside(name, *value))
-        .max_by_key(|(name, _, value)| {
-            let has_records = value.kind() == Kind::Object || holds_objects(*value);
-            (is_conventional(name) && has_records, has_records, value.raw().len())
-        })?;
+    let candidates = members.iter().filter(|(name, _, value)| value.is_container() && !is_never_payload(name, *value));
+    let (name, key, payload) = candidates.max_by_key(|(name, _, value)| {
+        let (conventional, is_list) = (is_conventional(name), holds_objects(*value));
+        let has_records = is_list || value.kind() == Kind::Object;
+        let weight = value.raw().len() * if conventional { 8 } else { 1 };
+        (conventional && is_list, has_records && !is_aside(name, *value), weight)
+    })?;
 
     let others = || members.iter().filter(|(_, _, value)| !value.is(*payload));
     let substance: usize = others().map(|(name, _, value)| substance(name, *value, *payload)).sum();
-    let has_identity = others().any(|(name, ..)| name.all(IDENTITY));
-    let is_paged = others().any(|(name, _, value)| name.any(PAGING) && !(name.any(IDENTITY) || is_count(name, *value)));
-    let allowed = if payload.kind() == Kind::Array && !holds_objects(*payload) && !is_conventional(name) {
+    let has_identity = others().any(|(name, _, value)| is_identity(name, *value));
+    let is_paged = others()
+        .any(|(name, ..)| name.any(PAGING) && name.0.iter().all(|word| PAGING.has(word) || OF_PAGING.has(word)));
+    let is_list = holds_objects(*payload);
+    let allowed = if payload.kind() == Kind::Array && !is_list && !is_conventional(name) {
         0
     } else {
         2 + usize::from(is_conventional(name) && !has_identity) * 2 + usize::from(payload.len() >= 10)
     };
-    (substance <= allowed + usize::from(is_paged) * 3).then_some((*key, *payload))
+    let share = payload.raw().len() * 100 / object.raw().len();
+    let is_nearly_all = is_list && payload.len() >= 20 && share >= 90 && !has_identity;
+    // A feed has a title and an identifier of its own, and is a list all the same.
+    let is_feed = is_list
+        && share >= 60
+        && ((is_paged && is_conventional(name)) || matches!(key.raw(), "\"item\"" | "\"entry\""));
+    (substance <= allowed + usize::from(is_paged) * 3 || is_nearly_all || is_feed).then_some((*key, *payload))
 }
 
-/// A book's `page_count` is no sign of paging.
-fn is_count(name: &Name, value: Node) -> bool {
-    value.kind() == Kind::Number && name.ends_with(Vocabulary::new(" count "))
+/// An identifier that is a link may be just the address of the page.
+fn is_identity(name: &Name, value: Node) -> bool {
+    name.all(IDENTITY) && !value.is_container() && !value.raw().starts_with("\"http")
 }
 
-/// A plural such as `pages` or `requests` may name the records themselves, if it holds many.
+/// Whether a member speaks about the payload. A plural such as `pages` or `requests` may name the records themselves.
 fn is_aside(name: &Name, value: Node) -> bool {
-    const EVEN_WHEN_MANY: Vocabulary = Vocabulary::new(" link facet aggregation included column warning error ");
-    name.any(ASIDE) && (!holds_objects(value) || value.is_empty() || (name.0.len() == 1 && name.any(EVEN_WHEN_MANY)))
+    is_never_payload(name, value) || (name.any(ASIDE) && (!holds_objects(value) || value.is_empty()))
+}
+
+/// `links` are never the records, though `payment_links` may be.
+fn is_never_payload(name: &Name, value: Node) -> bool {
+    name.any(ALWAYS_ASIDE) && (name.0.len() == 1 || !holds_objects(value))
 }
 
 /// How strongly a member suggests that its object is a record in its own right.
@@ -182,7 +202,7 @@ fn substance(name: &Name, value: Node, payload: Node) -> usize {
         usize::from(value.get("name").is_some()) * 3
     } else if value.is_container() {
         if value.raw().len() > payload.raw().len() / 2 { 3 } else { 1 }
-    } else if name.all(IDENTITY) {
+    } else if is_identity(name, value) {
         3
     } else {
         usize::from(!(name.any(EXCHANGE) || name.any(PAGING) || name.any(ASIDE)))
@@ -195,7 +215,7 @@ fn holds_objects(array: Node) -> bool {
 }
 
 /// Whether an object's keys are data: it has many values of one kind, or like records under keys like identifiers.
-fn is_map(object: Node) -> bool {
+pub(crate) fn is_map(object: Node) -> bool {
     const SAMPLE: usize = 12;
     let sample = || object.entries().take(SAMPLE);
     let Some((_, first)) = sample().next() else { return false };

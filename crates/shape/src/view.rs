@@ -49,7 +49,7 @@ pub fn view(body: &Body, request: &Request) -> Result<View, Error> {
         }
         _ if !request.fields.is_empty() => Err(Error::NoFields),
         (Content::Html, _) if let Some(markdown) = html::to_markdown(body.text) => {
-            frame.conversion = "HTML shown as Markdown (jq gets the HTML as a string)";
+            frame.conversion = "HTML shown as Markdown, without images (jq gets the HTML as a string)";
             of_text(&frame, &markdown)
         }
         _ => of_text(&frame, body.text),

@@ -77,6 +77,11 @@ impl Name {
         }
     }
 
+    /// Whether the key is a version, a date or the like, which names nothing.
+    pub fn is_data(&self) -> bool {
+        self.0.first().is_some_and(Word::is_number)
+    }
+
     pub fn any(&self, vocabulary: Vocabulary) -> bool {
         self.0.iter().any(|word| vocabulary.has(word))
     }

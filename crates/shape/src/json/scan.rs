@@ -9,8 +9,8 @@ pub(crate) const MAX_DEPTH: usize = 256;
 /// Smaller containers are quick enough to read again.
 const INDEXED_BYTES: usize = 2048;
 
-/// Bounds the size of the index, whatever the nesting.
-const INDEXED_DEPTH: usize = 8;
+/// Below this depth only far larger containers are indexed, which bounds the index whatever the nesting.
+const SHALLOW: usize = 8;
 
 /// The extent of an array or an object.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +25,7 @@ pub(super) struct Span {
 
 /// The large containers in `text` by their start, if it is exactly one JSON value.
 pub(super) fn index(text: &str) -> Option<Vec<Span>> {
-    let mut scanner = Scanner { bytes: text.as_bytes(), spans: Vec::new(), indexed_depth: INDEXED_DEPTH };
+    let mut scanner = Scanner { bytes: text.as_bytes(), spans: Vec::new() };
     (scanner.value_end(0, 0)? == text.len()).then(|| {
         scanner.spans.sort_unstable_by_key(|span| span.start);
         scanner.spans
@@ -34,7 +34,7 @@ pub(super) fn index(text: &str) -> Option<Vec<Span>> {
 
 /// The container that opens at `start`.
 pub(super) fn span(text: &str, start: usize) -> Option<Span> {
-    Scanner { bytes: text.as_bytes(), spans: Vec::new(), indexed_depth: 0 }.container(start, 0)
+    Scanner { bytes: text.as_bytes(), spans: Vec::new() }.container(start, 0)
 }
 
 /// Where the string, number or literal at `start` ends.
@@ -62,7 +62,6 @@ pub(super) fn skip_space(bytes: &[u8], mut at: usize) -> usize {
 struct Scanner<'a> {
     bytes: &'a [u8],
     spans: Vec<Span>,
-    indexed_depth: usize,
 }
 
 impl Scanner<'_> {
@@ -95,7 +94,7 @@ impl Scanner<'_> {
             at = skip_space(bytes, self.value_end(at, depth + 1)?);
         }
         let span = Span { start, end: at + 1, len, last };
-        if at - start >= INDEXED_BYTES && depth < self.indexed_depth {
+        if at - start >= INDEXED_BYTES * if depth < SHALLOW { 1 } else { 32 } {
             self.spans.push(span);
         }
         Some(span)

@@ -27,7 +27,7 @@ pub(crate) fn to_markdown(html: &str) -> Option<String> {
     }
     let converter = HtmlToMarkdown::builder()
         .options(Options { nesting_depth_limit: NestingDepthLimit::Error(DEEPEST), ..Options::default() })
-        .skip_tags(vec!["script", "style", "svg", "template", "noscript"])
+        .skip_tags(vec!["script", "style", "svg", "img", "template", "noscript"])
         .build();
     converter.convert(html).ok().filter(|markdown| !markdown.trim().is_empty())
 }

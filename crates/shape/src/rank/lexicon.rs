@@ -63,10 +63,12 @@ pub(super) const TIME: Vocabulary = words(
 /// The time that a record is best known by.
 pub(super) const FIRST_TIME: Vocabulary = words(
     " created creation create published publication publish start started posted sent release released taken \
-     occurred issued due launch submitted received effective ",
+     occurred issued due launch submitted received effective registration registered birth born placed processed opened ",
 );
 
-pub(super) const LAST_TIME: Vocabulary = words(" updated update modified changed edited end ended finished closed ");
+pub(super) const LAST_TIME: Vocabulary = words(
+    " updated update modified changed edited end ended finished finish closed completed stopped resolved last activity ",
+);
 
 /// Flags that amount to a state.
 pub(super) const CONDITION: Vocabulary = words(
@@ -80,7 +82,7 @@ pub(super) const ASKS: Vocabulary = words(" is has can allow allows should use s
 /// Machinery and presentation, which a reader seldom wants.
 pub(super) const NOISE: Vocabulary = words(
     " etag checksum fingerprint signature token secret cursor node avatar gravatar thumbnail thumb icon color colour \
-     background width height internal raw html formatted original truncated normalized legacy deprecated permission \
+     background width index internal raw html formatted original truncated normalized legacy deprecated permission \
      can allow template schema self href typename object livemode tracking css style sort position offset locale \
      timezone tz md utc gmt expand revision generation graphql encoded highlight highlighted ",
 );
@@ -107,5 +109,22 @@ pub(super) const QUALIFIER: Vocabulary =
 
 pub(super) const LINK: Vocabulary = words(" url uri link href permalink ");
 
+pub(super) const HREF: Vocabulary = words(" href ");
+
 /// Words in the name of a record's own page.
-pub(super) const OWN_PAGE: Vocabulary = words(" url uri link permalink html web external canonical hosted view ");
+pub(super) const OWN_PAGE: Vocabulary =
+    words(" url uri link permalink html web external canonical hosted download view home homepage page website ");
+
+pub(super) const BARE_ID: Vocabulary = words(" id ");
+pub(super) const DATE: Vocabulary = words(" date ");
+pub(super) const HEIGHT: Vocabulary = words(" height ");
+pub(super) const WIDTH: Vocabulary = words(" width ");
+
+/// In an envelope: how much there is, and whether it is all there.
+pub(super) const EXTENT: Vocabulary = words(" total count error warning incomplete ");
+
+pub(super) const FAULT: Vocabulary = words(" error ");
+
+/// The way to the next page, and the ways back.
+pub(super) const ONWARD: Vocabulary = words(" next cursor ");
+pub(super) const BACKWARD: Vocabulary = words(" prev previous first self ");

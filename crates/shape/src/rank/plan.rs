@@ -14,6 +14,9 @@ pub(crate) const WHOLE: usize = 100_000;
 const STAGES: [(usize, f32); 7] =
     [(42, 1.0), (100, 0.25), (240, 0.2), (600, 0.2), (1500, 0.15), (4000, 0.1), (WHOLE, 0.1)];
 
+/// How many of the fields that miss a plan are tried again.
+const SECOND_CHANCES: usize = 3;
+
 /// What showing a field within some number of characters costs.
 #[derive(Clone, Copy)]
 pub(crate) struct Price {
@@ -35,7 +38,9 @@ pub(crate) struct Plan {
 }
 
 struct Offer {
+    /// Gain per token.
     appeal: f32,
+    gain: f32,
     field: FieldId,
     stage: usize,
     /// Tokens on top of the stage before.
@@ -76,11 +81,33 @@ impl<'r, F: Fn(FieldId, usize) -> Option<Price>> Planner<'r, F> {
     }
 
     /// A plan that costs at most `tokens`, of which at most `optional` go to fields that are not vital.
-    pub fn plan(&mut self, tokens: usize, mut optional: usize) -> Plan {
+    pub fn plan(&mut self, tokens: usize, optional: usize) -> Plan {
+        let (mut plan, mut gain) = self.greedy(tokens, optional, &[]);
+        // A costly field may just miss, and leave its place to trifles that are worth less together.
+        let mut favoured = Vec::new();
+        let mut missed: Vec<_> = (0..self.ratings.len()).filter(|&field| plan.rooms[field].is_none()).collect();
+        missed.sort_by(|&a, &b| self.ratings[b].worth.total_cmp(&self.ratings[a].worth));
+        for field in missed.into_iter().take(if plan.complete { 0 } else { SECOND_CHANCES }) {
+            favoured.push(field);
+            match self.greedy(tokens, optional, &favoured) {
+                better if better.1 > gain => (plan, gain) = better,
+                _ => _ = favoured.pop(),
+            }
+        }
+        plan
+    }
+
+    /// Takes the offers in order of gain per token, those for `favoured` fields first. Also gives the total gain.
+    fn greedy(&mut self, tokens: usize, mut optional: usize, favoured: &[FieldId]) -> (Plan, f32) {
         let fields = 0..self.ratings.len();
         let mut plan = Plan { rooms: vec![None; fields.len()], cut: Vec::new(), complete: true, tokens: 0 };
-        let mut offers: BinaryHeap<_> = fields.filter_map(|field| self.offer(field, 0)).collect();
-        while let Some(Offer { field, stage, tokens: cost, .. }) = offers.pop() {
+        let first_offer = |field| {
+            let offer = self.offer(field, 0)?;
+            Some(if favoured.contains(&field) { Offer { appeal: f32::MAX, ..offer } } else { offer })
+        };
+        let mut offers: BinaryHeap<_> = fields.filter_map(first_offer).collect();
+        let mut total_gain = 0.0;
+        while let Some(Offer { field, stage, tokens: cost, gain, .. }) = offers.pop() {
             let optional_cost = if self.ratings[field].worth < VITAL { cost } else { 0 };
             if plan.tokens + cost > tokens || optional_cost > optional {
                 plan.complete = false;
@@ -88,6 +115,7 @@ impl<'r, F: Fn(FieldId, usize) -> Option<Price>> Planner<'r, F> {
             }
             plan.tokens += cost;
             optional -= optional_cost;
+            total_gain += gain;
             plan.rooms[field] = Some(STAGES[stage].0);
             plan.cut.retain(|&other| other != field);
             if self.price(field, stage).is_some_and(|price| price.cut) {
@@ -97,15 +125,16 @@ impl<'r, F: Fn(FieldId, usize) -> Option<Price>> Planner<'r, F> {
         }
         plan.cut.sort_by(|&a, &b| self.ratings[b].worth.total_cmp(&self.ratings[a].worth));
         plan.complete &= plan.cut.is_empty();
-        plan
+        (plan, total_gain)
     }
 
     fn offer(&mut self, field: FieldId, stage: usize) -> Option<Offer> {
         let worth = Some(self.ratings[field].worth * STAGES.get(stage)?.1).filter(|&worth| worth > 0.0)?;
         let paid = stage.checked_sub(1).and_then(|before| self.price(field, before)).map_or(0, |price| price.tokens);
         let tokens = self.price(field, stage)?.tokens.saturating_sub(paid);
-        // By plain worth per token, a crowd of cheap trifles would push out a long title or identifier.
-        Some(Offer { appeal: worth / (tokens as f32 + 1.0).sqrt(), field, stage, tokens })
+        // Squared, or else a crowd of cheap trifles would push out a long title or identifier.
+        let gain = worth * worth;
+        Some(Offer { appeal: gain / (tokens as f32 + 1.0), gain, field, stage, tokens })
     }
 
     fn price(&mut self, field: FieldId, stage: usize) -> Option<Price> {

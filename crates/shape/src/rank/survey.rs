@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use crate::json::{Kind, Node};
 use crate::path;
-use crate::records::Row;
+use crate::records::{Row, is_map};
 use crate::selection::KEY_COLUMN;
 
 /// Anything deeper counts as one value.
@@ -14,6 +14,7 @@ const DEEPEST: usize = 8;
 
 /// These bound the work on a body whose keys are data. What lies beyond them is declared as left out.
 const MOST_MEMBERS: usize = 400;
+const LONGEST_KEY: usize = 1000;
 const MOST_FIELDS: usize = 2000;
 const MOST_VALUES: usize = 50_000;
 
@@ -148,11 +149,19 @@ impl<'a> Survey<'a> {
     }
 
     fn visit_members(&mut self, field: FieldId, object: Leaf<'a>) {
+        // A long map within a row is sampled, as an array is.
+        let is_long_map =
+            field != ROW && object.node.raw().len() > 1000 && object.node.len() > 40 && is_map(object.node);
+        let most = if is_long_map { self.scope.items.max(3) } else { MOST_MEMBERS };
         for (index, (key, node)) in object.node.members().enumerate() {
             let is_full = self.fields.len() >= MOST_FIELDS || self.values >= MOST_VALUES;
-            if index == MOST_MEMBERS || (is_full && self.fields[field].depth > 1) {
+            if index == most || (is_full && self.fields[field].depth > 1) {
                 self.fields[field].overflows = true;
                 return;
+            }
+            if key.len() > LONGEST_KEY {
+                self.fields[field].overflows = true;
+                continue;
             }
             let child = self.child(field, key);
             self.visit(child, Leaf { node, ..object });

@@ -5,7 +5,7 @@ use crate::json::{Kind, Node, is_literal};
 /// An unbroken string longer than this is data in some encoding, and no identifier.
 const LONGEST_IDENTIFIER: usize = 256;
 
-const LONGEST_LINK: usize = 2048;
+pub(super) const LONGEST_LINK: usize = 2048;
 
 /// Longer text is prose.
 const LONGEST_PHRASE: usize = 120;
@@ -67,7 +67,7 @@ fn is_unbroken(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_graphic())
 }
 
-fn is_link(text: &str) -> bool {
+pub(super) fn is_link(text: &str) -> bool {
     ["http://", "https://", "//", "git://", "ssh://", "git@"].iter().any(|scheme| text.starts_with(scheme))
         && !text.contains(char::is_whitespace)
 }
@@ -99,11 +99,10 @@ fn is_random(text: &str) -> bool {
     text.len() >= 16 && changes.count() * 6 >= text.len()
 }
 
-/// Whether a link looks meant for programs, or leads to a picture, rather than to a page for people.
+/// Whether a link looks meant for programs rather than for people.
 pub(crate) fn is_machine_link(link: &str) -> bool {
-    link.contains('{')
-        || link.split(['/', '.', '-', '?']).any(|part| {
-            matches!(part, "api" | "apis" | "rest" | "json" | "odata" | "v1" | "v2" | "v3" | "v4")
-                || part.ends_with("apis")
-        })
+    let is_for_programs = |part: &str| {
+        matches!(part, "api" | "rest" | "json" | "odata" | "v1" | "v2" | "v3" | "v4") || part.ends_with("apis")
+    };
+    link.contains('{') || link.split(['/', '.', '?']).any(is_for_programs)
 }

@@ -34,7 +34,7 @@ pub(crate) struct Omitted {
 impl Omitted {
     /// The tokens to set aside for the line.
     pub fn reserve(budget: usize) -> usize {
-        (CLOSING_WORDS + budget / 25).min(120)
+        (CLOSING_WORDS + budget / 32).min(120)
     }
 
     pub fn new(survey: &Survey, ratings: &[Rating], plan: &Plan) -> Self {

@@ -22,6 +22,9 @@ const LEAST_ROW_TOKENS: usize = 24;
 /// How many items of an array of objects a cell draws on.
 const ITEMS_IN_A_CELL: usize = 3;
 
+/// A shared value is so cheap that, at full worth, every trifle would be shown before any column.
+const SHARED_WORTH: f32 = 0.4;
+
 pub(crate) fn view(listing: &Listing) -> Draft {
     let budget = listing.frame.budget;
     let around = count_tokens(&listing.opening(1, true, Some("name".into()))) + Omitted::reserve(budget);
@@ -62,13 +65,15 @@ struct Table<'t> {
     ratings: Vec<Rating>,
     /// Whether each field has the same value in every row.
     shared: Vec<bool>,
+    /// The other fields, in the order of their columns.
+    varying: Vec<FieldId>,
 }
 
 impl<'t> Table<'t> {
     fn new(listing: &'t Listing<'t>, rows: usize) -> Self {
         let rows: Vec<_> = listing.rows().take(rows).collect();
         let survey = Survey::new(&rows, Scope { items: ITEMS_IN_A_CELL, ..Scope::default() });
-        let ratings = rate(&survey, Subject::Rows, &listing.records.path, listing.frame.hints());
+        let mut ratings = rate(&survey, Subject::Rows, &listing.records.path, listing.frame.hints());
         let mut shared: Vec<_> = survey.fields.iter().map(|field| is_shared(&field.leaves, rows.len())).collect();
         // Rows that are all alike still need a column.
         let offered = || (0..ratings.len()).filter(|&field| ratings[field].worth > 0.0);
@@ -77,7 +82,19 @@ impl<'t> Table<'t> {
         {
             shared[best] = false;
         }
-        Self { listing, survey, ratings, shared }
+        let mut varying = Vec::new();
+        for (field, rating) in ratings.iter_mut().enumerate().filter(|(_, rating)| rating.worth > 0.0) {
+            if shared[field] {
+                rating.worth *= SHARED_WORTH;
+            } else {
+                varying.push(field);
+            }
+        }
+        // What names a row comes first. Columns with gaps come last, where a reader need not count tabs past them.
+        let has_gaps =
+            |field: FieldId| survey.fields[field].leaves.chunk_by(|a, b| a.row == b.row).count() < rows.len();
+        varying.sort_by_cached_key(|&field| (has_gaps(field), !ratings[field].names_record, field == ROW));
+        Self { listing, survey, ratings, shared, varying }
     }
 
     /// `None` if this many rows leave no room for a column.
@@ -157,7 +174,7 @@ impl<'t> Table<'t> {
     }
 
     fn columns(&self, plan: &Plan) -> impl Iterator<Item = (FieldId, usize)> {
-        shown_fields(plan).filter(|&(field, _)| !self.shared[field])
+        self.varying.iter().filter_map(|&field| Some((field, plan.rooms[field]?)))
     }
 
     /// A row's cells and its line break, and whether any was cut.

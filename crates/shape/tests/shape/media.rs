@@ -1,0 +1,80 @@
+//! Media other than JSON.
+
+use apilens_shape::{Body, Media, Request};
+
+use crate::{prose, request, strings, try_view};
+
+fn json(text: &str, media: Media) -> String {
+    Body::parse(text, media).json().into_owned()
+}
+
+fn show(text: &str, media: Media) -> String {
+    try_view(text, media, &request()).unwrap().text
+}
+
+#[test]
+fn text_that_fits_is_shown_as_sent() {
+    for (text, media) in [("a,b\r\n1,2\r\n", Media::Csv), ("<p>Hi</p>", Media::Html), ("<a b='1'/>", Media::Xml)] {
+        assert_eq!(show(text, media), format!("200 OK\n\n{text}"));
+    }
+}
+
+#[test]
+fn rows_and_events_are_arrays() {
+    assert_eq!(json("{\"a\":1}\r\n\r\n[2]\n", Media::JsonLines), r#"[{"a":1},[2]]"#);
+    assert_eq!(json("\u{feff}a;b;a\r\n\"x;\ny\";007;z\r\n", Media::Csv), r#"[{"a":"x;\ny","b":"007","a_3":"z"}]"#);
+    assert_eq!(
+        json(": ping\n\nevent: add\r\nid: 1\r\ndata: {\"n\":\r\ndata: 1}\r\n\r\ndata:[DONE]", Media::EventStream),
+        r#"[{"event":"add","id":"1","data":{"n":1}},{"data":"[DONE]"}]"#
+    );
+    assert_eq!(json("data: 1\r\rdata: 2\r\r", Media::EventStream), r#"[{"data":1},{"data":2}]"#);
+}
+
+#[test]
+fn what_does_not_parse_is_text() {
+    for media in [Media::Json, Media::JsonLines, Media::EventStream, Media::Csv, Media::Xml] {
+        assert_eq!(json("{oops\na,b", media), r#""{oops\na,b""#, "{media:?}");
+        assert_eq!(Body::parse("{oops\na,b", media).list(), None);
+    }
+}
+
+#[test]
+fn long_csv_is_a_table() {
+    let csv = (0..5000).fold("name,city\n".to_owned(), |csv, n| csv + &format!("Person {n},Kyoto\n"));
+    let text = show(&csv, Media::Csv);
+    assert!(text.contains(" of 5000 ") && text.contains(" rows: city=Kyoto\nname\nPerson 0\nPerson 1\n"), "{text}");
+}
+
+#[test]
+fn long_xml_is_read_as_fields() {
+    let files: String =
+        (0..400).map(|n| format!("<File kind=\"k{n}\"><Name>a &amp; &#98;{n}</Name></File>\n")).collect();
+    let xml = format!("<?xml version=\"1.0\"?>\n<Listing><NextToken>t</NextToken>{files}</Listing>");
+    let text = show(&xml, Media::Xml);
+    assert!(text.contains("XML shown as fields") && text.contains(r#""NextToken":"t""#), "{text}");
+    assert!(text.contains("\na & b0\tk0\n"), "{text}");
+    let last = try_view(&xml, Media::Xml, &Request { fields: &strings(&["Name"]), offset: 399, ..request() });
+    assert!(last.unwrap().text.ends_with("\na & b399"));
+}
+
+#[test]
+fn xml_prose_stays_text() {
+    assert!(show(&format!("<p>See <b>this</b> {}</p>", prose(2000)), Media::Xml).contains("\n\n<p>See <b>this</b> "));
+}
+
+#[test]
+fn long_html_becomes_markdown() {
+    let page = format!("<style>{}</style><h1>Back soon</h1><script>x()</script>", ".note{margin:0}".repeat(2000));
+    assert_eq!(
+        show(&page, Media::Html),
+        "200 OK · result r_k3v9q2m7x4c1d\nHTML shown as Markdown, without images (jq gets the HTML as a string)\n\n# Back soon"
+    );
+}
+
+#[test]
+fn deep_markup_is_text() {
+    for (depth, media) in [(500, Media::Html), (100_000, Media::Html), (100_000, Media::Xml)] {
+        assert!(show(&format!("{}{}", "<div>".repeat(depth), prose(2000)), media).contains("\n\n<div><div>"));
+    }
+    assert!(show(&format!("{}{}", "<div>".repeat(90), prose(2000)), Media::Html).contains("\n\nword0 "));
+}
