@@ -28,5 +28,5 @@ pub use operation::{
 };
 pub use outline::{Head, Info, OAuthFlow, OAuthGrant, Outline, Scheme, SchemeKind, Tag};
 pub use read::{Bundle, Limits, apply_overlay, parse, to_json};
-pub use render::{Signature, UnknownField, input_schema, type_text};
+pub use render::{Signature, UnknownField, input_schema, returns, type_text};
 pub use schema::{Bound, Extra, Facts, Field, Schema, Side, Type};

@@ -6,5 +6,6 @@ mod signature;
 mod types;
 
 pub use json_schema::input_schema;
+pub use returns::returns;
 pub use signature::{Signature, UnknownField};
 pub use types::type_text;

@@ -29,7 +29,8 @@ const TELLING_WORDS: [&str; 17] = [
     "html",
 ];
 
-pub(super) fn returns(response: &Response) -> String {
+/// `returns 200 {id, name, …}[]`
+pub fn returns(response: &Response) -> String {
     let media = response.media_types.first().filter(|media| MediaKind::of(media) != MediaKind::Json && *media != "*/*");
     let shape = response.schema.as_ref().filter(|schema| !schema.is_binary()).map(|schema| shape(schema, 2));
     let parts = [Some("returns"), Some(&*response.status), media.map(|media| &**media), shape.as_deref()];

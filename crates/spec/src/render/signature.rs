@@ -54,7 +54,10 @@ pub struct UnknownField {
 pub struct Signature<'a> {
     pub name: &'a str,
     pub head: &'a Head,
+    pub summary: &'a str,
     pub operation: &'a Operation,
+    /// Whether the description was written for a model, and so is worth showing whole.
+    pub whole_description: bool,
     /// Lines that end the signature.
     pub remarks: &'a [String],
     /// Whether a text is within so many tokens.
@@ -97,10 +100,11 @@ impl Signature<'_> {
         let Self { name, head, operation, .. } = self;
         let title =
             format!("{name}  {}{}", shorten(&head.route(), 400), if head.deprecated { "  (deprecated)" } else { "" });
-        let (summary, description) = (head.summary.trim_end_matches(['.', '…']), plain(&operation.description));
-        let shown = shorten(&description, DESCRIPTION_BYTES.max(first_sentence(&description, 400).len()));
+        let (summary, description) = (self.summary.trim_end_matches(['.', '…']), plain(&operation.description));
+        let room = if self.whole_description { 10 * DESCRIPTION_BYTES } else { DESCRIPTION_BYTES };
+        let shown = shorten(&description, room.max(first_sentence(&description, 400).len()));
         let about = match () {
-            () if shown.is_empty() => head.summary.clone(),
+            () if shown.is_empty() => self.summary.to_owned(),
             () if shown.to_lowercase().contains(&summary.to_lowercase()) => shown.clone(),
             () => format!("{summary}. {shown}"),
         };

@@ -1,0 +1,335 @@
+//! Mends and validates values against their schemas.
+//!
+//! A general validator would only say what is wrong. This one first tries the harmless readings (`"5"` for 5,
+//! JSON as text), and words each fault so that the next try can succeed.
+
+use std::collections::HashMap;
+
+use apilens_spec::prose::{plain, shorten};
+use apilens_spec::{Body, Bound, Extra, MediaKind, Schema, Type, type_text};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use regex_lite::Regex;
+use serde_json::{Map, Number, Value};
+
+use super::Files;
+use super::files::path_of;
+
+/// Nested unions multiply the work; past this many steps the rest is left to the API.
+const MAX_STEPS: usize = 2_000_000;
+const MAX_FAULTS: usize = 40;
+
+pub(super) struct Checker<'a> {
+    validates: bool,
+    files: Files<'a>,
+    body_kind: Option<MediaKind>,
+    /// In a merge patch, `null` removes any field.
+    keeps_nulls: bool,
+    patterns: HashMap<String, Option<Regex>>,
+    steps: usize,
+    pub faults: Vec<String>,
+    pub dropped_nulls: Vec<String>,
+}
+
+/// A value's name and meaning, for messages.
+#[derive(Clone, Copy)]
+struct Spot<'a> {
+    path: &'a str,
+    description: &'a str,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(validates: bool, files: Files<'a>) -> Self {
+        let (patterns, faults, dropped_nulls) = Default::default();
+        Self { validates, files, body_kind: None, keeps_nulls: !validates, patterns, steps: 0, faults, dropped_nulls }
+    }
+
+    pub fn enter_body(&mut self, body: &Body) {
+        self.body_kind = Some(body.kind);
+        self.keeps_nulls |= body.media_type.contains("merge-patch");
+    }
+
+    /// The value as it should be sent.
+    pub fn value(&mut self, path: &str, schema: &Schema, description: &str, value: &Value) -> Value {
+        self.one_of(Spot { path, description }, schema, &schema.choices(), value)
+    }
+
+    fn fault(&mut self, spot: Spot, fault: &str) {
+        if self.validates && self.faults.len() < MAX_FAULTS {
+            self.faults.push(format!(
+                "{}: {fault}{}",
+                if spot.path.is_empty() { "body" } else { spot.path },
+                meaning(spot.description)
+            ));
+        }
+    }
+
+    /// The first choice that takes the value as it is, else the first that takes it mended, else the closest one's faults.
+    fn one_of(&mut self, spot: Spot, schema: &Schema, choices: &[Schema], value: &Value) -> Value {
+        self.steps += 1;
+        if self.steps > MAX_STEPS || value.is_null() && (self.keeps_nulls || takes_null(schema)) {
+            return value.clone();
+        }
+        let outer = (std::mem::take(&mut self.faults), std::mem::take(&mut self.dropped_nulls));
+        let mut best: Option<((bool, usize), Value, Vec<String>, Vec<String>)> = None;
+        for choice in choices {
+            let Some(mended) = self.single(spot, choice, value) else { continue };
+            let (faults, nulls) = (std::mem::take(&mut self.faults), std::mem::take(&mut self.dropped_nulls));
+            let distance =
+                (contradicts_tag(choice, value), 2 * faults.len() + usize::from(choices.len() > 1 && mended != *value));
+            if best.as_ref().is_none_or(|(least, ..)| distance < *least) {
+                best = Some((distance, mended, faults, nulls));
+            }
+            if distance == (false, 0) {
+                break;
+            }
+        }
+        (self.faults, self.dropped_nulls) = outer;
+        let Some((_, mended, faults, nulls)) = best else {
+            let is_enum = choices.iter().all(|choice| !choice.values.is_empty());
+            let fault = format!(
+                "{} is not {}{}",
+                brief(value),
+                if is_enum { "one of " } else { "" },
+                shorten(&type_text(schema), 1500)
+            );
+            self.fault(spot, &fault);
+            return value.clone();
+        };
+        self.faults.extend(faults.into_iter().take(MAX_FAULTS.saturating_sub(self.faults.len())));
+        self.dropped_nulls.extend(nulls);
+        mended
+    }
+
+    /// `None` when the value is of another type or outside the enum.
+    fn single(&mut self, spot: Spot, schema: &Schema, value: &Value) -> Option<Value> {
+        if let Some(file) = self.file(spot, schema, value) {
+            return Some(file);
+        }
+        let converted = if schema.types.is_empty() || schema.types.iter().any(|kind| is_of(value, *kind)) {
+            None
+        } else {
+            Some(schema.types.iter().find_map(|kind| convert(value, *kind, schema))?)
+        };
+        let value = converted.as_ref().unwrap_or(value);
+        if !schema.values.is_empty() && !schema.values_are_open {
+            let is_same = |allowed: &&Value| super::style::scalar(allowed) == super::style::scalar(value);
+            return schema
+                .values
+                .iter()
+                .find(|allowed| *allowed == value)
+                .or_else(|| schema.values.iter().find(is_same))
+                .cloned();
+        }
+        match value {
+            Value::Object(members) => return Some(self.object(spot, schema, members).into()),
+            Value::Array(items) => return Some(self.array(spot, schema, items).into()),
+            Value::String(text) => self.text(spot, schema, text),
+            Value::Number(number) => self.number(spot, schema, number),
+            Value::Bool(_) | Value::Null => {}
+        }
+        Some(value.clone())
+    }
+
+    /// `{"file": path}` stays as it is for a body that carries bytes, and becomes Base64 for one that cannot.
+    fn file(&mut self, spot: Spot, schema: &Schema, value: &Value) -> Option<Value> {
+        let kind = self.body_kind.filter(|_| schema.is(Type::String))?;
+        let is_base64 = matches!(schema.format.as_deref(), Some("byte" | "base64"));
+        let unpacked =
+            value.as_str().filter(|text| (is_base64 || schema.is_binary()) && text.len() < 4096).and_then(unpack);
+        let value = unpacked.as_ref().unwrap_or(value);
+        let path = path_of(value)?;
+        if kind >= MediaKind::Multipart && !is_base64 {
+            return Some(value.clone());
+        }
+        (is_base64 || schema.is_binary()).then(|| match self.files.read(path) {
+            Ok(bytes) => BASE64_STANDARD.encode(bytes).into(),
+            Err(fault) => {
+                self.faults.push(format!("{}: {fault}", spot.path));
+                Value::Null
+            }
+        })
+    }
+
+    fn object(&mut self, spot: Spot, schema: &Schema, members: &Map<String, Value>) -> Map<String, Value> {
+        let child = |name: &str| if spot.path.is_empty() { name.to_owned() } else { format!("{}.{name}", spot.path) };
+        let mut mended = Map::new();
+        for (name, value) in members {
+            let path = child(name);
+            let (property, is_named) = match (schema.property(name), schema.extra()) {
+                (Some(property), _) => (property, true),
+                (None, Extra::Allowed(values)) => (values, false),
+                (None, extra) => {
+                    let absent = schema.property_names().filter(|known| !members.contains_key(*known));
+                    let is_slip = absent.into_iter().any(|known| is_misspelling(name, known));
+                    if is_slip || matches!(extra, Extra::Refused) {
+                        let known = shorten(&schema.property_names().collect::<Vec<_>>().join(", "), 600);
+                        self.fault(
+                            Spot { path: &path, description: "" },
+                            &format!("there is no such field. Its fields: {known}"),
+                        );
+                    }
+                    mended.insert(name.clone(), value.clone());
+                    continue;
+                }
+            };
+            if value.is_null()
+                && is_named
+                && !self.keeps_nulls
+                && !takes_null(&property)
+                && !schema.required.contains(name)
+            {
+                self.dropped_nulls.push(path);
+            } else if property.read_only || value.is_null() && !is_named {
+                mended.insert(name.clone(), value.clone());
+            } else {
+                mended.insert(name.clone(), self.value(&path, &property, &property.meaning(), value));
+            }
+        }
+        for name in schema.required.iter().filter(|name| self.validates && !members.contains_key(*name)) {
+            if let Some(property) = schema.property(name).filter(|property| !property.read_only) {
+                self.faults.push(missing(&child(name), &property, &property.meaning()));
+            }
+        }
+        mended
+    }
+
+    fn array(&mut self, spot: Spot, schema: &Schema, items: &[Value]) -> Vec<Value> {
+        self.count(spot, items.len(), schema.min_items, schema.max_items, "items");
+        let Some(item_schema) = schema.items() else { return items.to_vec() };
+        let choices = item_schema.choices();
+        let items = items.iter().enumerate();
+        items
+            .map(|(index, item)| {
+                self.one_of(Spot { path: &format!("{}[{index}]", spot.path), ..spot }, &item_schema, &choices, item)
+            })
+            .collect()
+    }
+
+    fn text(&mut self, spot: Spot, schema: &Schema, text: &str) {
+        if schema.min_length.or(schema.max_length).is_some() {
+            self.count(spot, text.chars().count(), schema.min_length, schema.max_length, "characters");
+        }
+        let Some(pattern) = &schema.pattern else { return };
+        // A pattern in a dialect that does not compile here, or written as `/…/`, is left to the API.
+        let compile = || Regex::new(pattern).ok().filter(|_| !pattern.starts_with('/'));
+        if self
+            .patterns
+            .entry(pattern.clone())
+            .or_insert_with(compile)
+            .as_ref()
+            .is_some_and(|regex| !regex.is_match(text))
+        {
+            self.fault(spot, &format!("{} does not match /{}/", brief(&text.into()), shorten(pattern, 300)));
+        }
+    }
+
+    fn count(&mut self, spot: Spot, count: usize, min: Option<u64>, max: Option<u64>, unit: &str) {
+        if let Some(min) = min.filter(|min| (count as u64) < *min) {
+            self.fault(spot, &format!("it has {count} {unit} and needs at least {min}"));
+        }
+        if let Some(max) = max.filter(|max| count as u64 > *max) {
+            self.fault(spot, &format!("it has {count} {unit} and may have at most {max}"));
+        }
+    }
+
+    fn number(&mut self, spot: Spot, schema: &Schema, number: &Number) {
+        use std::cmp::Ordering::{Equal, Greater, Less};
+        for (bound, beyond, words) in
+            [(&schema.minimum, Less, ["at least", "above"]), (&schema.maximum, Greater, ["at most", "below"])]
+        {
+            let Some(Bound { value, exclusive }) = bound else { continue };
+            let order = match (number.as_i128(), value.as_i128()) {
+                (Some(own), Some(limit)) => Some(own.cmp(&limit)),
+                _ => number.as_f64().zip(value.as_f64()).and_then(|(own, limit)| own.partial_cmp(&limit)),
+            };
+            if order == Some(beyond) || *exclusive && order == Some(Equal) {
+                self.fault(spot, &format!("{number} must be {} {value}", words[usize::from(*exclusive)]));
+            }
+        }
+    }
+}
+
+pub(super) fn missing(path: &str, schema: &Schema, description: &str) -> String {
+    format!("{path} is required: {}{}", shorten(&type_text(schema), 600), meaning(description))
+}
+
+/// Advice often comes last in a description, so it is given whole within reason.
+fn meaning(description: &str) -> String {
+    if description.is_empty() { String::new() } else { format!("  // {}", shorten(&plain(description), 800)) }
+}
+
+fn brief(value: &Value) -> String {
+    shorten(&value.to_string(), 80)
+}
+
+fn takes_null(schema: &Schema) -> bool {
+    schema.nullable
+        || schema.choices().iter().any(|choice| choice.nullable || choice.types.is_empty() && choice.values.is_empty())
+}
+
+/// Whether the value's discriminating field names another member of the union.
+fn contradicts_tag(choice: &Schema, value: &Value) -> bool {
+    let is_other_tag = |(name, value): (&String, &Value)| {
+        value.is_string() && choice.property(name).is_some_and(|tag| tag.values.len() == 1 && tag.values[0] != *value)
+    };
+    value.as_object().is_some_and(|members| members.iter().any(is_other_tag))
+}
+
+/// Objects may hold fields that the document omits, so only a near miss of a known name counts as a slip.
+fn is_misspelling(typed: &str, known: &str) -> bool {
+    let fold = |name: &str| name.replace(['_', '-'], "").to_lowercase();
+    let (typed, known) = (fold(typed), fold(known));
+    typed == known
+        || (5..100).contains(&typed.len())
+            && !typed.ends_with(|c: char| c.is_ascii_digit())
+            && strsim::damerau_levenshtein(&typed, &known) == 1
+}
+
+fn is_of(value: &Value, kind: Type) -> bool {
+    match (value, kind) {
+        (Value::Number(number), Type::Integer) => !number.as_str().contains(['.', 'e', 'E']),
+        (Value::Number(_), Type::Number)
+        | (Value::String(_), Type::String)
+        | (Value::Bool(_), Type::Boolean)
+        | (Value::Array(_), Type::Array)
+        | (Value::Object(_), Type::Object)
+        | (Value::Null, Type::Null) => true,
+        _ => false,
+    }
+}
+
+/// An object or array that was passed as JSON text.
+pub(super) fn unpack(text: &str) -> Option<Value> {
+    text.trim_start().starts_with(['{', '[']).then(|| serde_json::from_str(text).ok())?
+}
+
+/// The value as another type, where nothing is lost or guessed.
+fn convert(value: &Value, kind: Type, schema: &Schema) -> Option<Value> {
+    match (value, kind) {
+        (Value::Number(_) | Value::Bool(_), Type::String) => Some(value.to_string().into()),
+        (Value::Number(number), Type::Integer) => {
+            let (whole, fraction) = number.as_str().split_once('.')?;
+            fraction.bytes().all(|digit| digit == b'0').then(|| whole.parse().ok().map(Value::Number))?
+        }
+        (Value::String(text), Type::Integer | Type::Number) => {
+            let number = Value::Number(text.trim().parse().ok()?);
+            if is_of(&number, kind) { Some(number) } else { convert(&number, kind, schema) }
+        }
+        (Value::String(text), Type::Boolean) => text.trim().to_ascii_lowercase().parse().ok().map(Value::Bool),
+        (Value::String(text), Type::Object) => unpack(text).filter(Value::is_object),
+        (Value::String(text), Type::Array) => Some(match unpack(text) {
+            Some(Value::Array(items)) => items.into(),
+            // Only items that can hold no comma may be split at one.
+            _ if schema.items().is_some_and(|items| holds_no_comma(&items)) => text.split(',').map(str::trim).collect(),
+            _ => vec![value.clone()].into(),
+        }),
+        (Value::Number(_) | Value::Bool(_) | Value::Object(_), Type::Array) => Some(vec![value.clone()].into()),
+        _ => None,
+    }
+}
+
+fn holds_no_comma(schema: &Schema) -> bool {
+    let is_plain_enum = !schema.values.is_empty() && schema.values.iter().all(|value| !value.to_string().contains(','));
+    is_plain_enum || matches!(schema.types.as_slice(), [Type::Integer])
+}

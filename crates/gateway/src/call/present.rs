@@ -1,0 +1,232 @@
+//! Turns a body into a reply: filtered, fitted to the budget, and stored when anything was left out.
+
+use apilens_shape::{Body, Format, Media, View};
+use serde::{Deserialize, Serialize};
+use serde_json::Map;
+
+use super::{Content, Ending, Fetched, Output, Scope, Shaping, Trace, hints};
+use crate::bind::Files;
+use crate::error::Fault;
+use crate::tools::names;
+use crate::{Attachment, Entry, Reply};
+
+/// What is said of a body, and stored beside it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Label {
+    pub status: String,
+    pub notes: Vec<String>,
+    pub total: Option<u64>,
+    /// The warning for output that no longer shows which rows there were.
+    pub partiality: Option<String>,
+    pub media: Option<Media>,
+    pub media_type: String,
+    /// Whose settings apply to it.
+    pub api: Option<String>,
+}
+
+#[derive(Clone)]
+pub(super) struct Subject<'a> {
+    pub label: Label,
+    pub content: &'a Content,
+    /// `None` for bytes that are not text.
+    pub body: Option<&'a Body<'a>>,
+    /// Set once it is stored.
+    pub handle: Option<String>,
+    /// For its response schema.
+    pub entry: Option<&'a Entry>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(fetched: &'a Fetched, body: Option<&'a Body<'a>>, ending: Ending, entry: Option<&'a Entry>) -> Self {
+        let label = Label {
+            status: fetched.status.map_or_else(
+                || "OK".into(),
+                |status| format!("{} {}", status.as_u16(), status.canonical_reason().unwrap_or("")).trim().into(),
+            ),
+            partiality: ending.partiality(),
+            notes: fetched.notes.iter().cloned().chain(ending.notes).collect(),
+            total: ending.total,
+            media: fetched.content.media,
+            media_type: fetched.content.media_type.clone(),
+            api: entry.map(|entry| entry.api.name.clone()),
+        };
+        Self { label, content: &fetched.content, body, handle: None, entry }
+    }
+
+    /// The status line with the notes below it.
+    fn heading(&self, more: &str, shaping: &Shaping) -> String {
+        let first =
+            [&*self.label.status, more].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ");
+        let lines = [first].into_iter().chain(self.label.notes.iter().map(|note| apilens_spec::prose::one_line(note)));
+        apilens_shape::clip(&lines.collect::<Vec<_>>().join("\n"), shaping.budget.unwrap_or(super::MESSAGE_BUDGET))
+            .into()
+    }
+
+    fn render(&self, body: &Body, shaping: &Shaping, handle: &str) -> Result<View, apilens_shape::Error> {
+        let hints = || self.entry.map(|entry| hints::hints(entry.operation())).unwrap_or_default();
+        let request = apilens_shape::Request {
+            status: &self.label.status,
+            notes: &self.label.notes,
+            handle,
+            budget: shaping.budget,
+            fields: &shaping.fields,
+            offset: shaping.offset,
+            total: self.label.total,
+            hints: Some(&hints),
+        };
+        match shaping.output {
+            Output::View | Output::Raw => apilens_shape::view(body, &request),
+            Output::Json => apilens_shape::export(body, &request, Format::Json),
+            Output::Csv => apilens_shape::export(body, &request, Format::Csv),
+        }
+    }
+}
+
+impl Scope<'_> {
+    /// A fault in the shaping loses nothing: a read's body is stored for another try, and a write still shows as done.
+    pub(super) async fn present(
+        &self,
+        mut subject: Subject<'_>,
+        shaping: &Shaping,
+        trace: &mut Trace,
+    ) -> Result<Reply, Fault> {
+        let fault = match self.shape(&subject, shaping, trace).await {
+            Ok(reply) => return Ok(reply),
+            Err(fault) => fault,
+        };
+        if self.writes().is_empty() && subject.entry.is_none_or(|entry| entry.is_read) {
+            let handle = if subject.handle.is_some() {
+                None
+            } else {
+                self.keep(&subject, apilens_store::new_handle(), trace).await.ok()
+            };
+            let opening = handle
+                .map(|handle| format!("{} · result {handle} (try again with {})\n", subject.label.status, names::READ));
+            return Err(Fault::arguments(format!("{}{fault}", opening.unwrap_or_default())));
+        }
+        subject
+            .label
+            .notes
+            .push(format!("the call succeeded, so do not repeat it; but {}", apilens_shape::clip(&fault, 150)));
+        let plain = Shaping { budget: shaping.budget, output: shaping.output, ..Shaping::default() };
+        let shown = self.shape(&subject, &plain, trace).await;
+        Ok(shown.unwrap_or_else(|_| Reply::ok(subject.heading("", shaping))))
+    }
+
+    async fn shape(&self, subject: &Subject<'_>, shaping: &Shaping, trace: &mut Trace) -> Result<Reply, String> {
+        let Some(filter) = shaping.jq.as_ref().filter(|_| !subject.content.bytes.is_empty()) else {
+            return self.output(subject, shaping, trace).await;
+        };
+        let body = subject.body.ok_or_else(|| format!("jq needs text, and this is {}", subject.label.media_type))?;
+        let values = self
+            .gateway
+            .environment
+            .workers
+            .jq(filter, &body.json(), &Map::new())
+            .await
+            .map_err(|error| error.to_string())?;
+        let mut label = Label { total: None, ..subject.label.clone() };
+        label.notes.splice(
+            ..0,
+            label.partiality.take().into_iter().chain(values.is_empty().then(|| "jq gave no output".into())),
+        );
+        let content = match shaping.output {
+            Output::Raw => Content::made(
+                values.iter().map(|json| serde_json::from_str(json).unwrap_or_else(|_| json.clone()) + "\n").collect(),
+                Media::Text,
+            ),
+            _ => Content::of_values(values),
+        };
+        (label.media, label.media_type) = (content.media, content.media_type.clone());
+        let body = content.parse();
+        self.output(
+            &Subject { label, content: &content, body: body.as_ref(), handle: None, entry: None },
+            shaping,
+            trace,
+        )
+        .await
+    }
+
+    async fn output(&self, subject: &Subject<'_>, shaping: &Shaping, trace: &mut Trace) -> Result<Reply, String> {
+        let Content { raw, media_type, .. } = subject.content;
+        if let Some(path) = &shaping.save {
+            Files::new(self.options_for(&subject.label)).write(path, raw)?;
+            return Ok(Reply::ok(
+                subject.heading(&format!("saved {} bytes of {media_type} to {path}", raw.len()), shaping),
+            ));
+        }
+        if shaping.output == Output::Raw {
+            return Ok(Reply {
+                attachment: Some(Attachment::Raw(raw.clone())),
+                remarks: subject.label.notes.clone(),
+                ..Reply::ok("")
+            });
+        }
+        let handle = subject.handle.clone().unwrap_or_else(apilens_store::new_handle);
+        let body = match subject.body {
+            _ if raw.is_empty() && shaping.output == Output::View => {
+                return Ok(Reply::ok(subject.heading("", shaping)));
+            }
+            None if !raw.is_empty() => return self.reference(subject, shaping, handle, trace).await,
+            Some(body) if !raw.is_empty() => body,
+            _ => &Body::parse("null", Media::Json),
+        };
+        let mut view = subject.render(body, shaping, &handle).map_err(|error| error.to_string())?;
+        trace.call.over_budget = view.over_budget;
+        if view.truncated
+            && let Err(error) = self.keep(subject, handle, trace).await
+        {
+            let mut subject = subject.clone();
+            subject
+                .label
+                .notes
+                .insert(0, format!("not stored ({error}), so call again with fields or jq for the rest"));
+            view = subject.render(body, shaping, "not stored").map_err(|error| error.to_string())?;
+        }
+        Ok(Reply { remarks: view.remarks, ..Reply::ok(view.text) })
+    }
+
+    /// Bytes that are not text are stored, and only named.
+    async fn reference(
+        &self,
+        subject: &Subject<'_>,
+        shaping: &Shaping,
+        handle: String,
+        trace: &mut Trace,
+    ) -> Result<Reply, String> {
+        let (media_type, size) = (subject.label.media_type.clone(), subject.content.raw.len());
+        let handle = self
+            .keep(subject, handle, trace)
+            .await
+            .map_err(|error| format!("{size} bytes of {media_type} could not be stored: {error}"))?;
+        let ways = [
+            super::read::is_viewable(&media_type, size).then(|| format!(" · {} shows it", names::READ)),
+            self.options_for(&subject.label).files.as_ref().map(|_| format!(" · {} save=PATH keeps it", names::READ)),
+        ];
+        let text = match shaping.output {
+            Output::Json => serde_json::json!({"status": subject.label.status, "media_type": media_type, "size": size, "result": handle}).to_string(),
+            _ => subject.heading(&format!("{media_type}, {size} bytes, not text · result {handle}{}", ways.into_iter().flatten().collect::<String>()), shaping),
+        };
+        Ok(Reply { attachment: Some(Attachment::Stored { handle, media_type, size }), ..Reply::ok(text) })
+    }
+
+    async fn keep(
+        &self,
+        subject: &Subject<'_>,
+        handle: String,
+        trace: &mut Trace,
+    ) -> Result<String, apilens_store::Error> {
+        if subject.handle.is_none() {
+            let label = serde_json::to_string(&subject.label).unwrap_or_default();
+            self.gateway.environment.store.put(&self.caller.id, &handle, label, subject.content.bytes.clone()).await?;
+        }
+        trace.call.result = Some(handle.clone());
+        Ok(handle)
+    }
+
+    pub(super) fn options_for(&self, label: &Label) -> &crate::Options {
+        let api = self.registry.apis.iter().find(|api| Some(&api.name) == label.api.as_ref());
+        api.map_or(self.options(), |api| &api.options)
+    }
+}

@@ -1,0 +1,50 @@
+//! Who is calling, and how to ask them.
+
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use secrecy::SecretString;
+
+#[derive(Clone)]
+pub struct Caller {
+    /// Owns stored results, and has a rate limit of its own.
+    pub id: Arc<str>,
+    /// Groups calls in the history.
+    pub run: Arc<str>,
+    /// Used instead of the operator's credentials.
+    pub credentials: Vec<UpstreamCredential>,
+    /// `None` when there is no way to reach a person.
+    pub asker: Option<Arc<dyn Ask>>,
+}
+
+impl Caller {
+    /// The user who started this process. Their commands and their stdio servers share stored results.
+    pub fn local() -> Self {
+        let run =
+            std::env::var("APILENS_RUN").unwrap_or_else(|_| apilens_store::new_handle().replacen("r_", "run_", 1));
+        Self { id: "local".into(), run: run.into(), credentials: vec![], asker: None }
+    }
+}
+
+/// A caller's own credential for an API.
+#[derive(Clone)]
+pub struct UpstreamCredential {
+    /// Needed where several APIs are served.
+    pub api: Option<String>,
+    /// A token or key, or a whole `Authorization` value such as `Basic …`.
+    pub secret: SecretString,
+}
+
+/// A way to have a person approve a write.
+pub trait Ask: Send + Sync {
+    /// `request` is the exact request, with secrets hidden.
+    fn confirm<'a>(&'a self, request: &'a str) -> BoxFuture<'a, Answer>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Yes,
+    No,
+    /// No answer came, or none can come until the call is made again.
+    Unavailable,
+}

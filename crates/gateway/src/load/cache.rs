@@ -1,0 +1,78 @@
+//! What start-up need not work out twice, by content hash. A missing or damaged entry is only a miss.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use apilens_spec::{Catalog, Outline};
+use apilens_store::Home;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use url::Url;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Dependency, hash_of};
+
+const MAX_AGE: Duration = Duration::from_secs(90 * 24 * 3600);
+const MAX_BYTES: u64 = 1 << 30;
+
+#[derive(Clone)]
+pub(crate) struct Cache {
+    folder: PathBuf,
+}
+
+pub(super) struct CatalogEntry {
+    pub outline: Outline,
+    /// Absent when it is the source's own text.
+    pub json: Option<String>,
+    pub location: Url,
+    pub dependencies: Vec<Dependency>,
+}
+
+impl Cache {
+    pub fn new(home: &Home) -> Self {
+        Self { folder: home.cache().join("documents") }
+    }
+
+    /// A key that also stands for this build, for what another build might work out differently.
+    pub fn of_this_build(key: u128) -> u128 {
+        let program = std::env::current_exe().and_then(|path| path.metadata());
+        hash_of(&(key, program.ok().map(|program| (program.len(), program.modified().ok()))))
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, kind: &str, key: u128) -> Option<T> {
+        let bytes = std::fs::read(self.path(kind, key)).ok()?;
+        let (checksum, payload) = bytes.split_first_chunk()?;
+        (u64::from_le_bytes(*checksum) == xxh3_64(payload)).then(|| postcard::from_bytes(payload).ok())?
+    }
+
+    pub fn put(&self, kind: &str, key: u128, value: &impl Serialize) {
+        let Ok(payload) = postcard::to_stdvec(value) else { return };
+        apilens_store::prune(&self.folder, MAX_AGE, MAX_BYTES);
+        if let Err(error) =
+            apilens_store::write_atomically(&self.path(kind, key), &[&xxh3_64(&payload).to_le_bytes(), &payload])
+        {
+            tracing::debug!("cannot cache the {kind}: {error}");
+        }
+    }
+
+    fn path(&self, kind: &str, key: u128) -> PathBuf {
+        self.folder.join(format!("{key:032x}.{kind}"))
+    }
+
+    pub(super) fn catalog(&self, key: u128) -> Option<CatalogEntry> {
+        let (outline, json, location, dependencies) = self.get("catalog", Self::of_this_build(key))?;
+        Some(CatalogEntry { outline, json, location, dependencies })
+    }
+
+    pub(super) fn keep_catalog(
+        &self,
+        key: u128,
+        catalog: &Catalog,
+        with_json: bool,
+        location: &Url,
+        dependencies: &[Dependency],
+    ) {
+        let entry = (catalog.outline(), with_json.then(|| catalog.json()), location, dependencies);
+        self.put("catalog", Self::of_this_build(key), &entry);
+    }
+}

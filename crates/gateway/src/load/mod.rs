@@ -1,0 +1,208 @@
+//! From a source to its catalog.
+
+mod cache;
+mod local;
+mod remote;
+
+use std::path::{Path, PathBuf};
+
+use apilens_spec::{Bundle, Catalog, Finding, Limits};
+use apilens_store::Home;
+use serde_json::Value;
+use url::Url;
+use xxhash_rust::xxh3::xxh3_128;
+
+pub(crate) use cache::Cache;
+pub use local::read_text;
+pub(crate) use local::{Stamp, read_bytes};
+
+use crate::config::{ApiConfig, Source};
+use crate::wire::without_secrets;
+use crate::{Error, Http};
+use remote::Remote;
+
+/// A document may be spread over at most this many files.
+const MAX_FILES: usize = 10_000;
+
+pub(crate) struct Loaded {
+    pub catalog: Catalog,
+    /// A hash of everything that the catalog was made from.
+    pub key: u128,
+    /// Where the document came from, after redirects, when that is the web.
+    pub url: Option<Url>,
+    /// The files whose change outdates the catalog.
+    pub files: Vec<Stamp>,
+    pub warnings: Vec<String>,
+    /// Whether source that does not parse may have made the document too small.
+    pub is_partial: bool,
+}
+
+pub(crate) async fn load(api: &ApiConfig, home: &Home, http: &Http) -> Result<Loaded, Error> {
+    let mut loader = Loader {
+        api,
+        limits: api.options.document_limits(),
+        cache: Cache::new(home),
+        remote: Remote { api, home, http },
+        files: vec![],
+        warnings: vec![],
+        is_partial: false,
+    };
+    let failed = |reason| Error::source(&api.source, reason);
+    let (text, location, findings) = loader.root().await.map_err(failed)?;
+    let (catalog, key) = loader.catalog(text, &location, findings).await.map_err(failed)?;
+    let Loader { files, warnings, is_partial, .. } = loader;
+    Ok(Loaded { catalog, key, url: (location.scheme() != "file").then_some(location), files, warnings, is_partial })
+}
+
+struct Loader<'a> {
+    api: &'a ApiConfig,
+    limits: Limits,
+    cache: Cache,
+    remote: Remote<'a>,
+    files: Vec<Stamp>,
+    warnings: Vec<String>,
+    is_partial: bool,
+}
+
+/// A file that the document refers to, and a hash of its text if it could be read.
+type Dependency = (Url, Option<u128>);
+
+impl Loader<'_> {
+    async fn root(&mut self) -> Result<(String, Url, Vec<Finding>), String> {
+        let path = match &self.api.source {
+            Source::Path(path) => path,
+            Source::Url(url) => {
+                let page = self.remote.get(url, None).await?;
+                self.warnings.extend(page.warning);
+                return Ok((page.text, page.url, vec![]));
+            }
+        };
+        let absolute = std::path::absolute(path).map_err(|error| error.to_string())?;
+        let location = Url::from_file_path(&absolute).map_err(|()| "its path cannot be a URL")?;
+        if !apilens_extract::is_source(path) {
+            return Ok((self.read(path)?, location, vec![]));
+        }
+        let extraction = apilens_extract::extract(path).map_err(|error| error.to_string())?;
+        self.files.extend(extraction.files.iter().map(|file| Stamp::now(file)));
+        self.is_partial = !extraction.syntax_errors.is_empty();
+        self.warnings.extend(extraction.syntax_errors.iter().map(|error| format!("routes may be missing: {error}")));
+        let findings = extraction.gaps.iter().map(|gap| Finding::new("source", gap.to_string())).collect();
+        Ok((extraction.document.to_string(), location, findings))
+    }
+
+    fn read(&mut self, path: &Path) -> Result<String, String> {
+        self.files.push(Stamp::now(path));
+        read_text(path, self.limits.bytes)
+    }
+
+    async fn catalog(
+        &mut self,
+        text: String,
+        location: &Url,
+        mut findings: Vec<Finding>,
+    ) -> Result<(Catalog, u128), String> {
+        let mut overlays: Vec<(PathBuf, String)> = vec![];
+        for path in &self.api.options.overlay {
+            let overlay = self.read(path).map_err(|reason| format!("overlay {}: {reason}", path.display()))?;
+            overlays.push((path.clone(), overlay));
+        }
+        let text_hash = xxh3_128(text.as_bytes());
+        let key = hash_of(&(text_hash, &overlays, &findings, self.limits.nesting));
+
+        if let Some(entry) = self.cache.catalog(key)
+            && self.are_unchanged(&entry.dependencies, &entry.location, location).await
+        {
+            let key = hash_of(&(key, &entry.dependencies));
+            return Ok((Catalog::restore(entry.json.unwrap_or(text), entry.outline), key));
+        }
+
+        let mut json = apilens_spec::to_json(text, self.limits).map_err(|error| error.to_string())?;
+        let mut dependencies = vec![];
+        if !overlays.is_empty() || Bundle::is_needed(&json) {
+            let mut document = self.parse(json)?;
+            for (path, overlay) in overlays {
+                let applied = (apilens_spec::parse(overlay, self.limits))
+                    .and_then(|overlay| apilens_spec::apply_overlay(&mut document, &overlay));
+                findings.extend(applied.map_err(|error| format!("overlay {}: {error}", path.display()))?);
+            }
+            json = self.bundle(document, location, &mut dependencies, &mut findings).await.to_string();
+        }
+        let is_rewritten = xxh3_128(json.as_bytes()) != text_hash;
+        let catalog = Catalog::new(json, findings).map_err(|error| error.to_string())?;
+        self.cache.keep_catalog(key, &catalog, is_rewritten, &without_secrets(location), &dependencies);
+        Ok((catalog, hash_of(&(key, &dependencies))))
+    }
+
+    fn parse(&self, text: String) -> Result<Value, String> {
+        apilens_spec::parse(text, self.limits).map_err(|error| error.to_string())
+    }
+
+    async fn are_unchanged(&mut self, dependencies: &[Dependency], cached_at: &Url, location: &Url) -> bool {
+        for (file, hash) in dependencies {
+            let is_same = *cached_at == without_secrets(location)
+                && self.referred(file, location).await.ok().map(|text| xxh3_128(text.as_bytes())) == *hash;
+            if !is_same {
+                return false;
+            }
+        }
+        true
+    }
+
+    async fn bundle(
+        &mut self,
+        root: Value,
+        location: &Url,
+        dependencies: &mut Vec<Dependency>,
+        findings: &mut Vec<Finding>,
+    ) -> Value {
+        let mut bundle = Bundle::new(root, without_secrets(location));
+        let mut bytes = 0;
+        while let Some(file) = bundle.wanted() {
+            let text = match dependencies.len() < MAX_FILES && bytes < self.limits.bytes {
+                true => self.referred(&file, location).await,
+                false => Err("the document's files are too many or too large together; see --max-document".into()),
+            };
+            bytes += text.as_ref().map_or(0, String::len);
+            dependencies.push((file.clone(), text.as_ref().ok().map(|text| xxh3_128(text.as_bytes()))));
+            bundle.supply(file, text.and_then(|text| self.parse(text)).map_err(|reason| format!("not read: {reason}")));
+        }
+        let (document, more) = bundle.finish();
+        findings.extend(more);
+        document
+    }
+
+    /// A document is untrusted, so its references stay within its origin, or its repository or folder.
+    async fn referred(&mut self, file: &Url, root: &Url) -> Result<String, String> {
+        let on_disk = |url: &Url| url.to_file_path().ok().filter(|_| url.scheme() == "file");
+        match (on_disk(root), on_disk(file)) {
+            (Some(root), Some(path)) => {
+                self.files.push(Stamp::now(&path));
+                read_text(&local::within_reach(&path, &root)?, self.limits.bytes)
+            }
+            (None, None) if file.origin() == root.origin() => {
+                Ok(self.remote.get(file, Some(&root.origin())).await?.text)
+            }
+            _ => Err("it is outside the document's origin".into()),
+        }
+    }
+}
+
+/// A content hash of anything serialisable.
+pub(crate) fn hash_of(value: &impl serde::Serialize) -> u128 {
+    xxh3_128(&postcard::to_stdvec(value).unwrap_or_default())
+}
+// SHIM
+mod apilens_extract {
+    pub struct X {
+        pub files: Vec<std::path::PathBuf>,
+        pub syntax_errors: Vec<String>,
+        pub gaps: Vec<String>,
+        pub document: serde_json::Value,
+    }
+    pub fn is_source(_: &std::path::Path) -> bool {
+        false
+    }
+    pub fn extract(_: &std::path::Path) -> Result<X, String> {
+        Err("".into())
+    }
+}

@@ -1,0 +1,48 @@
+use apilens_store::Outcome;
+use bytes::Bytes;
+
+use crate::error::Fault;
+
+/// What a tool answers.
+#[derive(Debug)]
+pub struct Reply {
+    pub text: String,
+    pub outcome: Outcome,
+    /// The status, when the text shows an error that the API answered with.
+    pub status: Option<String>,
+    pub attachment: Option<Attachment>,
+    /// What the reader must know that `text` has no place for, as with CSV or raw output.
+    pub remarks: Vec<String>,
+    /// Whether a write was sent, so that the call must not simply be made again.
+    pub wrote: bool,
+}
+
+#[derive(Debug)]
+pub enum Attachment {
+    /// A stored body that is not text.
+    Stored {
+        handle: String,
+        media_type: String,
+        size: usize,
+    },
+    Image {
+        media_type: String,
+        bytes: Bytes,
+    },
+    /// The API's own bytes, with secrets hidden.
+    Raw(Bytes),
+}
+
+impl Reply {
+    pub(crate) fn ok(text: impl Into<String>) -> Self {
+        Self { text: text.into(), outcome: Outcome::Ok, status: None, attachment: None, remarks: vec![], wrote: false }
+    }
+
+    pub(crate) fn fault(fault: Fault, budget: usize) -> Self {
+        Self { outcome: fault.outcome, ..Self::ok(apilens_shape::clip(&fault.message, budget)) }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.outcome != Outcome::Ok
+    }
+}

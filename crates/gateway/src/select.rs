@@ -1,0 +1,58 @@
+//! `--tag`, `--allow`, `--deny` and `--pin`.
+
+use crate::{Entry, Options};
+
+/// One layer of selection.
+#[derive(Clone, Default)]
+pub(crate) struct Filter {
+    tags: Vec<String>,
+    allow: Vec<String>,
+    deny: Vec<String>,
+}
+
+impl Filter {
+    pub fn new(options: &Options) -> Self {
+        Self { tags: options.tag.clone(), allow: options.allow.clone(), deny: options.deny.clone() }
+    }
+
+    pub fn admits(&self, entry: &Entry) -> bool {
+        (self.tags.is_empty() || self.tags.iter().any(|wanted| has_tag(entry, wanted)))
+            && (self.allow.is_empty() || is_named(entry, &self.allow))
+            && !self.denies(entry)
+    }
+
+    pub fn denies(&self, entry: &Entry) -> bool {
+        is_named(entry, &self.deny)
+    }
+}
+
+/// A warning for each pattern that matches nothing, since a misspelt `--deny` protects nothing.
+pub(crate) fn idle_patterns(options: &Options, entries: &[Entry]) -> Vec<String> {
+    let named = [("--allow", &options.allow), ("--deny", &options.deny), ("--pin", &options.pin)];
+    let named = named.into_iter().flat_map(|(flag, patterns)| patterns.iter().map(move |pattern| (flag, pattern)));
+    let idle = named.filter(|(_, pattern)| !entries.iter().any(|entry| is_named(entry, std::slice::from_ref(pattern))));
+    let idle_tags =
+        options.tag.iter().filter(|tag| !entries.iter().any(|entry| has_tag(entry, tag))).map(|tag| ("--tag", tag));
+    idle.chain(idle_tags).map(|(flag, pattern)| format!("{flag} {pattern} matches no operation")).collect()
+}
+
+pub(crate) fn has_tag(entry: &Entry, pattern: &str) -> bool {
+    entry.head().tags.iter().any(|tag| matches(pattern, tag))
+}
+
+/// Whether a pattern matches any spelling of the operation's name.
+pub(crate) fn is_named(entry: &Entry, patterns: &[String]) -> bool {
+    patterns.iter().any(|pattern| {
+        let is_route = pattern.contains(" /");
+        entry.spellings().any(|name| matches(pattern, name)) || is_route && matches(pattern, &entry.head().route())
+    })
+}
+
+/// `*` stands for any text. Case does not count, so that `*delete*` also denies `repoDelete`.
+fn matches(pattern: &str, text: &str) -> bool {
+    let (pattern, text) = (pattern.trim().to_lowercase(), text.to_lowercase());
+    let mut parts = pattern.split('*');
+    let Some(rest) = parts.next().and_then(|first| text.strip_prefix(first)) else { return false };
+    let Some(last) = parts.next_back() else { return rest.is_empty() };
+    parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)).is_some_and(|rest| rest.ends_with(last))
+}

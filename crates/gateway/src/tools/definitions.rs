@@ -1,0 +1,155 @@
+//! The wording of the tools. Every word stays in the model's context for a whole conversation.
+
+use apilens_spec::prose::{plain, shorten};
+use apilens_spec::{Operation, input_schema, returns};
+use serde_json::{Map, Value, json};
+
+use super::list::{Annotations, Tool};
+use super::names;
+use crate::Entry;
+
+const DIRECT_DESCRIPTION_BYTES: usize = 700;
+
+pub(super) const DIRECT_INSTRUCTIONS: &str = "Results are fitted to a token budget and say what they leave out. \
+    Any tool also takes: fields (dot paths to show per record), jq (a filter on the whole body), \
+    pages (how many to fetch and join), budget (tokens).";
+
+fn tool(name: &str, description: String, properties: Value, required: &[&str], annotations: Annotations) -> Tool {
+    let mut input_schema = Map::from_iter([("type".into(), "object".into()), ("properties".into(), properties)]);
+    input_schema.extend((!required.is_empty()).then(|| ("required".into(), required.into())));
+    Tool { name: name.into(), description, input_schema, annotations }
+}
+
+/// The schema of one of the arguments that shape a result.
+fn control(name: &str, description: Option<&str>) -> Value {
+    let mut schema = match name {
+        "fields" => json!({"type": "array", "items": {"type": "string"}}),
+        "jq" | "save" => json!({"type": "string"}),
+        _ => json!({"type": "integer"}),
+    };
+    if let Some(description) = description {
+        schema["description"] = description.into();
+    }
+    schema
+}
+
+pub(super) fn search(contents: &str) -> Tool {
+    let description = format!("Find API operations by what they do. Use first. Returns names and routes.{contents}");
+    let properties = json!({"query": {"type": "string"}, "tag": {"type": "string"}, "limit": {"type": "integer"}});
+    tool(names::SEARCH, description, properties, &["query"], Annotations::READ)
+}
+
+pub(super) fn describe() -> Tool {
+    let description = "Returns an operation's arguments and response fields. Use before calling it.";
+    let properties =
+        json!({"operation": {"type": "string"}, "field": {"type": "string", "description": "Dot path to expand"}});
+    tool(names::DESCRIBE, description.into(), properties, &["operation"], Annotations::READ)
+}
+
+pub(super) fn call(catalog: &str, saves_files: bool, annotations: Annotations) -> Tool {
+    let description = format!(
+        "Call an operation. Use for writes. Returns the response within a token budget, saying what it omits.{catalog}"
+    );
+    let mut properties = json!({
+        "operation": {"type": "string"},
+        "arguments": {"type": "object", "description": "Parameters and body fields, flat"},
+        "fields": control("fields", Some("Dot paths to show per record")),
+        "jq": control("jq", Some("Filter on the whole body")),
+        "pages": control("pages", Some("Most pages to fetch and join")),
+        "budget": control("budget", Some("Most tokens")),
+    });
+    if saves_files {
+        properties["arguments"]["description"] = r#"Parameters and body fields, flat. Upload as {"file":PATH}"#.into();
+    }
+    tool(names::CALL, description, properties, &["operation"], annotations)
+}
+
+pub(super) fn call_read() -> Tool {
+    let description = "Use for reads. Takes and returns the same as call_operation, but refuses writes.";
+    let mut properties = json!({"operation": {"type": "string"}, "arguments": {"type": "object"}});
+    ["fields", "jq", "pages", "budget"].into_iter().for_each(|name| properties[name] = control(name, None));
+    tool(names::CALL_READ, description.into(), properties, &["operation"], Annotations::READ)
+}
+
+pub(super) fn read(saves_files: bool) -> Tool {
+    let description = "Use when a result was truncated. Returns more of it with no new request.";
+    let mut properties = json!({
+        "result": {"type": "string", "description": "Its r_ handle"},
+        "fields": control("fields", None),
+        "jq": control("jq", None),
+        "offset": control("offset", Some("Rows or characters to skip")),
+        "budget": control("budget", None),
+    });
+    if saves_files {
+        properties["save"] = control("save", Some("Path of a new file to write it to"));
+    }
+    tool(names::READ, description.into(), properties, &["result"], Annotations::READ)
+}
+
+pub(super) fn script(annotations: Annotations) -> Tool {
+    let description = "Use when an answer needs many calls or computing. Runs the body of an async JavaScript function, in which \
+        await call(operation, arguments, {pages}?) gives the whole response body or throws; Promise.all runs calls at once. \
+        Returns only what the code returns.";
+    tool(names::SCRIPT, description.into(), json!({"code": {"type": "string"}}), &["code"], annotations)
+}
+
+/// The key of a shaping argument in a direct tool: the plain name, unless the API uses that itself.
+pub(super) fn control_key(operation: &Operation, name: &str) -> String {
+    let mut key = name.to_owned();
+    while operation.arguments.iter().any(|argument| argument.name == key || argument.alias == key) {
+        key.insert(0, '_');
+    }
+    key
+}
+
+impl Entry {
+    /// The operation as a tool of its own.
+    pub fn tool(&self) -> Tool {
+        direct(self)
+    }
+}
+
+fn direct(entry: &Entry) -> Tool {
+    let (operation, head) = (entry.read_operation(), entry.head());
+    let (summary, details) = (entry.summary(), shorten(&plain(&operation.description), DIRECT_DESCRIPTION_BYTES));
+    let is_repeated = details.to_lowercase().contains(&summary.trim_end_matches(['.', '…']).to_lowercase());
+    let route = (!entry.is_view()).then(|| shorten(&head.route(), 300));
+    let outcome = operation.success().map(|success| shorten(&returns(success), 400));
+    let lines = [
+        head.deprecated.then(|| "Deprecated.".to_owned()),
+        (!is_repeated).then(|| summary.into_owned()),
+        Some(details),
+        Some(route.into_iter().chain(outcome).collect::<Vec<_>>().join(" ")),
+    ];
+    let lines: Vec<_> =
+        lines.into_iter().flatten().chain(entry.remarks(&operation)).filter(|line| !line.is_empty()).collect();
+
+    let mut input_schema = input_schema(&operation);
+    let takes_pages = entry.is_read && !entry.is_view() && crate::call::is_pageable(&operation);
+    if let Some(Value::Object(properties)) = input_schema.get_mut("properties") {
+        for name in ["fields", "jq", "pages", "budget"].into_iter().filter(|name| takes_pages || *name != "pages") {
+            let key = control_key(&operation, name);
+            let clash = (key != name).then(|| format!("This server's `{name}`, not the API's"));
+            properties.insert(key, control(name, clash.as_deref()));
+        }
+    }
+    if entry.tuning.as_ref().is_some_and(|tuning| tuning.require_fields)
+        && let Value::Array(required) = input_schema.entry("required").or_insert_with(|| json!([]))
+    {
+        required.push(control_key(&operation, "fields").into());
+    }
+    let annotations = match head.method.as_str() {
+        _ if entry.is_read => Annotations::READ,
+        method => Annotations {
+            idempotent_hint: matches!(method, "PUT" | "DELETE").then_some(true),
+            destructive_hint: (method == "DELETE").then_some(true),
+            ..Annotations::WRITE
+        },
+    };
+    Tool {
+        name: entry.name.clone(),
+        description: apilens_spec::prose::visible(&lines.join("\n")),
+        input_schema,
+        annotations,
+    }
+}

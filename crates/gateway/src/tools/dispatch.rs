@@ -1,0 +1,155 @@
+//! From a tool's name and JSON arguments to the gateway. Harmless slips in our own arguments are mended too.
+
+use serde_json::{Map, Value};
+
+use super::definitions::control_key;
+use super::{SearchRequest, names};
+use crate::error::{Fault, suggestion};
+use crate::{CallRequest, Caller, Gateway, ReadRequest, Registry, Reply, Shaping, Tool};
+
+/// A tool call that has been understood.
+enum Task {
+    Search(SearchRequest),
+    Describe(String, Option<String>),
+    Call(CallRequest),
+    Read(ReadRequest),
+    Script(String, Shaping),
+}
+
+impl Gateway {
+    /// Calls a listed tool. `None` when there is no such tool.
+    pub async fn use_tool(&self, caller: &Caller, name: &str, arguments: Map<String, Value>) -> Option<Reply> {
+        let registry = self.registry();
+        let tool = registry.tools().tools.iter().find(|tool| tool.name == name)?;
+        Some(match (Input { arguments, faults: vec![] }).task(tool, &registry) {
+            Ok(Task::Search(request)) => self.search(caller, &request).await,
+            Ok(Task::Describe(operation, field)) => self.describe(caller, &operation, field.as_deref()),
+            Ok(Task::Call(request)) => self.call(caller, request).await,
+            Ok(Task::Read(request)) => self.read(caller, request).await,
+            Ok(Task::Script(code, shaping)) => self.run_script(caller, &code, shaping).await,
+            Err(fault) => {
+                let scope = self.scope(caller);
+                scope.finish(scope.trace(name), Err(fault), scope.options().budget)
+            }
+        })
+    }
+}
+
+struct Input {
+    arguments: Map<String, Value>,
+    faults: Vec<String>,
+}
+
+impl Input {
+    fn task(mut self, tool: &Tool, registry: &Registry) -> Result<Task, Fault> {
+        let own = |name: &str| name.to_owned();
+        let task = match tool.name.as_str() {
+            names::SEARCH => Task::Search(SearchRequest {
+                query: self.text("query").unwrap_or_default(),
+                tag: self.text("tag"),
+                limit: self.count("limit"),
+            }),
+            names::DESCRIBE => Task::Describe(self.required("operation"), self.text("field")),
+            names::CALL | names::CALL_READ => Task::Call(CallRequest {
+                operation: self.required("operation"),
+                arguments: self.object("arguments"),
+                shaping: Shaping { save: self.text("save"), ..self.shaping(own) },
+                pages: self.count("pages"),
+                reads_only: tool.name == names::CALL_READ,
+                dry_run: false,
+            }),
+            names::READ => Task::Read(ReadRequest {
+                result: self.required("result"),
+                shaping: Shaping {
+                    offset: self.count("offset").unwrap_or(0),
+                    save: self.text("save"),
+                    ..self.shaping(own)
+                },
+            }),
+            names::SCRIPT => {
+                Task::Script(self.required("code"), Shaping { budget: self.count("budget"), ..Shaping::default() })
+            }
+            direct => {
+                let operation = registry.find(direct).map_err(Fault::refused)?.operation();
+                let key = |name: &str| control_key(operation, name);
+                let (shaping, pages) = (self.shaping(key), self.count(&key("pages")));
+                Task::Call(CallRequest {
+                    operation: direct.into(),
+                    arguments: std::mem::take(&mut self.arguments),
+                    shaping,
+                    pages,
+                    ..CallRequest::default()
+                })
+            }
+        };
+        let known = || tool.input_schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str);
+        for (name, _) in self.arguments.iter().filter(|(_, value)| !value.is_null()) {
+            let hint =
+                Some(suggestion(name, known())).filter(|hint| !hint.is_empty() || !matches!(task, Task::Call(_)));
+            let hint = hint.unwrap_or_else(|| " The operation's own arguments go inside `arguments`.".into());
+            self.faults.push(format!(
+                "{name} is not an argument of this tool, which takes {}.{hint}",
+                known().collect::<Vec<_>>().join(", ")
+            ));
+        }
+        if self.faults.is_empty() { Ok(task) } else { Err(Fault::arguments(self.faults.join("\n"))) }
+    }
+
+    fn shaping(&mut self, key: impl Fn(&str) -> String) -> Shaping {
+        Shaping {
+            fields: self.paths(&key("fields")),
+            jq: self.text(&key("jq")),
+            budget: self.count(&key("budget")),
+            ..Shaping::default()
+        }
+    }
+
+    /// Null and empty text mean that the argument was not given.
+    fn take<T>(&mut self, name: &str, expected: &str, read: impl FnOnce(Value) -> Option<T>) -> Option<T> {
+        let value = self.arguments.shift_remove(name).filter(|value| !value.is_null() && value != "")?;
+        let value = read(value);
+        self.faults.extend(value.is_none().then(|| format!("{name} must be {expected}")));
+        value
+    }
+
+    fn text(&mut self, name: &str) -> Option<String> {
+        self.take(name, "text", |value| match value {
+            Value::String(text) => Some(text),
+            Value::Number(number) => Some(number.to_string()),
+            _ => None,
+        })
+    }
+
+    fn required(&mut self, name: &str) -> String {
+        let faults = self.faults.len();
+        self.text(name).unwrap_or_else(|| {
+            self.faults.extend((self.faults.len() == faults).then(|| format!("{name} is required")));
+            String::new()
+        })
+    }
+
+    fn count(&mut self, name: &str) -> Option<usize> {
+        self.take(name, "a whole number from 0", |value| {
+            crate::bind::scalar(&value).trim().trim_end_matches(".0").parse().ok()
+        })
+    }
+
+    fn object(&mut self, name: &str) -> Map<String, Value> {
+        let read = |value| match value {
+            Value::Object(members) => Some(members),
+            Value::String(json) => serde_json::from_str(&json).ok(),
+            _ => None,
+        };
+        self.take(name, "an object", read).unwrap_or_default()
+    }
+
+    fn paths(&mut self, name: &str) -> Vec<String> {
+        let read = |value| match value {
+            Value::String(text) => serde_json::from_str(&text)
+                .ok()
+                .or_else(|| Some(text.split(',').map(|path| path.trim().into()).collect())),
+            list => serde_json::from_value(list).ok(),
+        };
+        self.take(name, "a list of dot paths", read).unwrap_or_default()
+    }
+}

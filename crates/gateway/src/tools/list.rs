@@ -1,0 +1,175 @@
+//! Which tools each mode lists.
+
+use apilens_shape::{count_tokens, fits};
+use apilens_spec::prose::shorten;
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::definitions;
+use crate::{Entry, Mode, Registry};
+
+const USUAL_THRESHOLD: usize = 30;
+const MAX_AUTO_DIRECT_TOKENS: usize = 10_000;
+/// What the five tools and the instructions may take together; the tags fill what is left.
+const META_TOKENS: usize = 640;
+const TOKENS_PER_FURTHER_API: usize = 25;
+/// Some hosts cut a tool's description here.
+const HOST_DESCRIPTION_CHARS: usize = 2048;
+
+/// A tool's definition. It serialises as MCP has it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tool {
+    pub name: String,
+    pub description: String,
+    pub input_schema: Map<String, Value>,
+    pub annotations: Annotations,
+}
+
+/// MCP's hints. Those at their default are left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Annotations {
+    pub read_only_hint: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub destructive_hint: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub idempotent_hint: Option<bool>,
+}
+
+impl Annotations {
+    pub(super) const WRITE: Self = Self { read_only_hint: false, destructive_hint: None, idempotent_hint: None };
+    pub(super) const READ: Self = Self { read_only_hint: true, ..Self::WRITE };
+}
+
+/// All that stays in the model's context.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ToolList {
+    /// Never `Auto`.
+    pub mode: Mode,
+    pub tools: Vec<Tool>,
+    pub instructions: String,
+}
+
+impl ToolList {
+    pub(crate) fn new(registry: &Registry, mode: Mode) -> Self {
+        let options = &registry.config.options;
+        let is_few = || registry.entries().count() <= options.threshold.unwrap_or(USUAL_THRESHOLD);
+        let direct = (mode == Mode::Direct || mode == Mode::Auto && is_few()).then(|| Self::direct(registry));
+        let direct = direct.filter(|list| mode == Mode::Direct || fits(&list.resident_text(), MAX_AUTO_DIRECT_TOKENS));
+        let mut list = direct.unwrap_or_else(|| Self::meta(registry, mode == Mode::Catalog));
+        list.tools.extend(options.scripts.then(|| definitions::script(call_annotations(registry))));
+        list
+    }
+
+    fn direct(registry: &Registry) -> Self {
+        let tools = registry.entries().map(Entry::tool).chain([definitions::read(saves_files(registry))]).collect();
+        Self {
+            mode: Mode::Direct,
+            tools,
+            instructions: format!("{} {}", introduction(registry), definitions::DIRECT_INSTRUCTIONS),
+        }
+    }
+
+    fn meta(registry: &Registry, with_catalog: bool) -> Self {
+        let line = |entry: &Entry| format!("\n{} {}", entry.name, shorten(&entry.summary(), 60)).trim_end().to_owned();
+        let catalog = with_catalog.then(|| format!(" Operations:{}", registry.entries().map(line).collect::<String>()));
+        let saves_files = saves_files(registry);
+        let mut list = Self {
+            mode: if with_catalog { Mode::Catalog } else { Mode::Meta },
+            tools: vec![
+                definitions::search(""),
+                definitions::describe(),
+                definitions::call(&catalog.unwrap_or_default(), saves_files, call_annotations(registry)),
+                definitions::call_read(),
+                definitions::read(saves_files),
+            ],
+            instructions: introduction(registry),
+        };
+        if !with_catalog {
+            let room = (META_TOKENS + TOKENS_PER_FURTHER_API * registry.apis.len().saturating_sub(1).min(10))
+                .saturating_sub(list.tokens());
+            list.tools[0] = definitions::search(&contents(registry, room));
+        }
+        list.tools.extend(registry.entries().filter(|entry| entry.is_pinned).map(Entry::tool));
+        list
+    }
+
+    fn resident_text(&self) -> String {
+        serde_json::to_string(&self.tools).unwrap_or_default() + &self.instructions
+    }
+
+    /// What the tools, as compact JSON, and the instructions cost.
+    pub fn tokens(&self) -> usize {
+        count_tokens(&self.resident_text())
+    }
+
+    /// Why some host would not take this list whole.
+    pub fn warning(&self) -> Option<String> {
+        const FEWEST_TOOLS_ALLOWED: usize = 128;
+        let longest = self.tools.iter().map(|tool| tool.description.chars().count()).max().unwrap_or(0);
+        match self.mode {
+            Mode::Catalog if longest > HOST_DESCRIPTION_CHARS => Some(format!(
+                "the catalog has {longest} characters, and some hosts cut a description at {HOST_DESCRIPTION_CHARS}; narrow it with --tag, or use --mode meta"
+            )),
+            _ => (self.tools.len() > FEWEST_TOOLS_ALLOWED).then(|| {
+                format!("{} tools are listed, and some hosts take at most {FEWEST_TOOLS_ALLOWED}", self.tools.len())
+            }),
+        }
+    }
+}
+
+fn saves_files(registry: &Registry) -> bool {
+    registry.apis.iter().any(|api| api.options.files.is_some())
+}
+
+fn call_annotations(registry: &Registry) -> Annotations {
+    if registry.entries().all(|entry| entry.is_read) { Annotations::READ } else { Annotations::WRITE }
+}
+
+fn introduction(registry: &Registry) -> String {
+    match registry.apis.as_slice() {
+        [only] => format!("Tools for {}.", shorten(only.title(), 60).trim_end_matches('.')),
+        several => format!(
+            "Tools for the APIs {}.",
+            shorten(&several.iter().map(|api| &*api.name).collect::<Vec<_>>().join(", "), 300)
+        ),
+    }
+}
+
+impl Registry {
+    /// The tags of the selected operations with their sizes, the largest first.
+    pub fn tags(&self) -> Vec<(&str, usize)> {
+        tags(self.entries())
+    }
+}
+
+fn tags<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<(&'a str, usize)> {
+    let mut sizes: IndexMap<&str, usize> = IndexMap::new();
+    entries.flat_map(|entry| &entry.head().tags).for_each(|tag| *sizes.entry(tag).or_default() += 1);
+    sizes.sorted_by(|_, a, _, b| b.cmp(a)).collect()
+}
+
+/// The table of contents: as many of each API's largest tags as fit in `room` tokens.
+fn contents(registry: &Registry, room: usize) -> String {
+    let groups: Vec<_> = (registry.apis.iter())
+        .map(|api| (api, tags(registry.entries().filter(|entry| std::sync::Arc::ptr_eq(&entry.api, api)))))
+        .collect();
+    let with_at_most = |count: usize| {
+        let lists = groups.iter().map(|(api, tags)| {
+            let more = (tags.len() > count && count > 0).then_some("…");
+            let names = tags.iter().take(count).map(|(tag, _)| *tag).chain(more).collect::<Vec<_>>().join(", ");
+            match (groups.len(), names.is_empty()) {
+                (1, _) => names,
+                (_, true) => api.name.clone(),
+                (_, false) => format!("{} ({names})", api.name),
+            }
+        });
+        let lists = lists.collect::<Vec<_>>().join(", ");
+        if lists.is_empty() { lists } else { format!(" Tags: {lists}") }
+    };
+    let counts: Vec<_> = (0..=room.min(groups.iter().map(|(_, tags)| tags.len()).max().unwrap_or(0))).collect();
+    let fitting = counts.partition_point(|&count| fits(&Value::from(with_at_most(count)).to_string(), room));
+    fitting.checked_sub(1).map(with_at_most).unwrap_or_default()
+}

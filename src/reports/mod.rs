@@ -1,0 +1,12 @@
+pub mod export;
+
+use crate::app::Outcome;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub async fn run(self) -> Outcome {
+        match self {}
+    }
+}

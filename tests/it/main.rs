@@ -1,0 +1,11 @@
+//! Tests of the built binary, through what users touch: the command line, MCP, and real servers on loopback.
+
+mod gateway;
+mod mock;
+mod models;
+mod publish;
+mod reports;
+mod setup;
+mod source;
+mod support;
+mod web;

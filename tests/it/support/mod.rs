@@ -1,0 +1,120 @@
+//! A temporary home for the binary, an MCP client, and a recording API.
+
+mod client;
+mod upstream;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use serde_json::{Value, json};
+
+pub use client::Client;
+pub use upstream::{Received, Sent, Upstream};
+
+/// A folder that is the binary's working folder, `HOME` and `APILENS_HOME`.
+pub struct Sandbox(tempfile::TempDir);
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path().join(name)).unwrap()
+    }
+
+    /// Writes `api.json` with these paths, served by `upstream`.
+    pub fn api(&self, upstream: &Upstream, paths: Value) {
+        self.write("api.json", document(&upstream.url(), paths).to_string());
+    }
+
+    /// The binary, cut off from the user's own variables, proxies and keychain.
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_apilens"));
+        let kept = std::env::vars_os()
+            .filter(|(name, _)| ["PATH", "SYSTEMROOT"].iter().any(|kept| name.eq_ignore_ascii_case(kept)));
+        command.args(arguments).current_dir(self.path()).stdin(Stdio::null()).env_clear().envs(kept);
+        command.env("HOME", self.path()).env("USERPROFILE", self.path()).env("APILENS_HOME", self.path().join("state"));
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Finished {
+        self.command(arguments).output().unwrap().into()
+    }
+
+    /// `apilens mcp ARGUMENTS`, after the handshake.
+    pub fn mcp(&self, arguments: &[&str]) -> Client {
+        Client::legacy(self.command(&[&["mcp"], arguments].concat()), json!({}))
+    }
+}
+
+pub fn document(server: &str, paths: Value) -> Value {
+    json!({"openapi": "3.1.0", "info": {"title": "Shop", "version": "1"}, "servers": [{"url": server}], "paths": paths})
+}
+
+#[derive(Debug)]
+pub struct Finished {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Finished {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+}
+
+impl Finished {
+    /// Stdout, after checking for success.
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert_eq!(self.code, Some(0), "{self:#?}");
+        self.stdout
+    }
+
+    #[track_caller]
+    pub fn json(self) -> Value {
+        serde_json::from_str(&self.ok()).unwrap()
+    }
+
+    /// Stderr, after checking the exit code.
+    #[track_caller]
+    pub fn failed(self, code: i32) -> String {
+        assert_eq!(self.code, Some(code), "{self:#?}");
+        self.stderr
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(text.contains(part), "no {part:?} in:\n{text}"));
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(!text.contains(part), "{part:?} is in:\n{text}"));
+}
+
+/// The first result handle in a text.
+#[track_caller]
+pub fn handle(text: &str) -> String {
+    regex_lite::Regex::new(r"\br_[0-9a-z]{13}\b")
+        .unwrap()
+        .find(text)
+        .unwrap_or_else(|| panic!("no handle in:\n{text}"))
+        .as_str()
+        .into()
+}
