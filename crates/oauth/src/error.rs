@@ -25,7 +25,7 @@ pub enum Error {
     #[error("no usable answer from {endpoint}: {reason}")]
     Unavailable { endpoint: String, reason: String },
     /// The provider said no, with this error code.
-    #[error("the provider refused: {code}{}", description.as_ref().map(|text| format!(" ({text})")).unwrap_or_default())]
+    #[error("the provider refused: {code}{}", in_brackets(description.as_deref()))]
     Refused { code: String, description: Option<String> },
     /// The redirect's port is not to be had.
     #[error("cannot listen for the redirect on 127.0.0.1:{port}: {reason}")]
@@ -39,6 +39,10 @@ pub enum Error {
     /// Logins cannot be read or written.
     #[error("{0}")]
     Storage(Arc<apilens_store::Error>),
+}
+
+fn in_brackets(text: Option<&str>) -> String {
+    text.map(|text| format!(" ({text})")).unwrap_or_default()
 }
 
 impl Error {

@@ -52,7 +52,8 @@ pub struct Settings {
     pub client_secret: Option<SecretString>,
     /// If empty, a person is asked for those that the metadata lists.
     pub scopes: Vec<String>,
-    /// The port of the redirect URI, `http://127.0.0.1:PORT/callback`. If absent, any that is free.
+    /// The port of the redirect URI, `http://127.0.0.1:PORT/callback`. If absent, any that is free, which
+    /// providers often allow public clients only.
     pub redirect_port: Option<u16>,
 }
 

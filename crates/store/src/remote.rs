@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use redis::aio::MultiplexedConnection;
 use redis::{AsyncConnectionConfig, Client, Cmd, ErrorKind, FromRedisValue, RedisResult, ScriptInvocation};
-use redis::{RedisError, ServerErrorKind};
+use redis::{Pipeline, RedisError, ServerErrorKind};
 use tokio::sync::Mutex;
 
 use crate::Error;
@@ -41,6 +41,10 @@ impl Remote {
 
     pub(crate) async fn command<T: FromRedisValue>(&self, command: &Cmd) -> Result<T, Error> {
         self.run(|mut connection| async move { command.query_async(&mut connection).await }).await
+    }
+
+    pub(crate) async fn pipeline<T: FromRedisValue>(&self, commands: &Pipeline) -> Result<T, Error> {
+        self.run(|mut connection| async move { commands.query_async(&mut connection).await }).await
     }
 
     pub(crate) async fn script<T: FromRedisValue>(&self, script: &ScriptInvocation<'_>) -> Result<T, Error> {

@@ -119,9 +119,8 @@ async fn the_device_flow_polls_until_a_person_answers() {
     world.provider.answer_next(400, json!({"error": "expired_token"}));
     assert!(matches!(world.login(&settings, Some(origin.clone())).await, Err(Error::TimedOut)));
     world.provider.answer_next(400, json!({"error": "access_denied"}));
-    assert!(
-        matches!(world.login(&settings, Some(origin)).await, Err(Error::Refused { code, .. }) if code == "access_denied")
-    );
+    let error = world.login(&settings, Some(origin)).await.unwrap_err();
+    assert_eq!(error.to_string(), "the provider refused: access_denied");
 }
 
 #[tokio::test]

@@ -91,9 +91,13 @@ async fn authorize(State(provider): State<Arc<Provider>>, Query(query): Query<Fi
 async fn device(State(provider): State<Arc<Provider>>, Form(form): Form<Fields>) -> Json<Value> {
     provider.script().authorization = form;
     let url = provider.at("/activate");
-    Json(
-        json!({"device_code": "dc", "user_code": "WDJB-MJHT", "verification_uri": url, "interval": 0, "expires_in": 60}),
-    )
+    Json(json!({
+        "device_code": "dc",
+        "user_code": "WDJB-MJHT",
+        "verification_uri": url,
+        "interval": 0,
+        "expires_in": 60,
+    }))
 }
 
 async fn token(State(provider): State<Arc<Provider>>, headers: HeaderMap, Form(form): Form<Fields>) -> Response {

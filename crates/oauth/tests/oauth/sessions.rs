@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use apilens_oauth::{Session, Settings, logout};
+use apilens_store::{Entry, Home, Vault};
 use reqwest::redirect;
-use serde_json::json;
+use secrecy::ExposeSecret;
+use serde_json::{Value, json};
 use tokio::task::JoinSet;
 
 use crate::world::{World, api, client, logins, text};
@@ -14,15 +16,30 @@ use crate::world::{World, api, client, logins, text};
 #[tokio::test]
 async fn a_fresh_token_is_used_as_it_is() {
     let world = World::logged_in(3600.0).await;
+    age_login(&world, 3000);
     let session = world.session();
     assert_eq!([world.token(&session).await, world.token(&session).await], ["access-1"; 2]);
     assert_eq!(world.token_requests(), 1);
 }
 
+/// Moves the stored login's times back, since the clock cannot be moved on.
+fn age_login(world: &World, seconds: u64) {
+    let vault = Vault::new(&Home::at(world.root.path()), None);
+    let entry = vault.entries().unwrap().remove(0);
+    let key = vault.key_of(&entry).unwrap();
+    let mut grant: Value = serde_json::from_slice(vault.open(&entry, &key).unwrap().expose_secret()).unwrap();
+    for name in ["refresh_at", "expires_at"] {
+        let time = &mut grant[name]["secs_since_epoch"];
+        *time = json!(time.as_u64().unwrap() - seconds);
+    }
+    let aged = Entry::seal(entry.origin, entry.client, &key, grant.to_string().as_bytes());
+    vault.edit(|entries| entries[0] = aged).unwrap();
+}
+
 #[tokio::test]
 async fn a_token_is_refreshed_early_and_used_while_that_fails() {
-    let world = World::logged_in(6.0).await;
-    tokio::time::sleep(Duration::from_secs(3)).await;
+    let world = World::logged_in(3600.0).await;
+    age_login(&world, 3600 - 59);
     world.provider.answer_next(503, "");
     let session = world.session();
     assert_eq!([world.token(&session).await, world.token(&session).await], ["access-1"; 2]);

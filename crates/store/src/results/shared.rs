@@ -10,6 +10,8 @@ use crate::remote::{self, Remote};
 
 /// Bodies travel in pieces: the client copies what it sends, and other calls share the connection.
 const PIECE: usize = 1 << 20;
+/// The first piece saves a round trip by going through a script, which is slow with long strings.
+const FIRST_PIECE: usize = 32 << 10;
 
 /// Enters a result in an index by age, evicts what is expired or over the cap, and writes the first piece.
 /// The index's members are `SIZE KEY`, so that the total can be kept right after Redis has expired the key.
@@ -36,21 +38,21 @@ static BEGIN: LazyLock<Script> = LazyLock::new(|| {
     )
 });
 
-/// Writes a later piece, unless the result was evicted meanwhile. Sending it twice does no harm.
-static CONTINUE: LazyLock<Script> = LazyLock::new(|| {
-    Script::new("return redis.call('EXISTS', KEYS[1]) == 1 and redis.call('SETRANGE', KEYS[1], ARGV[1], ARGV[2]) > 0")
-});
-
 pub(crate) async fn put(remote: &Remote, name: &str, head: &[u8], body: &[u8], cap: u64) -> Result<(), Error> {
     let key = remote::key("result", name);
-    let (first, rest) = body.split_at(body.len().min(PIECE));
+    let (first, rest) = body.split_at(body.len().min(FIRST_PIECE));
     let mut begin = BEGIN.key(&key);
     begin.key(remote::key("results", "index")).key(remote::key("results", "total"));
     begin.arg(head.len() + body.len()).arg(cap).arg(LIFETIME.as_secs()).arg(head).arg(first);
     remote.script::<()>(&begin).await?;
 
-    for (piece, offset) in rest.chunks(PIECE).zip((head.len() + PIECE..).step_by(PIECE)) {
-        if !remote.script::<bool>(CONTINUE.key(&key).arg(offset).arg(piece)).await? {
+    for (piece, offset) in rest.chunks(PIECE).zip((head.len() + first.len()..).step_by(PIECE)) {
+        // Unlike APPEND, SETRANGE does no harm if it is sent twice.
+        let mut write = redis::pipe();
+        write.exists(&key).setrange(&key, offset as isize, piece).ignore();
+        write.expire(&key, LIFETIME.as_secs() as i64).ignore();
+        if let (false,) = remote.pipeline(&write).await? {
+            remote.command::<()>(redis::cmd("DEL").arg(&key)).await?;
             return Err(remote.error("the result was evicted while it was being written"));
         }
     }

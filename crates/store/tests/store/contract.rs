@@ -42,7 +42,7 @@ on_both_backends!(
 const SECOND: Duration = Duration::from_secs(1);
 
 async fn results_come_back_whole(one: Store, other: Store) {
-    for size in [0, 1, 1 << 20, (1 << 20) + 1, 3_500_000] {
+    for size in [0, 1, 32 << 10, (32 << 10) + 1, 1 << 20, (1 << 20) + 1, 3_500_000] {
         let (handle, body) = (new_handle(), (0..size).map(|index| (index % 251) as u8).collect::<Bytes>());
         one.put("aoi", &handle, "日本語\n\0".into(), body.clone()).await.unwrap();
         assert!(other.get("aoi", &handle).await.unwrap() == Some(("日本語\n\0".into(), body)), "{size} bytes");

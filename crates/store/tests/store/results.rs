@@ -52,8 +52,12 @@ async fn a_home_that_cannot_be_written_is_a_clear_error() {
     assert!(error.to_string().starts_with(&format!("cannot write {}", file.path().display())), "{error}");
 }
 
+fn seeded() -> ProptestConfig {
+    ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn a_result_is_whole_or_absent(owner: String, meta: String, body: Vec<u8>, cut: prop::sample::Index) {
