@@ -22,13 +22,21 @@ pub struct Api {
     pub(crate) credentials: Credentials,
     /// The OAuth 2 login, and the one origin that it is for.
     pub(crate) login: Option<(url::Origin, Session)>,
+    /// The site whose catalog named this API.
+    site: Option<url::Origin>,
     pub(crate) document_url: Option<Url>,
     pub(crate) files: Vec<Stamp>,
     pub(crate) is_partial: bool,
 }
 
 impl Api {
-    pub(crate) fn new(config: &ApiConfig, loaded: Loaded, home: &Home) -> Result<Self, Error> {
+    pub(crate) fn new(
+        config: &ApiConfig,
+        mut loaded: Loaded,
+        home: &Home,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self, Error> {
+        warnings.append(&mut loaded.warnings);
         let outline = loaded.catalog.outline();
         let from_title =
             || Some(apilens_spec::names::slug(&outline.info.title.to_lowercase())).filter(|name| !name.is_empty());
@@ -39,15 +47,25 @@ impl Api {
             options: config.options.clone(),
             key: loaded.key,
             login: None,
+            site: config.site.clone(),
             document_url: loaded.url,
             files: loaded.files,
             is_partial: loaded.is_partial,
         };
         if let Ok(base) = api.base_url(None) {
+            if !api.is_trusted(&base.origin()) && api.options.take_credentials() {
+                let server = base.origin().ascii_serialization();
+                warnings.push(format!("no credentials go to {server}, which only the site's catalog named; name it with --base-url to send them"));
+            }
             let logins = Logins::new(home, api.options.token_dir.as_deref());
             api.login = Some((base.origin(), Session::new(logins, api.oauth_settings(), base.origin())));
         }
         Ok(api)
+    }
+
+    /// Whether the user, and not only a catalog, has named this origin.
+    pub(crate) fn is_trusted(&self, origin: &url::Origin) -> bool {
+        self.options.base_url.is_some() || self.site.as_ref().is_none_or(|site| site == origin)
     }
 
     /// The title for a reader.

@@ -48,13 +48,14 @@ impl Registry {
         }
         let mut first_failure = None;
         let documents = join_all(config.apis.iter().map(|api| load(api, &environment.home, http))).await;
-        for (api_config, loaded) in config.apis.iter().zip(documents) {
-            let api = loaded.and_then(|mut loaded| {
-                registry.warnings.append(&mut loaded.warnings);
-                Api::new(api_config, loaded, &environment.home)
-            });
+        let documents: Vec<_> = documents.into_iter().flatten().collect();
+        registry.config.apis = documents.iter().map(|(api_config, _)| api_config.clone()).collect();
+        registry.config.has_several_apis |= documents.len() > 1;
+        for (api_config, loaded) in documents {
+            let api =
+                loaded.and_then(|loaded| Api::new(&api_config, loaded, &environment.home, &mut registry.warnings));
             match api {
-                Ok(api) => registry.add(Arc::new(api), api_config, &mut names),
+                Ok(api) => registry.add(Arc::new(api), &api_config, &mut names),
                 Err(error) => {
                     registry
                         .warnings

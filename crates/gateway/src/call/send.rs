@@ -46,8 +46,11 @@ impl<'a> Line<'a> {
         let mut line = Self {
             scope,
             entry,
-            credentials: own
-                .map_or(Cow::Borrowed(&api.credentials), |own| Cow::Owned(api.credentials.of_caller(&own.secret))),
+            credentials: match own {
+                _ if !api.is_trusted(&origin) => Cow::Owned(Credentials::default()),
+                Some(own) => Cow::Owned(api.credentials.of_caller(&own.secret)),
+                None => Cow::Borrowed(&api.credentials),
+            },
             login: api.login.as_ref().filter(|(home, _)| takes_login && *home == origin).map(|(_, login)| login),
             token: None,
             proof: Proof::none(origin.clone()),

@@ -36,6 +36,8 @@ pub(crate) struct ApiConfig {
     pub options: Options,
     /// The selections of the file's top level and of the API's table. An operation must pass each.
     pub file_filters: Vec<Filter>,
+    /// The site whose catalog named the source.
+    pub site: Option<url::Origin>,
 }
 
 #[derive(Clone)]
@@ -56,6 +58,7 @@ impl Config {
                 source: Source::new(source)?,
                 options: flags,
                 file_filters: vec![],
+                site: None,
             });
         }
         config.apis.iter().try_for_each(|api| api.options.check()).map_err(Error::Usage)?;
@@ -107,6 +110,7 @@ impl Config {
             self.apis.push(ApiConfig {
                 name: Some(name),
                 source: Source::new(table.source.as_deref().unwrap_or(""))?,
+                site: None,
                 file_filters: vec![Filter::new(&top), Filter::new(&table)],
                 options: flags.clone().or(&table).or(&top),
             });

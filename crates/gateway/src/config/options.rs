@@ -243,7 +243,7 @@ impl Options {
     }
 
     /// Removes what proves an identity to one API, and says whether there was any.
-    pub(super) fn take_credentials(&mut self) -> bool {
+    pub(crate) fn take_credentials(&mut self) -> bool {
         let headers = self.header.len();
         self.header.retain(|header| !crate::wire::is_secret_header_line(header));
         let secrets = [&mut self.bearer_token, &mut self.api_key, &mut self.basic_auth, &mut self.oauth_client_secret];

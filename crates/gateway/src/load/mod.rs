@@ -3,11 +3,14 @@
 mod cache;
 mod local;
 mod remote;
+mod site;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use apilens_spec::{Bundle, Catalog, Finding, Limits};
 use apilens_store::Home;
+use futures_util::future::join_all;
 use serde_json::Value;
 use url::Url;
 use xxhash_rust::xxh3::xxh3_128;
@@ -23,6 +26,8 @@ use remote::Remote;
 
 /// A document may be spread over at most this many files.
 const MAX_FILES: usize = 10_000;
+/// How long a catalog is looked for, where a URL gave no document.
+const SITE_PATIENCE: Duration = Duration::from_secs(8);
 
 pub(crate) struct Loaded {
     pub catalog: Catalog,
@@ -37,7 +42,24 @@ pub(crate) struct Loaded {
     pub is_partial: bool,
 }
 
-pub(crate) async fn load(api: &ApiConfig, home: &Home, http: &Http) -> Result<Loaded, Error> {
+/// Loads an API, or each API of the site that its source turns out to be.
+pub(crate) async fn load(api: &ApiConfig, home: &Home, http: &Http) -> Vec<(ApiConfig, Result<Loaded, Error>)> {
+    let loaded = load_document(api, home, http).await;
+    let listed = match (&loaded, &api.source) {
+        (Err(_), Source::Url(url)) => {
+            let search = async { site::apis(&Remote { api, home, http }, url).await };
+            tokio::time::timeout(SITE_PATIENCE.min(api.options.call_timeout()), search).await.unwrap_or_default()
+        }
+        _ => vec![],
+    };
+    if listed.is_empty() {
+        return vec![(api.clone(), loaded)];
+    }
+    let documents = join_all(listed.iter().map(|api| load_document(api, home, http))).await;
+    listed.into_iter().zip(documents).collect()
+}
+
+async fn load_document(api: &ApiConfig, home: &Home, http: &Http) -> Result<Loaded, Error> {
     let mut loader = Loader {
         api,
         limits: api.options.document_limits(),

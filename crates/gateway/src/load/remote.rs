@@ -13,7 +13,7 @@ use url::{Origin, Url};
 use super::local::into_text;
 use super::{Cache, hash_of};
 use crate::Http;
-use crate::config::ApiConfig;
+use crate::config::{ApiConfig, Source};
 use crate::wire::{Credentials, Exchange, Proof, Request, Response, without_secrets};
 
 /// Hosts give a server about ten seconds to start, so a kept copy is used well before that.
@@ -110,7 +110,9 @@ impl Remote<'_> {
             Session::new(Logins::new(self.home, options.token_dir.as_deref()), Settings::default(), origin.clone());
         // A login that has lapsed must not keep a public document from loading.
         let token = login.token(self.http.client()?).await.ok().flatten();
-        let is_trusted = options.document_credentials
+        let is_named = matches!(&self.api.source, Source::Url(source) if source.origin() == origin)
+            && self.api.site.as_ref().is_none_or(|site| *site == origin);
+        let is_trusted = options.document_credentials && is_named
             || token.is_some()
             || options.base_url.as_ref().is_some_and(|base| base.origin() == origin);
         if is_trusted { Credentials::new(options, &[])?.prove(None, token, origin) } else { Ok(Proof::none(origin)) }
