@@ -21,7 +21,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         ..Request::default()
     };
     for file in files {
-        let media = match Path::new(&file).extension().and_then(|extension| extension.to_str()) {
+        let media = match Path::new(&file.to_lowercase()).extension().and_then(|extension| extension.to_str()) {
             Some("jsonl") => Media::JsonLines,
             Some("sse") => Media::EventStream,
             Some("csv") => Media::Csv,

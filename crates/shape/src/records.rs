@@ -143,39 +143,58 @@ fn count(node: Node) -> Option<u64> {
     node.get("value").filter(|_| exact).unwrap_or(node).text_within(24).parse().ok()
 }
 
+/// A member of an object that may be an envelope.
+struct Member<'a> {
+    name: Name,
+    key: Node<'a>,
+    value: Node<'a>,
+}
+
 /// The member of `object` that it exists to deliver, if the others only speak about that one.
 fn payload(object: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
     if object.len() > WIDEST_ENVELOPE || !object.entries().any(|(_, value)| value.is_container()) {
         return None;
     }
-    let members: Vec<_> = object.entries().map(|(key, value)| (Name::new(&key.text()), key, value)).collect();
-    let is_conventional = |name: &Name| name.all(PAYLOAD);
-    let candidates = members.iter().filter(|(name, _, value)| value.is_container() && !is_never_payload(name, *value));
-    let (name, key, payload) = candidates.max_by_key(|(name, _, value)| {
-        let (conventional, is_list) = (is_conventional(name), holds_objects(*value));
-        let has_records = is_list || value.kind() == Kind::Object;
-        let weight = value.raw().len() * if conventional { 8 } else { 1 };
-        (conventional && is_list, has_records && !is_aside(name, *value), weight)
-    })?;
+    let mut members: Vec<_> =
+        object.entries().map(|(key, value)| Member { name: Name::new(&key.text()), key, value }).collect();
+    let (index, _) = members
+        .iter()
+        .enumerate()
+        .filter(|(_, Member { name, value, .. })| value.is_container() && !is_never_payload(name, *value))
+        .max_by_key(|(_, Member { name, value, .. })| {
+            let (is_conventional, is_list) = (name.all(PAYLOAD), holds_objects(*value));
+            let has_records = is_list || value.kind() == Kind::Object;
+            let weight = value.raw().len() * if is_conventional { 8 } else { 1 };
+            (is_conventional && is_list, has_records && !is_aside(name, *value), weight)
+        })?;
+    let payload = members.swap_remove(index);
+    let share = payload.value.raw().len() * 100 / object.raw().len();
+    is_envelope(&payload, &members, share).then_some((payload.key, payload.value))
+}
 
-    let others = || members.iter().filter(|(_, _, value)| !value.is(*payload));
-    let substance: usize = others().map(|(name, _, value)| substance(name, *value, *payload)).sum();
-    let has_identity = others().any(|(name, _, value)| is_identity(name, *value));
-    let is_paged = others()
-        .any(|(name, ..)| name.any(PAGING) && name.0.iter().all(|word| PAGING.has(word) || OF_PAGING.has(word)));
-    let is_list = holds_objects(*payload);
-    let allowed = if payload.kind() == Kind::Array && !is_list && !is_conventional(name) {
+/// Whether the `others` merely wrap `payload`, which has `share` percent of the bytes.
+fn is_envelope(payload: &Member, others: &[Member], share: usize) -> bool {
+    let (len, is_list, is_conventional) =
+        (payload.value.len(), holds_objects(payload.value), payload.name.all(PAYLOAD));
+    let has_identity = others.iter().any(|other| is_identity(&other.name, other.value));
+    let is_paged = others.iter().any(|Member { name, .. }| {
+        name.any(PAGING) && name.0.iter().all(|word| PAGING.has(word) || OF_PAGING.has(word))
+    });
+    let allowed = if payload.value.kind() == Kind::Array && !is_list && !is_conventional {
         0
     } else {
-        2 + usize::from(is_conventional(name) && !has_identity) * 2 + usize::from(payload.len() >= 10)
+        2 + usize::from(is_conventional && !has_identity) * 2 + usize::from(len >= 10)
     };
-    let share = payload.raw().len() * 100 / object.raw().len();
-    let is_nearly_all = is_list && payload.len() >= 20 && share >= 90 && !has_identity;
+    let substance: usize = others.iter().map(|other| substance(&other.name, other.value, payload.value)).sum();
+    let is_slight = substance <= allowed + usize::from(is_paged) * 3;
+
+    let is_nearly_all = len >= 20 && share >= 90 && !has_identity;
     // A feed has a title and an identifier of its own, and is a list all the same.
-    let is_feed = is_list
-        && share >= 60
-        && ((is_paged && is_conventional(name)) || matches!(key.raw(), "\"item\"" | "\"entry\""));
-    (substance <= allowed + usize::from(is_paged) * 3 || is_nearly_all || is_feed).then_some((*key, *payload))
+    let is_feed = share >= 60 && ((is_paged && is_conventional) || matches!(&*payload.key.text(), "item" | "entry"));
+    // A lone identifier beside lists only says whose they are.
+    let beside_lists: Vec<_> = others.iter().filter(|other| !holds_objects(other.value)).collect();
+    let is_only_lists = len >= 10 && matches!(beside_lists[..], [only] if !only.value.is_container());
+    is_slight || (is_list && (is_nearly_all || is_feed || is_only_lists))
 }
 
 /// An identifier that is a link may be just the address of the page.

@@ -58,7 +58,7 @@ pub enum Error {
         known: String,
     },
     /// Fields were asked of text, or of a lone value.
-    #[error("this result has no fields; leave `fields` out, and read on with `offset`")]
+    #[error("this result has no fields: it is text, a lone value, or data that does not parse; leave `fields` out")]
     NoFields,
     /// The offset is not less than the number of rows or characters.
     #[error("offset {offset} is past the end: there are {len} {unit}, and offsets start at 0")]

@@ -45,15 +45,17 @@ pub(crate) struct Selection<'a, 'p> {
 }
 
 impl<'a, 'p> Selection<'a, 'p> {
-    /// Fields that a single record lacks are looked for in its main array, which the caller may take for the list.
     pub fn new(root: Node<'a>, records: Option<&Records<'a>>, fields: &'p [String]) -> Result<Self, Error> {
-        Self::resolve(root, records, fields).or_else(|error| {
-            let inner = Records::largest(root).filter(|inner| records.is_none() && inner.len > 0);
-            inner.and_then(|inner| Self::resolve(root, Some(&inner), fields).ok()).ok_or(error)
+        Self::sort(root, records, fields, |field| {
+            let records = records.filter(|_| path::after(field, ROOT).is_none())?;
+            let column = Column { name: field, path: path::within_items(field.strip_prefix('.').unwrap_or(field)) };
+            // An empty list cannot show that a field is unknown.
+            let unknowable = records.len == 0 && !from_root(root, records, field).exists();
+            (unknowable || is_in(records, &column)).then_some(column).or_else(|| column_by_full_path(records, field))
         })
     }
 
-    /// The same fields as columns of the first array that one of them passes through.
+    /// The fields as columns of the first array that one of them passes through.
     pub fn by_rows(root: Node<'a>, fields: &'p [String]) -> Option<Self> {
         let records = fields.iter().find_map(|field| {
             let field = path::after(field, ROOT).unwrap_or(field);
@@ -62,16 +64,6 @@ impl<'a, 'p> Selection<'a, 'p> {
                 .then(|| Records::new(path::before(field, rest).into(), node))
         })?;
         Self::sort(root, Some(&records), fields, |field| column_by_full_path(&records, field)).ok()
-    }
-
-    fn resolve(root: Node<'a>, records: Option<&Records<'a>>, fields: &'p [String]) -> Result<Self, Error> {
-        Self::sort(root, records, fields, |field| {
-            let records = records.filter(|_| path::after(field, ROOT).is_none())?;
-            let column = Column { name: field, path: path::within_items(field.strip_prefix('.').unwrap_or(field)) };
-            // An empty list cannot show that a field is unknown.
-            let unknowable = records.len == 0 && !from_root(root, records, field).exists();
-            (unknowable || is_in(records, &column)).then_some(column).or_else(|| column_by_full_path(records, field))
-        })
     }
 
     /// Sorts `fields` into columns and values. A name that both the records and the envelope have is both.

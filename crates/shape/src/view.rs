@@ -110,7 +110,11 @@ fn of_tree(frame: &Frame, root: Node, records: Option<Records>, total: Option<u6
     if fields.is_empty() {
         return of_value(frame, root, "", records, total);
     }
-    let selection = Selection::new(root, records.as_ref(), fields)?;
+    let selection = Selection::new(root, records.as_ref(), fields).or_else(|error| {
+        // Whoever gives an offset into a record takes its main array for the list.
+        let inner = Records::largest(root).filter(|inner| records.is_none() && offset > 0 && inner.len > 0);
+        inner.and_then(|inner| Selection::new(root, Some(&inner), fields).ok()).ok_or(error)
+    })?;
     if selection.records.is_some() {
         return of_columns(frame, &selection, total);
     }

@@ -65,7 +65,10 @@ fn csv_rows(text: &str) -> impl Iterator<Item = Option<String>> {
     let delimiter = [b'\t', b';', b','].into_iter().max_by_key(|&delimiter| {
         header.split('"').step_by(2).flat_map(str::bytes).filter(|&byte| byte == delimiter).count()
     });
-    let mut reader = csv::ReaderBuilder::new().delimiter(delimiter.unwrap_or(b',')).from_reader(text.as_bytes());
+    let mut reader = csv::ReaderBuilder::new()
+        .trim(csv::Trim::Headers)
+        .delimiter(delimiter.unwrap_or(b','))
+        .from_reader(text.as_bytes());
     let mut names = IndexSet::new();
     for name in reader.headers().into_iter().flatten() {
         // A repeated name would hide a column.

@@ -1,5 +1,6 @@
 //! Decides which fields to show, and how much of each: survey them, rate them, then spend the budget on the best.
 
+mod judge;
 mod lexicon;
 pub(crate) mod plan;
 pub(crate) mod survey;

@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use super::survey::FieldId;
 use super::worth::{Rating, VITAL};
-use crate::tokens::count_tokens;
+use crate::tokens::{count_tokens, fits};
 
 /// Room for any value that has a chance of fitting a budget.
 pub(crate) const WHOLE: usize = 100_000;
@@ -142,8 +142,8 @@ impl<'r, F: Fn(FieldId, usize) -> Option<Price>> Planner<'r, F> {
     }
 }
 
-/// Calls `attempt` with a smaller allowance each time, until its text fits in `budget` or nothing is left to give up,
-/// in which case it is the error.
+/// Calls `attempt` with an allowance that is corrected each time, until its text fits in `budget`. If it does not even
+/// with none, that text is the error.
 ///
 /// Prices are estimates, since tokens merge across the parts of a text. This is what makes the budget exact.
 pub(crate) fn settle<T: AsRef<str>>(
@@ -154,14 +154,15 @@ pub(crate) fn settle<T: AsRef<str>>(
     let mut margin = 0;
     loop {
         let outcome = attempt(allowance);
-        let text = outcome.as_ref();
-        let excess = if text.len() <= budget { 0 } else { count_tokens(text).saturating_sub(budget) };
-        if excess == 0 {
-            return Ok(outcome);
+        let tokens = count_tokens(outcome.as_ref());
+        if tokens <= budget {
+            // A first attempt may have left room for one more field.
+            let fuller = (margin == 0 && tokens < budget).then(|| attempt(allowance.saturating_add(budget - tokens)));
+            return Ok(fuller.filter(|fuller| fits(fuller.as_ref(), budget)).unwrap_or(outcome));
         } else if allowance == 0 {
             return Err(outcome);
         }
-        allowance = allowance.saturating_sub(excess + margin);
+        allowance = allowance.saturating_sub(tokens - budget + margin);
         margin = margin * 2 + 1;
     }
 }

@@ -48,7 +48,7 @@ impl<'l> Listing<'l> {
         let mut lines = self.frame.opening(&extent, lossy, &[&next, &self.frame.read_more(example)]);
 
         let has_envelope = self.envelope.json.len() > "{}".len();
-        if !self.records.path.is_empty() && (self.frame.request.fields.is_empty() || !self.envelope_path.is_empty()) {
+        if !self.records.path.is_empty() {
             lines.push_str("rows at: ");
             write_name(&mut lines, &self.records.path, Place::Note);
             lines.push_str(if has_envelope { " · " } else { "\n" });

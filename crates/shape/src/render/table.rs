@@ -59,6 +59,17 @@ fn single_row(listing: &Listing) -> Draft {
     frame.clip(Draft { lossy: listing.is_lossy(1) || fitted.pruned.is_lossy(), text: fitted.text })
 }
 
+struct Attempt {
+    draft: Draft,
+    has_columns: bool,
+}
+
+impl AsRef<str> for Attempt {
+    fn as_ref(&self) -> &str {
+        &self.draft.text
+    }
+}
+
 struct Table<'t> {
     listing: &'t Listing<'t>,
     survey: Survey<'t>,
@@ -108,14 +119,13 @@ impl<'t> Table<'t> {
                 return Some(draft);
             }
         }
-        let mut has_columns = false;
-        let draft = settle(self.listing.frame.budget, allowance, |allowance| {
+        let settled = settle(self.listing.frame.budget, allowance, |allowance| {
             let plan = planner.plan(allowance, allowance);
-            has_columns = self.columns(&plan).next().is_some();
             let lines: String = (0..self.survey.rows).map(|row| self.line(&plan, row).0).collect();
-            self.draft(&plan, self.survey.rows, &lines)
+            let draft = self.draft(&plan, self.survey.rows, &lines);
+            Attempt { draft, has_columns: self.columns(&plan).next().is_some() }
         });
-        draft.ok().filter(|_| has_columns)
+        settled.ok().filter(|attempt| attempt.has_columns).map(|attempt| attempt.draft)
     }
 
     /// As many rows as fit with every field whole, if they are more than `least`.

@@ -22,7 +22,7 @@ fn fields_are_shown_even_when_null_and_reach_the_envelope() {
     let body = json!({"orders": orders(2), "meta": {"next": "c"}});
     assert_eq!(
         read(&body, &["id", "cancelled_at", "orders.customer.name", "meta.next"], 0).unwrap(),
-        "200 OK · rows 1-2 of 2\nenvelope: {\"meta.next\":\"c\"}\nid\tcancelled_at\torders.customer.name\n\
+        "200 OK · rows 1-2 of 2\nrows at: orders · envelope: {\"meta.next\":\"c\"}\nid\tcancelled_at\torders.customer.name\n\
          ord_0\tnull\tCustomer 0\nord_1\tnull\tCustomer 1"
     );
 }
@@ -57,7 +57,7 @@ fn a_field_that_only_a_late_row_has_is_known() {
 
 #[test]
 fn an_empty_list_has_any_field() {
-    assert_eq!(read(&json!({"data": []}), &["id"], 0).unwrap(), "200 OK · no rows\nid");
+    assert_eq!(read(&json!({"data": []}), &["id"], 0).unwrap(), "200 OK · no rows\nrows at: data\nid");
 }
 
 #[test]
@@ -95,6 +95,7 @@ fn an_array_within_a_record_reads_as_a_list() {
     assert!(read(&record, &["lines"], 40).unwrap().contains("\nord_59\t"));
     assert!(read(&record, &["lines.id", "lines.total"], 59).unwrap().ends_with("\nord_59\t4959"));
     assert!(read(&record, &["status", "total"], 59).unwrap().ends_with("\nopen\t4959"));
+    assert!(matches!(read(&record, &["id", "status"], 0), Err(Error::UnknownField { .. })));
 }
 
 #[test]

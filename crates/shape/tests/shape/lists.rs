@@ -56,6 +56,11 @@ fn a_record_that_holds_an_array_is_no_list() {
 }
 
 #[test]
+fn a_lone_identifier_does_not_make_lists_a_record() {
+    assert_eq!(list(&json!({"id": 7, "cast": orders(12), "crew": orders(9)})).map(|list| list.len), Some(12));
+}
+
+#[test]
 fn the_envelope_is_the_body_without_its_records() {
     let page = list(&json!({"page": {"orders": [], "next": "c"}, "ok": true})).unwrap();
     assert_eq!((page.len, page.last, page.envelope), (0, None, json!({"page": {"next": "c"}, "ok": true})));

@@ -22,7 +22,7 @@ fn text_that_fits_is_shown_as_sent() {
 #[test]
 fn rows_and_events_are_arrays() {
     assert_eq!(json("{\"a\":1}\r\n\r\n[2]\n", Media::JsonLines), r#"[{"a":1},[2]]"#);
-    assert_eq!(json("\u{feff}a;b;a\r\n\"x;\ny\";007;z\r\n", Media::Csv), r#"[{"a":"x;\ny","b":"007","a_3":"z"}]"#);
+    assert_eq!(json("\u{feff}a; b ;a\r\n\"x;\ny\";007;z\r\n", Media::Csv), r#"[{"a":"x;\ny","b":"007","a_3":"z"}]"#);
     assert_eq!(
         json(": ping\n\nevent: add\r\nid: 1\r\ndata: {\"n\":\r\ndata: 1}\r\n\r\ndata:[DONE]", Media::EventStream),
         r#"[{"event":"add","id":"1","data":{"n":1}},{"data":"[DONE]"}]"#
