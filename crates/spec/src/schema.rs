@@ -190,13 +190,23 @@ impl Schema {
         }
     }
 
-    /// The description, with that of an array's items where they are plain values.
+    /// The description, with those that stand on a union's plain members or on an array's items.
     pub fn meaning(&self) -> String {
-        let items = self.items().filter(|items| self.description.is_empty() || !items.values.is_empty());
-        match items.filter(|items| !self.description.contains(&items.description)) {
-            Some(items) => format!("{} {}", self.description, items.description).trim().to_owned(),
-            None => self.description.clone(),
+        const MOST_PARTS: usize = 30;
+        let mut meaning = self.description.clone();
+        let members = self.variants.iter().take(MOST_PARTS).map(|link| self.child(link));
+        for part in members.chain([self.clone()]).flat_map(|member| [member.items(), Some(member)]).flatten() {
+            let is_wanted =
+                !part.values.is_empty() || self.description.is_empty() && !(self.is_union() && part.has_properties());
+            if is_wanted && !meaning.contains(&part.description) {
+                let label = match part.values.as_slice() {
+                    [only] => format!("{only}: "),
+                    _ => String::new(),
+                };
+                meaning = format!("{meaning} {label}{}", part.description).trim_start().to_owned();
+            }
         }
+        meaning
     }
 
     /// The members of a union, each with what the union itself says and none a union again; else just this schema.

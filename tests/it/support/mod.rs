@@ -46,6 +46,7 @@ impl Sandbox {
             .filter(|(name, _)| ["PATH", "SYSTEMROOT"].iter().any(|kept| name.eq_ignore_ascii_case(kept)));
         command.args(arguments).current_dir(self.path()).stdin(Stdio::null()).env_clear().envs(kept);
         command.env("HOME", self.path()).env("USERPROFILE", self.path()).env("APILENS_HOME", self.path().join("state"));
+        command.env("APILENS_KEYCHAIN", "off");
         command
     }
 

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use apilens_spec::prose::{plain, shorten};
-use apilens_spec::{Body, Bound, Extra, MediaKind, Schema, Type, type_text};
+use apilens_spec::{Body, Bound, Extra, Field, MediaKind, Schema, Side, Type, type_text};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use regex_lite::Regex;
@@ -14,6 +14,7 @@ use serde_json::{Map, Number, Value};
 
 use super::Files;
 use super::files::path_of;
+use super::mend::{convert, is_of, unpack};
 
 /// Nested unions multiply the work; past this many steps the rest is left to the API.
 const MAX_STEPS: usize = 2_000_000;
@@ -36,6 +37,21 @@ pub(super) struct Checker<'a> {
 struct Spot<'a> {
     path: &'a str,
     description: &'a str,
+}
+
+impl Spot<'_> {
+    fn child(self, name: &str) -> String {
+        if self.path.is_empty() { name.into() } else { format!("{}.{name}", self.path) }
+    }
+}
+
+/// A value as one member of a union reads it.
+struct Reading {
+    /// Whether it names another member, how many faults it has, and whether it had to be mended.
+    distance: (bool, usize, bool),
+    mended: Value,
+    faults: Vec<String>,
+    dropped_nulls: Vec<String>,
 }
 
 impl<'a> Checker<'a> {
@@ -71,34 +87,43 @@ impl<'a> Checker<'a> {
             return value.clone();
         }
         let outer = (std::mem::take(&mut self.faults), std::mem::take(&mut self.dropped_nulls));
-        let mut best: Option<((bool, usize), Value, Vec<String>, Vec<String>)> = None;
+        let mut best: Option<Reading> = None;
         for choice in choices {
             let Some(mended) = self.single(spot, choice, value) else { continue };
-            let (faults, nulls) = (std::mem::take(&mut self.faults), std::mem::take(&mut self.dropped_nulls));
-            let distance =
-                (contradicts_tag(choice, value), 2 * faults.len() + usize::from(choices.len() > 1 && mended != *value));
-            if best.as_ref().is_none_or(|(least, ..)| distance < *least) {
-                best = Some((distance, mended, faults, nulls));
+            let (faults, dropped_nulls) = (std::mem::take(&mut self.faults), std::mem::take(&mut self.dropped_nulls));
+            let is_among_several = choices.len() > 1;
+            let distance = (
+                is_among_several && contradicts_tag(choice, value),
+                faults.len(),
+                is_among_several && mended != *value,
+            );
+            if best.as_ref().is_none_or(|best| distance < best.distance) {
+                best = Some(Reading { distance, mended, faults, dropped_nulls });
             }
-            if distance == (false, 0) {
+            if distance == (false, 0, false) {
                 break;
             }
         }
         (self.faults, self.dropped_nulls) = outer;
-        let Some((_, mended, faults, nulls)) = best else {
+        // A tag that names no member is best explained by the values of all.
+        let tag = best.as_ref().filter(|best| best.distance.0).and_then(|_| {
+            schema.fields(Side::Request).into_iter().find(|field| {
+                field.required && value[&field.name].is_string() && !is_listed(&field.schema, &value[&field.name])
+            })
+        });
+        if let Some(Field { name, schema, .. }) = tag {
+            self.value(&spot.child(&name), &schema, &schema.meaning(), &value[&name]);
+            return value.clone();
+        }
+        let Some(best) = best else {
             let is_enum = choices.iter().all(|choice| !choice.values.is_empty());
-            let fault = format!(
-                "{} is not {}{}",
-                brief(value),
-                if is_enum { "one of " } else { "" },
-                shorten(&type_text(schema), 1500)
-            );
-            self.fault(spot, &fault);
+            let expected = shorten(&type_text(schema), 1500);
+            self.fault(spot, &format!("{} is not {}{expected}", brief(value), if is_enum { "one of " } else { "" }));
             return value.clone();
         };
-        self.faults.extend(faults.into_iter().take(MAX_FAULTS.saturating_sub(self.faults.len())));
-        self.dropped_nulls.extend(nulls);
-        mended
+        self.faults.extend(best.faults.into_iter().take(MAX_FAULTS.saturating_sub(self.faults.len())));
+        self.dropped_nulls.extend(best.dropped_nulls);
+        best.mended
     }
 
     /// `None` when the value is of another type or outside the enum.
@@ -152,10 +177,9 @@ impl<'a> Checker<'a> {
     }
 
     fn object(&mut self, spot: Spot, schema: &Schema, members: &Map<String, Value>) -> Map<String, Value> {
-        let child = |name: &str| if spot.path.is_empty() { name.to_owned() } else { format!("{}.{name}", spot.path) };
         let mut mended = Map::new();
         for (name, value) in members {
-            let path = child(name);
+            let path = spot.child(name);
             let (property, is_named) = match (schema.property(name), schema.extra()) {
                 (Some(property), _) => (property, true),
                 (None, Extra::Allowed(values)) => (values, false),
@@ -188,7 +212,7 @@ impl<'a> Checker<'a> {
         }
         for name in schema.required.iter().filter(|name| self.validates && !members.contains_key(*name)) {
             if let Some(property) = schema.property(name).filter(|property| !property.read_only) {
-                self.faults.push(missing(&child(name), &property, &property.meaning()));
+                self.faults.push(missing(&spot.child(name), &property, &property.meaning()));
             }
         }
         mended
@@ -268,6 +292,14 @@ fn takes_null(schema: &Schema) -> bool {
         || schema.choices().iter().any(|choice| choice.nullable || choice.types.is_empty() && choice.values.is_empty())
 }
 
+/// Whether a value is among those of an enum, or the schema is none.
+fn is_listed(schema: &Schema, value: &Value) -> bool {
+    schema
+        .choices()
+        .iter()
+        .any(|choice| choice.values.is_empty() || choice.values_are_open || choice.values.contains(value))
+}
+
 /// Whether the value's discriminating field names another member of the union.
 fn contradicts_tag(choice: &Schema, value: &Value) -> bool {
     let is_other_tag = |(name, value): (&String, &Value)| {
@@ -284,52 +316,4 @@ fn is_misspelling(typed: &str, known: &str) -> bool {
         || (5..100).contains(&typed.len())
             && !typed.ends_with(|c: char| c.is_ascii_digit())
             && strsim::damerau_levenshtein(&typed, &known) == 1
-}
-
-fn is_of(value: &Value, kind: Type) -> bool {
-    match (value, kind) {
-        (Value::Number(number), Type::Integer) => !number.as_str().contains(['.', 'e', 'E']),
-        (Value::Number(_), Type::Number)
-        | (Value::String(_), Type::String)
-        | (Value::Bool(_), Type::Boolean)
-        | (Value::Array(_), Type::Array)
-        | (Value::Object(_), Type::Object)
-        | (Value::Null, Type::Null) => true,
-        _ => false,
-    }
-}
-
-/// An object or array that was passed as JSON text.
-pub(super) fn unpack(text: &str) -> Option<Value> {
-    text.trim_start().starts_with(['{', '[']).then(|| serde_json::from_str(text).ok())?
-}
-
-/// The value as another type, where nothing is lost or guessed.
-fn convert(value: &Value, kind: Type, schema: &Schema) -> Option<Value> {
-    match (value, kind) {
-        (Value::Number(_) | Value::Bool(_), Type::String) => Some(value.to_string().into()),
-        (Value::Number(number), Type::Integer) => {
-            let (whole, fraction) = number.as_str().split_once('.')?;
-            fraction.bytes().all(|digit| digit == b'0').then(|| whole.parse().ok().map(Value::Number))?
-        }
-        (Value::String(text), Type::Integer | Type::Number) => {
-            let number = Value::Number(text.trim().parse().ok()?);
-            if is_of(&number, kind) { Some(number) } else { convert(&number, kind, schema) }
-        }
-        (Value::String(text), Type::Boolean) => text.trim().to_ascii_lowercase().parse().ok().map(Value::Bool),
-        (Value::String(text), Type::Object) => unpack(text).filter(Value::is_object),
-        (Value::String(text), Type::Array) => Some(match unpack(text) {
-            Some(Value::Array(items)) => items.into(),
-            // Only items that can hold no comma may be split at one.
-            _ if schema.items().is_some_and(|items| holds_no_comma(&items)) => text.split(',').map(str::trim).collect(),
-            _ => vec![value.clone()].into(),
-        }),
-        (Value::Number(_) | Value::Bool(_) | Value::Object(_), Type::Array) => Some(vec![value.clone()].into()),
-        _ => None,
-    }
-}
-
-fn holds_no_comma(schema: &Schema) -> bool {
-    let is_plain_enum = !schema.values.is_empty() && schema.values.iter().all(|value| !value.to_string().contains(','));
-    is_plain_enum || matches!(schema.types.as_slice(), [Type::Integer])
 }

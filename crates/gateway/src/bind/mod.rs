@@ -3,6 +3,7 @@
 mod body;
 mod check;
 mod files;
+mod mend;
 mod request;
 mod sort;
 mod style;

@@ -66,11 +66,12 @@ fn target(head: &Head, given: &[(&Parameter, &Value)], faults: &mut Vec<String>)
         let how = &parameter.serialization;
         let text =
             style::single(name, value, how, if how.allow_reserved { Escape::ReservedInPath } else { Escape::Strict });
-        let decoded = percent_decode_str(&text).decode_utf8_lossy();
+        let text = if target.ends_with('/') { text.trim_start_matches('/') } else { &text };
+        let decoded = percent_decode_str(text).decode_utf8_lossy();
         if decoded.trim().is_empty() || decoded == "." || decoded.split(['/', '\\']).any(|segment| segment == "..") {
             faults.push(format!("{name}: an empty value, `.` or `..` would address another resource"));
         }
-        target.push_str(if how.allow_reserved && target.ends_with('/') { text.trim_start_matches('/') } else { &text });
+        target.push_str(text);
     }
     target
 }

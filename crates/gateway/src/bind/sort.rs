@@ -3,7 +3,8 @@
 use apilens_spec::{Argument, Body, Extra, MediaKind, Operation, Place, Type};
 use serde_json::{Map, Value};
 
-use super::check::{Checker, missing, unpack};
+use super::check::{Checker, missing};
+use super::mend::unpack;
 use super::{Bound, Files};
 use crate::Options;
 use crate::error::{nearest, suggestion};

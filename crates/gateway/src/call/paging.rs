@@ -63,6 +63,7 @@ pub(super) struct Progress {
     longest_page: usize,
     total: Option<u64>,
     starts_late: bool,
+    counts_from_zero: bool,
     /// An API keeps to one style, so where its sign is missing the pages have ended.
     style: Option<PagingStyle>,
     /// There is more, and no way to ask for it.
@@ -167,6 +168,7 @@ impl<'e> Page<'e> {
             progress.starts_late = cursor
                 || is_later_page
                 || self.number(controls.offset).is_some_and(|offset| offset > first_offset(controls.offset));
+            progress.counts_from_zero = signs.page_number() == Some(0);
             progress.style = rule(self.entry).map(|rule| rule.style);
         }
         progress.pages += 1;
@@ -254,7 +256,7 @@ impl<'e> Page<'e> {
             None => {
                 let first = first_page(controls.page);
                 let page = self.number(controls.page).or_else(|| signs.page_number()).unwrap_or(first);
-                let ordinal = page.saturating_add(u64::from(first == 0 || page == 0));
+                let ordinal = page.saturating_add(u64::from(first == 0 || page == 0 || progress.counts_from_zero));
                 if !has_more
                     && signs.page_count().is_some_and(|count| {
                         ordinal >= count && (progress.starts_late || progress.total.is_none_or(|total| rows >= total))
@@ -273,8 +275,11 @@ impl<'e> Page<'e> {
         // A server may cap the size without saying so, and its caps are round numbers.
         let may_be_capped = len >= 10 && len.is_multiple_of(5) && self.number(controls.size).is_some();
         let is_short = list.len < progress.longest_page || size.is_some_and(|size| len < size) && !may_be_capped;
-        let is_certain =
-            has_more || signs.page_count().is_some() || progress.total.is_some_and(|total| reached < total);
+        // Without the size of the earlier pages, the rows before a later page are only a lower bound.
+        let is_counted = style == PagingStyle::Offset || !progress.starts_late || size.is_some();
+        let is_certain = has_more
+            || signs.page_count().is_some()
+            || is_counted && progress.total.is_some_and(|total| reached < total);
         let is_over = progress.total.map_or(is_short, |total| reached >= total);
         (is_certain || !is_over).then(|| Step::setting(style, argument, next.into(), is_certain))
     }
@@ -297,8 +302,15 @@ fn typed(argument: &Argument, value: Value) -> Value {
     }
 }
 
+/// Taking 1 for an API that counts from 0 would skip a page, so every sign of that is heeded.
 fn first_page(argument: Option<&Argument>) -> u64 {
-    argument.and_then(|argument| argument.schema.default.as_ref()?.as_u64()).map_or(1, |default| default.min(1))
+    let Some(Argument { schema, description, .. }) = argument else { return 1 };
+    let text = description.to_lowercase().replace('-', " ").replace("zero", "0");
+    let says_zero = ["0 based", "0 index", "from 0", "at 0", "with 0", "(0.."].iter().any(|sign| text.contains(sign));
+    let stated = schema.default.as_ref().and_then(Value::as_u64).or(says_zero.then_some(0));
+    stated
+        .or_else(|| schema.minimum.as_ref().filter(|minimum| !minimum.exclusive)?.value.as_u64())
+        .map_or(1, |first| first.min(1))
 }
 
 fn first_offset(argument: Option<&Argument>) -> u64 {

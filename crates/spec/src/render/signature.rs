@@ -7,7 +7,7 @@ use crate::{Field, Head, Operation, Schema, Side};
 
 const MAX_TOKENS: usize = 1500;
 /// How much of the operation's own description is shown unasked.
-const DESCRIPTION_BYTES: usize = 160;
+const DESCRIPTION_BYTES: usize = 240;
 const RESPONSE: &str = "returns";
 const DOCS: &str = "docs";
 

@@ -1,0 +1,45 @@
+use serde_json::json;
+
+use crate::catalog;
+
+fn is_read(path: &str, id: &str) -> bool {
+    catalog(&json!({"paths": {path: {"get": {"operationId": id}}}})).outline().heads[0].is_read
+}
+
+#[test]
+fn a_get_that_leads_with_a_changing_verb_is_a_write() {
+    for (path, id) in [
+        ("/#Action=TerminateInstances", "GET_TerminateInstances"),
+        ("/#Action=AllocateAddress", "GET_AllocateAddress"),
+        ("/auth.revoke", "auth_revoke"),
+        ("/apps.uninstall", ""),
+        ("/dialog.submit", ""),
+        ("/users/{id}/delete", "getUsersIdDelete"),
+        ("/api/updateProfile.php", ""),
+        ("/v1/{name}:cancel", ""),
+        ("/user/logout", "logoutUser"),
+        ("/jobs/{id}", "Jobs_Stop"),
+    ] {
+        assert!(!is_read(path, id), "{path} {id}");
+    }
+}
+
+#[test]
+fn a_verb_that_names_a_thing_leaves_a_read() {
+    for (path, id) in [
+        ("/#Action=DescribeInstances", "GET_DescribeInstances"),
+        ("/#Action=BatchGetItems", ""),
+        ("/pulls/{n}/merge", "pulls/check-if-merged"),
+        ("/repos/{r}/import", "migrations/get-import-status"),
+        ("/merge_requests", "merge_requests_list"),
+        ("/deploy_keys", ""),
+        ("/post/{id}", "get_post"),
+        ("/runs/{id}", "getRun"),
+        ("/updates", "listUpdates"),
+        ("/delete-requests", "listDeleteRequests"),
+        ("/releases/latest", "release_latest"),
+        ("/transfer/{id}", "Transfer"),
+    ] {
+        assert!(is_read(path, id), "{path} {id}");
+    }
+}

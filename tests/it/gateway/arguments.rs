@@ -1,0 +1,149 @@
+use serde_json::{Value, json};
+
+use super::{json_body, shop, single};
+use crate::support::{Received, Sandbox, Upstream, assert_has};
+
+/// What reaches the API, or the refusal.
+fn send(method: &str, operation: Value, arguments: Value) -> Result<Received, String> {
+    let upstream = Upstream::answering(json!({}));
+    let outcome = single(&upstream, method, operation).mcp(&["api.json", "--mode", "meta"]).call("it", arguments);
+    assert_eq!(upstream.received().len(), usize::from(outcome.is_ok()), "{outcome:?}");
+    outcome.map(|_| upstream.last())
+}
+
+fn post(schema: Value, arguments: Value) -> Result<Value, String> {
+    send("post", json!({"requestBody": json_body(schema)}), arguments).map(|request| request.json())
+}
+
+#[test]
+fn every_fault_is_reported_at_once_with_what_would_do() {
+    let upstream = Upstream::answering(json!({}));
+    let fault =
+        shop(&upstream).run(&["call", "api.json", "orders_create", "speed=fast", "quantity=100", "noet=x"]).failed(1);
+    assert_has(
+        &fault,
+        &[
+            "sku is required",
+            r#""standard"|"express""#,
+            "Express costs extra.",
+            "100 must be at most 99",
+            "Did you mean note?",
+        ],
+    );
+    assert!(upstream.received().is_empty());
+}
+
+#[test]
+fn slips_are_mended_and_defaults_are_not_sent() {
+    let schema = json!({"properties": {"n": {"type": "integer"}, "on": {"type": "boolean"}, "code": {"type": "string"},
+        "ids": {"type": "array", "items": {"type": "integer"}}, "map": {"type": "object"}, "size": {"default": 3}}});
+    let sent = post(schema, json!({"n": "5.0", "on": "True", "code": 42, "ids": "1, 2", "map": "{\"a\":1}"}));
+    assert_eq!(sent.unwrap(), json!({"n": 5, "on": true, "code": "42", "ids": [1, 2], "map": {"a": 1}}));
+}
+
+#[test]
+fn numbers_keep_every_digit() {
+    let arguments: Value =
+        serde_json::from_str(r#"{"id":123456789012345678901234567890,"rate":0.10000000000000000001}"#).unwrap();
+    let schema = json!({"properties": {"id": {"type": "integer"}, "rate": {"type": "number"}}});
+    assert_eq!(post(schema, arguments.clone()).unwrap().to_string(), arguments.to_string());
+}
+
+#[test]
+fn query_styles_follow_the_specification() {
+    let (list, object) = (json!(["a", "b c"]), json!({"x": 1, "y": "&"}));
+    for (style, explode, value, expected) in [
+        ("form", true, &list, "p=a&p=b%20c"),
+        ("form", false, &list, "p=a,b%20c"),
+        ("form", true, &object, "x=1&y=%26"),
+        ("form", false, &object, "p=x,1,y,%26"),
+        ("spaceDelimited", false, &list, "p=a%20b%20c"),
+        ("pipeDelimited", false, &object, "p=x%7C1%7Cy%7C%26"),
+        ("deepObject", true, &object, "p%5Bx%5D=1&p%5By%5D=%26"),
+    ] {
+        let operation = json!({"parameters": [{"name": "p", "in": "query", "style": style, "explode": explode}]});
+        assert_eq!(send("get", operation, json!({"p": value})).unwrap().target, format!("/it?{expected}"));
+    }
+}
+
+#[test]
+fn a_path_value_stays_in_its_place() {
+    let upstream = Upstream::answering(json!({}));
+    let sandbox = Sandbox::new();
+    sandbox.api(
+        &upstream,
+        json!({"/a/{id}/b": {"get": {"operationId": "one"}}, "/files/{+path}": {"get": {"operationId": "many"}}}),
+    );
+    let mut client = sandbox.mcp(&["api.json", "--mode", "meta"]);
+    client.call("one", json!({"id": "x/y?z#é"})).unwrap();
+    assert_eq!(upstream.last().target, "/a/x%2Fy%3Fz%23%C3%A9/b");
+    client.call("many", json!({"path": "src/main file.rs"})).unwrap();
+    assert_eq!(upstream.last().target, "/files/src/main%20file.rs");
+    for escape in ["", ".", "..", "a/../..", "..\\x"] {
+        assert_has(&client.call("one", json!({"id": escape})).unwrap_err(), &["another resource"]);
+    }
+    for escape in ["%2e%2e/admin", "a/.%2E/b", "/"] {
+        assert_has(&client.call("many", json!({"path": escape})).unwrap_err(), &["another resource"]);
+    }
+    assert_eq!(upstream.received().len(), 2);
+}
+
+#[test]
+fn clashing_names_are_kept_apart() {
+    let operation = json!({"parameters": [{"name": "name", "in": "query"}], "requestBody": json_body(json!({"properties": {"name": {}, "age": {}}}))});
+    for arguments in
+        [json!({"query.name": "q", "body.name": "b", "age": 1}), json!({"name": "q", "body": {"name": "b", "age": 1}})]
+    {
+        let sent = send("post", operation.clone(), arguments).unwrap();
+        assert_eq!((&*sent.target, sent.json()), ("/it?name=q", json!({"name": "b", "age": 1})));
+    }
+    assert_has(&send("post", operation, json!({"name": "?"})).unwrap_err(), &["query.name or body.name"]);
+}
+
+#[test]
+fn a_union_is_judged_by_the_member_that_its_tag_names() {
+    let member = |tag: &str, field: &str| json!({"required": ["via", field], "properties": {"via": {"const": tag}, field: {"type": "integer"}}});
+    let schema = json!({"oneOf": [member("door", "floor"), member("locker", "slot")]});
+    assert_eq!(
+        post(schema.clone(), json!({"via": "locker", "slot": "7"})).unwrap(),
+        json!({"via": "locker", "slot": 7})
+    );
+    assert_has(&post(schema.clone(), json!({"via": "locker", "floor": 1})).unwrap_err(), &["slot is required"]);
+    assert_has(&post(schema, json!({"via": "drone"})).unwrap_err(), &["door", "locker"]);
+}
+
+#[test]
+fn a_misspelt_filter_does_not_slip_into_an_open_body() {
+    let operation = json!({"parameters": [{"name": "dry_run", "in": "query"}], "requestBody": json_body(json!({"type": "object"}))});
+    assert_eq!(send("post", operation.clone(), json!({"colour": "red"})).unwrap().json(), json!({"colour": "red"}));
+    assert_has(&send("post", operation, json!({"dryRun": true})).unwrap_err(), &["Did you mean dry_run?"]);
+}
+
+#[test]
+fn null_is_sent_where_it_is_allowed_and_named_where_it_is_not() {
+    let upstream = Upstream::answering(json!({}));
+    let schema = json!({"properties": {"a": {"type": ["string", "null"]}, "b": {"type": "string"}}});
+    let sandbox = single(&upstream, "patch", json!({"requestBody": json_body(schema)}));
+    assert_has(&sandbox.run(&["call", "api.json", "it", "a:=null", "b:=null"]).ok(), &["not sent", ": b"]);
+    assert_eq!(upstream.last().json(), json!({"a": null}));
+}
+
+#[test]
+fn a_write_that_holds_one_of_our_marks_is_refused() {
+    for marked in ["The first words…[+812]", "key: [apilens:redacted]"] {
+        assert_has(
+            &post(json!({"properties": {"note": {}}}), json!({"note": [marked]})).unwrap_err(),
+            &["note", "not the real value"],
+        );
+    }
+}
+
+#[test]
+fn no_validate_sends_what_the_document_refuses() {
+    let upstream = Upstream::answering(json!({}));
+    let sandbox = shop(&upstream);
+    sandbox.run(&["call", "api.json", "orders_create", "--no-validate", "speed=fast", "gift=yes"]).ok();
+    assert_eq!(upstream.last().json(), json!({"speed": "fast", "gift": "yes"}));
+    sandbox.run(&["call", "api.json", "orders_list", "--no-validate", "hidden=1"]).ok();
+    assert_eq!(upstream.last().target, "/orders?hidden=1");
+}

@@ -1,0 +1,188 @@
+use std::io::Write;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::{orders, shop};
+use crate::support::{Sent, Upstream, assert_has, handle};
+
+fn hang() -> Sent {
+    Sent::raw(|_| std::thread::sleep(Duration::from_secs(60)))
+}
+
+/// A body with no length that goes on until the reader leaves.
+fn endless(media_type: &'static str, piece: impl Fn(usize) -> Vec<u8> + Send + 'static, pause: Duration) -> Sent {
+    Sent::raw(move |stream| {
+        let _ = write!(stream, "HTTP/1.1 200 OK\r\nContent-Type: {media_type}\r\n\r\n");
+        for number in 0..100_000 {
+            if stream.write_all(&piece(number)).is_err() {
+                return;
+            }
+            std::thread::sleep(pause);
+        }
+    })
+}
+
+#[test]
+fn a_write_that_times_out_has_an_unknown_outcome_and_goes_once() {
+    let upstream = Upstream::new(|_| hang());
+    let fault = shop(&upstream).run(&["call", "api.json", "orders_create", "sku=a", "--timeout", "1"]).failed(1);
+    assert_has(&fault, &["outcome is unknown", "--timeout"]);
+    assert_eq!(upstream.received().len(), 1);
+}
+
+#[test]
+fn a_dripping_body_ends_at_the_deadline() {
+    let upstream = Upstream::new(|_| endless("application/json", |_| b" ".into(), Duration::from_millis(20)));
+    assert_has(&shop(&upstream).run(&["call", "api.json", "orders_list", "--timeout", "1"]).failed(1), &["in time"]);
+}
+
+#[test]
+fn an_event_stream_that_never_ends_gives_what_came() {
+    let event = |number| format!("data: {{\"tick\":{number}}}\n\n").into();
+    let upstream = Upstream::new(move |_| endless("text/event-stream", event, Duration::from_millis(50)));
+    assert_has(
+        &shop(&upstream).run(&["call", "api.json", "orders_list", "--timeout", "2"]).ok(),
+        &["tick", "incomplete"],
+    );
+}
+
+#[test]
+fn endless_and_compressed_bodies_stop_at_the_limit() {
+    let mut bomb = flate2::write::GzEncoder::new(vec![], flate2::Compression::fast());
+    bomb.write_all(&vec![b' '; 3 << 20]).unwrap();
+    let bomb = bomb.finish().unwrap();
+    let upstream = Upstream::new(move |request| match request.path() {
+        "/orders" => endless("application/json", |_| vec![b' '; 1 << 16], Duration::ZERO),
+        _ => Sent::bytes("application/json", bomb.clone()).header("Content-Encoding", "gzip"),
+    });
+    for operation in ["orders_list", "GET /orders/1"] {
+        assert_has(
+            &shop(&upstream).run(&["call", "api.json", operation, "--max-response", "1"]).failed(1),
+            &["1 MB", "--max-response"],
+        );
+    }
+}
+
+#[test]
+fn only_reads_are_retried() {
+    let count = AtomicUsize::new(0);
+    let upstream = Upstream::new(move |_| match count.fetch_add(1, Ordering::SeqCst) % 3 {
+        0 => Sent::json(json!({})).status(429).header("Retry-After", "0"),
+        1 => Sent::raw(|_| ()),
+        _ => Sent::json(json!({"fine": true})),
+    });
+    let sandbox = shop(&upstream);
+    assert_has(&sandbox.run(&["call", "api.json", "orders_list"]).ok(), &["fine"]);
+    assert_has(&sandbox.run(&["call", "api.json", "orders_create", "sku=a"]).stdout, &["429", "Retry-After: 0"]);
+    assert_has(&sandbox.run(&["call", "api.json", "orders_create", "sku=a"]).failed(1), &["outcome is unknown"]);
+    assert_eq!(upstream.received().len(), 5);
+}
+
+#[test]
+fn a_wait_past_the_deadline_is_reported_and_not_made() {
+    let upstream = Upstream::new(|_| Sent::json(json!({})).status(429).header("Retry-After", "3600"));
+    assert_has(&shop(&upstream).run(&["call", "api.json", "orders_list"]).stdout, &["429", "Retry-After: 3600"]);
+    assert_eq!(upstream.received().len(), 1);
+}
+
+#[test]
+fn redirect_loops_end_and_a_moved_write_is_not_turned_into_a_read() {
+    let upstream = Upstream::new(|_| Sent::json(json!({})).status(301).header("Location", "/orders"));
+    let sandbox = shop(&upstream);
+    assert_has(&sandbox.run(&["call", "api.json", "orders_create", "sku=a"]).failed(1), &["301"]);
+    assert_eq!(upstream.received().len(), 1);
+    assert_has(&sandbox.run(&["call", "api.json", "orders_list"]).failed(1), &["redirects more than 10 times"]);
+}
+
+#[test]
+fn a_write_whose_body_breaks_off_still_succeeded() {
+    let upstream = Upstream::new(|_| {
+        Sent::raw(|stream| drop(stream.write_all(b"HTTP/1.1 201 Created\r\nContent-Length: 99\r\n\r\n{")))
+    });
+    assert_has(
+        &shop(&upstream).run(&["call", "api.json", "orders_create", "sku=a"]).ok(),
+        &["201 Created", "incomplete"],
+    );
+}
+
+#[test]
+fn the_rate_limit_refuses_what_cannot_wait() {
+    let upstream = Upstream::answering(json!({}));
+    let sandbox = shop(&upstream);
+    let mut client = sandbox.mcp(&["api.json", "--rate-limit", "2", "--timeout", "5"]);
+    let outcomes: Vec<_> = (0..3).map(|_| client.tool("orders_list", json!({}))).collect();
+    assert_has(outcomes[2].as_ref().unwrap_err(), &["--rate-limit"]);
+    assert_eq!(upstream.received().len(), 2);
+}
+
+#[test]
+fn a_slow_call_holds_up_no_other_and_can_be_cancelled() {
+    let (closed, was_closed) = std::sync::mpsc::channel();
+    let upstream = Upstream::new(move |request| match (request.path(), closed.clone()) {
+        ("/orders", closed) => {
+            Sent::raw(move |stream| closed.send(std::io::Read::read(stream, &mut [0]).unwrap_or(0)).unwrap())
+        }
+        _ => Sent::json(json!({"id": 1})),
+    });
+    let sandbox = shop(&upstream);
+    let mut client = sandbox.mcp(&["api.json", "--timeout", "600"]);
+    let slow = client.start("tools/call", json!({"name": "orders_list"}));
+    while upstream.received().is_empty() {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    assert_has(&client.tool("orders_get", json!({"id": "1"})).unwrap(), &["200 OK"]);
+    client.send(json!({"method": "notifications/cancelled", "params": {"requestId": slow}}));
+    assert_eq!(was_closed.recv_timeout(Duration::from_secs(60)), Ok(0));
+}
+
+#[test]
+fn the_server_ends_when_its_client_goes_away() {
+    let upstream = Upstream::answering(json!({}));
+    assert_eq!(shop(&upstream).run(&["mcp", "api.json"]).ok(), "");
+}
+
+#[test]
+fn a_home_that_cannot_be_written_still_gives_answers() {
+    let upstream = Upstream::answering(orders(0..500));
+    let sandbox = shop(&upstream);
+    sandbox.write("state", "a file where the folder should be");
+    assert_has(&sandbox.run(&["call", "api.json", "orders_list"]).ok(), &["Order number 0", "not stored"]);
+}
+
+#[test]
+fn a_corrupt_cache_is_rebuilt() {
+    let upstream = Upstream::answering(json!({}));
+    let sandbox = shop(&upstream);
+    let search = || sandbox.run(&["search", "api.json", "place an order"]).ok();
+    let first = search();
+    let files: Vec<_> = std::fs::read_dir(sandbox.path().join("state/cache/documents"))
+        .unwrap()
+        .map(|file| file.unwrap().path())
+        .collect();
+    assert_eq!(files.len(), 2);
+    for file in files {
+        let mut bytes = std::fs::read(&file).unwrap();
+        bytes[40] ^= 1;
+        std::fs::write(file, bytes).unwrap();
+    }
+    assert_eq!(search(), first);
+}
+
+#[test]
+fn sixteen_processes_share_one_home() {
+    let upstream = Upstream::answering(orders(0..500));
+    let sandbox = shop(&upstream);
+    std::thread::scope(|threads| {
+        for _ in 0..16 {
+            threads.spawn(|| {
+                let result = handle(&sandbox.run(&["call", "api.json", "orders_list"]).ok());
+                assert_has(&sandbox.run(&["read", &result, "--offset", "499"]).ok(), &["Order number 499"]);
+            });
+        }
+    });
+    let store = apilens_store::Store::local(apilens_store::Home::at(&sandbox.path().join("state")));
+    let report = tokio::runtime::Runtime::new().unwrap().block_on(store.report(Default::default())).unwrap();
+    assert_eq!(report.total.calls, 32);
+}

@@ -1,0 +1,141 @@
+use serde_json::{Value, json};
+
+use super::{orders, shop};
+use crate::support::{Received, Sandbox, Sent, Upstream, assert_has, assert_lacks, document, handle};
+
+fn secured(upstream: &Upstream, security: Value) -> Sandbox {
+    let mut api = document(&upstream.url(), json!({"/it": {"get": {"operationId": "it", "security": security}}}));
+    api["components"] = json!({"securitySchemes": {
+        "token": {"type": "http", "scheme": "bearer"},
+        "login": {"type": "http", "scheme": "basic"},
+        "app": {"type": "apiKey", "in": "header", "name": "X-App"},
+        "key": {"type": "apiKey", "in": "query", "name": "k"},
+    }});
+    let sandbox = Sandbox::new();
+    sandbox.write("api.json", api.to_string());
+    sandbox
+}
+
+fn sent(security: Value, flags: &[&str]) -> [Option<String>; 3] {
+    let upstream = Upstream::answering(json!({}));
+    secured(&upstream, security).run(&[&["call", "api.json", "it"], flags].concat()).ok();
+    let request = upstream.last();
+    [request.header("authorization").map(Into::into), request.header("x-app").map(Into::into), request.query("k")]
+}
+
+#[test]
+fn requirements_are_honoured_per_operation() {
+    let all = ["--bearer-token", "t", "--basic-auth", "u:p", "--credential", "app=a", "--credential", "key=k"];
+    let some = |text: &str| Some(text.to_owned());
+    assert_eq!(sent(json!([]), &all), [None, None, None]);
+    assert_eq!(sent(json!([{"login": []}, {"token": []}]), &all), [some("Basic dTpw"), None, None]);
+    assert_eq!(sent(json!([{"app": [], "key": []}]), &all), [None, some("a"), some("k")]);
+    assert_eq!(sent(json!([{"token": []}, {"key": []}]), &["--api-key", "k"]), [None, None, some("k")]);
+    // The document is wrong, or silent.
+    assert_eq!(sent(json!([{"key": []}]), &["--bearer-token", "t"]), [some("Bearer t"), None, None]);
+}
+
+#[test]
+fn among_several_key_schemes_the_user_must_choose() {
+    let (upstream, either) = (Upstream::answering(json!({})), json!([{"app": []}, {"key": []}]));
+    let fault = secured(&upstream, either.clone()).run(&["call", "api.json", "it", "--api-key", "k"]).failed(1);
+    assert_has(&fault, &["X-App (header) or k (query)", "--api-key-header"]);
+    assert_eq!(sent(either, &["--api-key", "v", "--api-key-header", "key"]), [None, None, Some("v".into())]);
+}
+
+const SECRETS: [&str; 6] = [
+    "--bearer-token",
+    "tok/en+se=cret",
+    "--credential",
+    "key=query-secret",
+    "--header",
+    "X-Session-Token: header-secret",
+];
+
+fn assert_anonymous(request: &Received) {
+    assert_lacks(&format!("{request:?}"), &["secret", "se=cret", "redacted"]);
+}
+
+#[test]
+fn another_origin_gets_no_credential_by_redirect_or_next_link() {
+    let elsewhere = Upstream::answering(orders(3..4));
+    let there = elsewhere.url();
+    let redirecting = Upstream::new({
+        let there = there.clone();
+        move |request| Sent::json(json!({})).status(307).header("Location", format!("{there}{}", request.target))
+    });
+    let linking = Upstream::new(move |request| {
+        Sent::json(orders(0..3)).header("Link", format!("<{there}{}&p=2>; rel=\"next\"", request.target))
+    });
+    for upstream in [redirecting, linking] {
+        let sandbox = secured(&upstream, json!([{"token": [], "key": []}]));
+        assert_has(
+            &sandbox.run(&[&["call", "api.json", "it", "--pages", "2"], &SECRETS[..]].concat()).ok(),
+            &["Order number 3"],
+        );
+        assert_eq!(upstream.last().query("k").as_deref(), Some("query-secret"));
+        assert_anonymous(&elsewhere.last());
+    }
+}
+
+#[test]
+fn a_next_link_on_the_same_origin_gets_its_key_once() {
+    let upstream = Upstream::new(|request| match request.query("p") {
+        None => Sent::json(json!({"items": orders(0..3), "next": format!("{}&p=2", request.target)})),
+        Some(_) => Sent::json(json!({"items": orders(3..4), "next": null})),
+    });
+    secured(&upstream, json!([{"key": []}]))
+        .run(&["call", "api.json", "it", "--pages", "5", "--api-key", "query-secret"])
+        .ok();
+    assert_eq!(upstream.last().target, "/it?p=2&k=query-secret");
+}
+
+#[test]
+fn echoed_secrets_are_hidden_however_they_are_escaped() {
+    let echo =
+        r#"["tok/en+se=cret", "tok\/en\u002Bse\u003dcret", "tok%2Fen%2bse%3Dcret", "query-secret", "header-secret""#;
+    let upstream = Upstream::new(move |_| {
+        Sent::bytes("application/json", format!("{echo}{}]", ", 1234567".repeat(3000)))
+            .header("Location", "/?k=query-secret")
+    });
+    let sandbox = secured(&upstream, json!([{"token": [], "key": []}]));
+    let call = |flag: &str| sandbox.run(&[&["call", "api.json", "it", flag], &SECRETS[..]].concat());
+    let view = call("--no-history").ok();
+    let raw = call("--raw");
+    for text in [
+        &view,
+        &raw.stdout,
+        &raw.stderr,
+        &call("--dry-run").ok(),
+        &sandbox.run(&["read", &handle(&view), "--raw"]).ok(),
+    ] {
+        assert_has(text, &["[apilens:redacted]"]);
+        assert_lacks(text, &["cret"]);
+    }
+}
+
+#[test]
+fn the_document_is_fetched_with_credentials_only_where_the_user_said() {
+    let host = Upstream::answering(document("/v1", json!({"/it": {"get": {}}})));
+    let (sandbox, url) = (Sandbox::new(), host.url() + "/openapi.json");
+    for (flags, is_sent) in [
+        (vec![], false),
+        (vec!["--base-url", "http://127.0.0.1:1"], false),
+        (vec!["--base-url", &host.url()], true),
+        (vec!["--document-credentials"], true),
+    ] {
+        sandbox.run(&[&["dump-operations", &url, "--bearer-token", "secret"], &flags[..]].concat()).ok();
+        assert_eq!(host.last().header("authorization").is_some(), is_sent, "{flags:?}");
+    }
+}
+
+#[test]
+fn a_parameter_that_the_user_fixed_is_not_the_models_to_set() {
+    let upstream = Upstream::answering(json!({}));
+    let sandbox = shop(&upstream);
+    sandbox.api(&upstream, json!({"/it": {"get": {"operationId": "it", "parameters": [{"name": "X-Tenant", "in": "header", "required": true}]}}}));
+    let mut client = sandbox.mcp(&["api.json", "--header", "x-tenant: ours"]);
+    client.tool("it", json!({})).unwrap();
+    assert_eq!(upstream.last().header("x-tenant"), Some("ours"));
+    assert!(client.tool("it", json!({"X-Tenant": "theirs"})).is_err());
+}

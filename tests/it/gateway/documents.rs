@@ -1,0 +1,108 @@
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde_json::json;
+
+use crate::support::{Sandbox, Sent, Upstream, assert_has, assert_lacks, document};
+
+const YAML: &str = "openapi: 3.0.3\ninfo: {title: 天気, version: 1.10}\npaths:\n  /tenki:\n    get:\n      summary: 天気予報を取得する\n      description: |\n        明日の\n        予報。\n  /kaze:\n    get:\n      summary: 風速の一覧\n";
+
+#[test]
+fn a_document_reads_the_same_however_it_was_saved() {
+    let sandbox = Sandbox::new();
+    let describe = |name: &str, bytes: Vec<u8>| {
+        sandbox.write(name, bytes);
+        sandbox.run(&["dump-operations", name, "--detail"]).ok()
+    };
+    let clean = describe("api.yaml", YAML.into());
+    assert_eq!(describe("私の 仕様/API #1.YML", format!("\u{feff}{}", YAML.replace('\n', "\r\n")).into()), clean);
+    assert_eq!(
+        describe("wide.yaml", format!("\u{feff}{YAML}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        clean
+    );
+    assert!(sandbox.run(&["search", "api.yaml", "明日の天気"]).ok().starts_with("get_tenki"));
+    assert_has(&sandbox.run(&["search", "api.yaml", "weather"]).ok(), &["Japanese"]);
+}
+
+#[test]
+fn what_is_no_document_is_named_for_what_it_is() {
+    let sandbox = Sandbox::new();
+    let deep = format!("{{\"openapi\":{}{}}}", "[".repeat(100_000), "]".repeat(100_000));
+    let laughs: String = (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))).collect();
+    for (content, cause) in [
+        ("<!DOCTYPE html><title>Swagger UI</title>", "HTML page"),
+        (r#"{"info": {"_postman_id": "1"}, "item": []}"#, "Postman collection"),
+        (r#"{"name": "my-package"}"#, "not an OpenAPI document"),
+        ("{\"openapi\": \"3.0.0\",\n \"paths\": {", "line 2"),
+        ("openapi: 3.0.0\npaths: {}", "no operation"),
+        ("  ", "empty"),
+        (&deep, "--max-nesting"),
+        (&format!("a0: &a0 lol\n{laughs}"), "aliases"),
+        (&" ".repeat(2 << 20), "--max-document"),
+    ] {
+        sandbox.write("it.json", content);
+        assert_has(&sandbox.run(&["dump-tools", "it.json", "--max-document", "1"]).failed(1), &[cause]);
+    }
+}
+
+#[test]
+fn a_url_gives_the_server_and_is_kept_for_when_it_is_down() {
+    static IS_DOWN: AtomicBool = AtomicBool::new(false);
+    let host = Upstream::new(|request| match request.path() {
+        "/docs/swagger.json" if IS_DOWN.load(Ordering::SeqCst) => Sent::json(json!({})).status(503),
+        "/docs/swagger.json" => Sent::json(
+            json!({"swagger": "2.0", "schemes": ["https"], "basePath": "/v1", "paths": {"/it": {"$ref": "it.json"}}}),
+        ),
+        "/docs/it.json" => Sent::json(json!({"get": {"operationId": "it"}})),
+        _ => Sent::json(json!({"fine": true})),
+    });
+    let (sandbox, url) = (Sandbox::new(), host.url() + "/docs/swagger.json");
+    sandbox.run(&["call", &url, "it"]).ok();
+    assert_eq!(host.last().target, "/v1/it");
+    IS_DOWN.store(true, Ordering::SeqCst);
+    let call = sandbox.run(&["call", &url, "it"]);
+    assert_has(&call.stderr, &["kept earlier", "503"]);
+    assert_has(&call.ok(), &["fine"]);
+}
+
+#[test]
+fn references_stay_within_reach_and_their_changes_are_seen() {
+    let elsewhere = Upstream::answering(json!({"name": "remote", "in": "query"}));
+    let sandbox = Sandbox::new();
+    sandbox.write("outside.json", json!({"name": "outside", "in": "query"}).to_string());
+    let targets = ["parts/near.yaml", "../outside.json", &elsewhere.url(), "#/components/parameters/Gone"];
+    let parameters: Vec<_> = targets.iter().map(|target| json!({"$ref": target})).collect();
+    sandbox.write("project/api.json", document("/", json!({"/it": {"get": {"parameters": parameters}}})).to_string());
+    for name in ["first", "second"] {
+        sandbox.write("project/parts/near.yaml", format!("{{name: {name}, in: query}}"));
+        let listed = sandbox.run(&["dump-operations", "project/api.json", "--detail"]);
+        assert_has(
+            &listed.stderr,
+            &["outside the document's repository", "outside the document's origin", "GET /it: the reference"],
+        );
+        assert_has(&listed.stdout, &[name]);
+        assert_lacks(&listed.stdout, &["outside", "remote"]);
+    }
+    assert!(elsewhere.received().is_empty());
+}
+
+#[test]
+fn an_overlay_mends_the_document() {
+    let sandbox = Sandbox::new();
+    sandbox.write("api.yaml", YAML);
+    let actions = "- {target: \"$.paths['/kaze']\", remove: true}\n- {target: $.paths.*.get, update: {operationId: forecast}}\n- {target: $.none, remove: true}";
+    sandbox.write("mend.yaml", format!("overlay: 1.0.0\nactions:\n{actions}"));
+    let listed = sandbox.run(&["dump-operations", "api.yaml", "--overlay", "mend.yaml"]);
+    assert_has(&listed.stderr, &["action 3", "matches nothing"]);
+    assert_eq!(listed.ok(), "forecast  GET /tenki  天気予報を取得する\n");
+}
+
+#[test]
+fn a_running_server_announces_a_changed_document() {
+    let sandbox = Sandbox::new();
+    sandbox.write("api.yaml", YAML);
+    let mut client = sandbox.mcp(&["api.yaml"]);
+    assert_eq!(client.tools().len(), 3);
+    sandbox.write("api.yaml", format!("{YAML}  /ame: {{get: {{}}}}\n"));
+    assert_eq!(client.receive()["method"], "notifications/tools/list_changed");
+    assert_eq!(client.tools()[2]["name"], "get_ame");
+}

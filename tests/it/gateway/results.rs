@@ -1,0 +1,77 @@
+use apilens_shape::count_tokens;
+use serde_json::json;
+
+use super::{orders, query, shop, single};
+use crate::support::{Sent, Upstream, assert_has, assert_lacks, handle};
+
+#[test]
+fn what_was_left_out_is_read_with_no_second_request() {
+    let upstream = Upstream::answering(orders(0..900));
+    let sandbox = shop(&upstream);
+    let mut client = sandbox.mcp(&["api.json"]);
+    let view = client.tool("orders_list", json!({})).unwrap();
+    assert!(count_tokens(&view) <= 2000);
+    let result = handle(&view);
+    assert_has(
+        &client.tool("read_result", json!({"result": result, "offset": "899", "fields": "title"})).unwrap(),
+        &["Order number 899"],
+    );
+    assert!(sandbox.run(&["read", &result, "--jq", "map(.id) | add"]).ok().ends_with("\n404550\n"));
+    assert_has(&client.tool("read_result", json!({"result": "r_0000000000000"})).unwrap_err(), &["expire"]);
+    assert_eq!(upstream.received().len(), 1);
+}
+
+#[test]
+fn the_budget_is_a_ceiling_for_errors_and_filters_too() {
+    let upstream =
+        Upstream::new(|request| Sent::json(orders(0..900)).status(if request.path() == "/orders" { 200 } else { 400 }));
+    let sandbox = shop(&upstream);
+    let mut client = sandbox.mcp(&["api.json", "--budget", "150", "--max-budget", "400"]);
+    for (tool, arguments, most) in [
+        ("orders_list", json!({}), 150),
+        ("orders_list", json!({"budget": 9000}), 400),
+        ("orders_list", json!({"jq": "tostring"}), 150),
+        ("orders_list", json!({"jq": "error(tostring)"}), 150),
+        ("orders_list", json!({"x".repeat(5000): 1}), 150),
+        ("orders_get", json!({"id": 1}), 150),
+    ] {
+        let text = client.tool(tool, arguments).unwrap_or_else(|fault| fault);
+        assert!((5..=most).contains(&count_tokens(&text)), "{text}");
+    }
+}
+
+#[test]
+fn a_wrong_field_lists_the_real_ones_and_keeps_the_body() {
+    let upstream = Upstream::answering(orders(0..3));
+    let sandbox = shop(&upstream);
+    let fault = sandbox.run(&["call", "api.json", "orders_list", "--fields", "titel"]).failed(1);
+    assert_has(&fault, &["titel", "title"]);
+    assert_has(&sandbox.run(&["read", &handle(&fault), "--fields", "title"]).ok(), &["Order number 2"]);
+}
+
+#[test]
+fn a_write_that_succeeded_never_looks_failed() {
+    let upstream = Upstream::new(|_| Sent::json(json!({"id": 7})).status(201));
+    let sandbox = shop(&upstream);
+    let create = |flag, value| sandbox.run(&["call", "api.json", "orders_create", "sku=a", flag, value]);
+    for (flag, value) in [("--fields", "nothing"), ("--jq", ".id.x")] {
+        assert_has(&create(flag, value).ok(), &["201 Created", "do not repeat", "7"]);
+    }
+    assert_has(&create("--jq", ".id |").failed(1), &["was not called"]);
+    assert_eq!(upstream.received().len(), 2);
+}
+
+#[test]
+fn our_fields_argument_gives_way_to_the_apis_own() {
+    let upstream = Upstream::answering(orders(0..2));
+    let sandbox =
+        single(&upstream, "get", json!({"parameters": query(&[("fields", "string"), ("$filter", "string")])}));
+    let mut client = sandbox.mcp(&["api.json"]);
+    let keys: Vec<_> = client.tools()[0]["inputSchema"]["properties"].as_object().unwrap().keys().cloned().collect();
+    assert_eq!(keys, ["fields", "filter", "_fields", "jq", "budget"]);
+    assert_lacks(
+        &client.tool("it", json!({"fields": "all", "filter": "a", "_fields": ["id"]})).unwrap(),
+        &["Order number"],
+    );
+    assert_eq!(upstream.last().target, "/it?fields=all&%24filter=a");
+}

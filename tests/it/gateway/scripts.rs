@@ -1,0 +1,77 @@
+use serde_json::json;
+
+use super::{paged_orders, shop};
+use crate::support::{Sent, Upstream, assert_has, assert_lacks};
+
+fn run(upstream: &Upstream, flags: &[&str], code: &str) -> Result<String, String> {
+    shop(upstream).mcp(&[&["api.json", "--scripts"], flags].concat()).tool("run_script", json!({"code": code}))
+}
+
+#[test]
+fn only_the_return_value_reaches_the_model() {
+    let upstream = paged_orders(25);
+    let code = "const all = await call('orders_list', {}, {pages: 9});\n\
+                const each = await Promise.all(all.slice(0, 3).map(() => call('orders_list', {page: 3, limit: 10})));\n\
+                return {orders: all.length, fetched: each.length};";
+    assert_eq!(run(&upstream, &[], code).unwrap(), "OK\n{\"orders\":25,\"fetched\":3}");
+
+    let sandbox = shop(&upstream);
+    sandbox.write("count.js", format!("\u{feff}{}", code.replace('\n', "\r\n")));
+    assert_eq!(
+        sandbox.run(&["run", "api.json", "count.js", "--json"]).json()["data"],
+        json!({"orders": 25, "fetched": 3})
+    );
+}
+
+#[test]
+fn a_script_that_saw_part_of_a_list_is_said_to_have() {
+    let upstream = paged_orders(25);
+    assert_has(
+        &run(&upstream, &[], "return (await call('orders_list')).length").unwrap(),
+        &["partial: orders_list has more pages"],
+    );
+    let by_hand =
+        "let n = 0; for (const page of [1, 2, 3]) n += (await call('orders_list', {page, limit: 10})).length; return n";
+    assert_eq!(run(&upstream, &[], by_hand).unwrap(), "OK\n25");
+}
+
+#[test]
+fn calls_pass_the_same_guards_and_show_no_secret() {
+    let upstream = Upstream::new(|request| Sent::json(json!({"seen": request.header("authorization")})));
+    let flags = ["--read-only", "--bearer-token", "script-secret"];
+    assert_has(&run(&upstream, &flags, "await call('DELETE /orders/1')").unwrap_err(), &["not available"]);
+    assert_has(&run(&upstream, &flags, "await call('orders_list', {pge: 1})").unwrap_err(), &["Did you mean page"]);
+    assert_lacks(
+        &run(&upstream, &flags, "return [...(await call('orders_list')).seen].join('')").unwrap(),
+        &["script-secret"],
+    );
+    assert_eq!(upstream.received().len(), 1);
+}
+
+#[test]
+fn a_failure_gives_its_line_and_the_writes_that_were_done() {
+    let upstream = Upstream::new(|request| {
+        Sent::json(json!({"why": "locked"})).status(if request.method == "POST" { 201 } else { 409 })
+    });
+    let fault = run(&upstream, &[], "await call('orders_create', {sku: 'a'});\nawait call('orders_get', {id: 1});")
+        .unwrap_err();
+    assert_has(&fault, &["orders_create (POST /orders): 201 Created", "line 2", "409", "locked"]);
+}
+
+#[test]
+fn runaways_end_and_the_server_goes_on() {
+    let upstream = paged_orders(1);
+    let sandbox = shop(&upstream);
+    let mut client = sandbox.mcp(&["api.json", "--scripts", "--script-timeout", "2", "--script-calls", "5"]);
+    for (code, cause) in [
+        ("for (;;) {}", "time limit"),
+        ("const all = []; for (;;) all.push(new Uint8Array(1 << 26).fill(1))", "limit"),
+        ("const f = () => f() + 1; f()", "call stack"),
+        ("await new Promise(() => {})", "never settle"),
+        ("for (;;) await call('orders_list')", "at most 5 calls"),
+    ] {
+        assert_has(&client.tool("run_script", json!({"code": code})).unwrap_err(), &[cause]);
+    }
+    assert_has(&client.tool("orders_list", json!({"jq": "last(repeat(1))"})).unwrap_err(), &["time limit"]);
+    assert_eq!(client.tool("run_script", json!({"code": "return 1"})).unwrap(), "OK\n1");
+}

@@ -1,0 +1,109 @@
+use serde_json::json;
+
+use super::{orders, paged_orders, shop};
+use crate::support::{Sandbox, Sent, Upstream, assert_has, assert_lacks};
+
+const VIEWS: &str = r#"
+[api.shop.view.count_orders]
+version = 2
+description = "How many orders are in a state"
+operation = "orders_list"
+arguments = { limit = 10 }
+parameters.wanted = { type = "string", enum = ["open", "paid"], default = "open" }
+jq = "map(select(.state == $wanted)) | length"
+
+[api.shop.view.order_state]
+version = 1
+operation = "orders_get"
+fields = ["state"]
+
+[api.shop.view.first_titles]
+version = 1
+partial = true
+parameters.count = { type = "integer" }
+script = "return (await call('orders_list')).slice(0, args.count).map(order => `${order.title}`)"
+"#;
+
+fn with_views(upstream: &Upstream, settings: &str, views: &str) -> Sandbox {
+    let sandbox = shop(upstream);
+    sandbox.write("apis.toml", format!("[api.shop]\nsource = 'api.json'\n{settings}\n{views}"));
+    sandbox
+}
+
+#[test]
+fn a_view_answers_from_every_page_and_is_an_operation_like_any() {
+    let upstream = paged_orders(25);
+    let sandbox = with_views(&upstream, "mode = 'meta'\npin = ['count_orders']", VIEWS);
+    let mut client = sandbox.mcp(&["apis.toml"]);
+    assert_eq!(client.tool("count_orders", json!({})).unwrap(), "200 OK\n9");
+    assert_eq!(client.call("count_orders", json!({"wanted": "paid"})).unwrap(), "200 OK\n16");
+    assert_has(&client.call("count_orders", json!({"wanted": "lost"})).unwrap_err(), &["\"open\"|\"paid\""]);
+    assert!(client.call("count_orders", json!({"limit": 1})).is_err());
+    assert!(client.tool("search_operations", json!({"query": "how many orders"})).unwrap().contains("count_orders"));
+    assert_has(
+        &client.tool("describe_operation", json!({"operation": "count_orders"})).unwrap(),
+        &["wanted?:", "version 2"],
+    );
+    assert_has(&client.call("first_titles", json!({"count": "1"})).unwrap(), &["partial", "[\"Order number 0\"]"]);
+}
+
+#[test]
+fn a_view_never_gives_a_partial_count() {
+    let failing = Upstream::new(|request| match request.query("page") {
+        None => Sent::json(orders(0..10)),
+        Some(_) => Sent::json(json!({})).status(500),
+    });
+    let limited = VIEWS.replace("version = 2", "version = 2\npages = 2");
+    for (upstream, views) in [(failing, VIEWS), (paged_orders(25), &limited)] {
+        let call = with_views(&upstream, "", views).run(&["call", "apis.toml", "count_orders"]);
+        assert_eq!(call.stdout, "");
+        assert_has(&call.failed(1), &["could not see every page"]);
+    }
+}
+
+#[test]
+fn views_can_be_served_without_the_operations_behind_them() {
+    let upstream = Upstream::answering(json!({"state": "paid", "card": "4242"}));
+    for hiding in ["views_only = true", "deny = ['*']", "allow = ['order_state']"] {
+        let sandbox = with_views(&upstream, &format!("mode = 'meta'\nscripts = true\n{hiding}"), VIEWS);
+        let mut client = sandbox.mcp(&["apis.toml"]);
+        let peek = json!({"operation": "order_state", "arguments": {"id": "7"}, "jq": "."});
+        assert_eq!(client.tool("call_read_operation", peek).unwrap(), "200 OK\n{\"state\":\"paid\"}");
+        assert!(client.call("orders_get", json!({"id": "7"})).is_err());
+        assert!(client.tool("run_script", json!({"code": "return await call('orders_get', {id: 7})"})).is_err());
+    }
+    assert_eq!(upstream.last().target, "/orders/7");
+    let denied =
+        with_views(&upstream, "", VIEWS).run(&["call", "apis.toml", "order_state", "id=7", "--deny", "orders_get"]);
+    assert_has(&denied.failed(1), &["not available"]);
+}
+
+#[test]
+fn a_views_script_writes_only_when_it_says_so() {
+    let upstream = Upstream::answering(json!({}));
+    let view = "[api.shop.view.reorder]\nversion = 1\nscript = \"return await call('orders_create', {sku: 'a'})\"\n";
+    assert_has(&with_views(&upstream, "", view).run(&["call", "apis.toml", "reorder"]).failed(1), &["may only read"]);
+    let writing = with_views(&upstream, "", &format!("{view}safe = false"));
+    writing.run(&["call", "apis.toml", "reorder", "--read-only"]).failed(1);
+    writing.run(&["call", "apis.toml", "reorder"]).ok();
+    assert_eq!(upstream.received().len(), 1);
+}
+
+#[test]
+fn a_faulty_definition_is_reported_at_start() {
+    let upstream = Upstream::answering(json!({}));
+    for (definition, cause) in [
+        ("operation = 'orders_list'", "version"),
+        ("version = 1\noperation = 'orders_lst'", "Did you mean orders_list"),
+        ("version = 1\noperation = 'orders_list'\narguments = { stat = 'open' }", "Did you mean state"),
+        ("version = 1\noperation = 'orders_create'\narguments = { speed = 'warp' }", "express"),
+        ("version = 1\noperation = 'orders_list'\njq = 'map('", "does not compile"),
+        ("version = 1\nscript = 'return ('", "line 1"),
+        ("version = 1\nscript = 'return 1'\nparameters.n = { type = 'int' }", "needs a `type`"),
+    ] {
+        let listed = with_views(&upstream, "", &format!("[api.shop.view.broken]\n{definition}"))
+            .run(&["dump-operations", "apis.toml"]);
+        assert_has(&listed.stderr, &["view broken is not served", cause]);
+        assert_lacks(&listed.ok(), &["broken"]);
+    }
+}
