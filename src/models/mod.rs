@@ -10,4 +10,7 @@ impl Command {
 }
 
 /// Starts what a server does with a model while it serves. It must return at once.
-pub fn work_in_background(_gateway: &std::sync::Arc<apilens_gateway::Gateway>) {}
+pub fn work_in_background(gateway: &std::sync::Arc<apilens_gateway::Gateway>) {
+    let gateway = std::sync::Arc::clone(gateway);
+    tokio::spawn(async move { gateway.work_with_models().await });
+}

@@ -6,6 +6,7 @@ use apilens_spec::{Catalog, Head, Location, Operation, Place, Signature, Unknown
 
 use crate::Api;
 use crate::config::Tuning;
+use crate::models::Rewrite;
 use crate::view::View;
 
 /// Headers that HTTP itself sets.
@@ -21,6 +22,9 @@ pub struct Entry {
     pub(crate) access: Access,
     pub(crate) tuning: Option<Box<Tuning>>,
     pub(crate) view: Option<Box<View>>,
+    pub(crate) rewrite: Option<Box<Rewrite>>,
+    /// What `name` was, when it is a rewritten one.
+    pub(crate) former_name: Option<String>,
     /// The API's own, or for a view the one made from its definition.
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) index: usize,
@@ -47,6 +51,8 @@ impl Entry {
             access: Access::Callers,
             tuning: None,
             view: None,
+            rewrite: None,
+            former_name: None,
             catalog: Arc::clone(catalog),
             index,
             operation: OnceLock::new(),
@@ -62,13 +68,27 @@ impl Entry {
         self.view.is_some()
     }
 
+    /// Its name when nothing is rewritten.
+    pub fn original_name(&self) -> &str {
+        self.former_name.as_deref().unwrap_or(&self.name)
+    }
+
     /// Every name that it answers to, `METHOD /path` aside.
     pub(crate) fn spellings(&self) -> impl Iterator<Item = &str> {
-        [Some(&*self.name), Some(&*self.head().name), self.head().id.as_deref()].into_iter().flatten()
+        [Some(&*self.name), self.former_name.as_deref(), Some(&*self.head().name), self.head().id.as_deref()]
+            .into_iter()
+            .flatten()
     }
 
     /// One line on what it does.
     pub fn summary(&self) -> std::borrow::Cow<'_, str> {
+        let is_operators = self.tuning.as_ref().is_some_and(|tuning| tuning.description.is_some());
+        let rewritten = self.rewrite.as_ref().and_then(|rewrite| rewrite.summary.as_deref()).filter(|_| !is_operators);
+        rewritten.map_or_else(|| self.original_summary(), Into::into)
+    }
+
+    /// The operator's line, or else the document's.
+    pub(crate) fn original_summary(&self) -> std::borrow::Cow<'_, str> {
         match self.tuning.as_ref().and_then(|tuning| tuning.description.as_ref()) {
             Some(own) => prose::first_sentence(&prose::one_line(own), 200).into(),
             None => (&*self.head().summary).into(),
@@ -100,6 +120,9 @@ impl Entry {
                     _ => true,
                 });
             }
+        }
+        if let Some(rewrite) = &self.rewrite {
+            rewrite.apply_to(&mut operation);
         }
         if let Some(own) = self.tuning.as_ref().and_then(|tuning| tuning.description.as_ref()) {
             operation.description = prose::visible(own);

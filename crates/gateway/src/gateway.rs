@@ -6,6 +6,7 @@ use apilens_worker::Pool;
 use tokio::time::Instant;
 
 use crate::load::Stamp;
+use crate::models::Models;
 use crate::{Config, Error, Http, Options, Registry};
 
 const FILE_CHECK_INTERVAL: Duration = Duration::from_millis(400);
@@ -23,6 +24,7 @@ pub struct Environment {
 pub struct Gateway {
     pub environment: Environment,
     pub http: Http,
+    pub(crate) models: Models,
     registry: RwLock<Arc<Registry>>,
 }
 
@@ -30,8 +32,9 @@ impl Gateway {
     /// Fails only when nothing can be served; the rest is in [`Registry::warnings`].
     pub async fn open(config: Config, environment: Environment) -> Result<Self, Error> {
         let http = Http::new(config.options.ca_cert.clone());
-        let registry = Registry::load(config, &environment, &http).await?;
-        Ok(Self { environment, http, registry: RwLock::new(registry.into()) })
+        let models = Models::default();
+        let registry = Registry::load(config, &environment, &http, &models).await?;
+        Ok(Self { environment, http, models, registry: RwLock::new(registry.into()) })
     }
 
     /// A gateway that can only read stored results.
@@ -39,6 +42,7 @@ impl Gateway {
         Self {
             environment,
             http: Http::default(),
+            models: Models::default(),
             registry: RwLock::new(Registry::empty(Config::empty(options)).into()),
         }
     }
@@ -56,7 +60,8 @@ impl Gateway {
         self.environment.store.flush().await;
     }
 
-    /// Waits until a source has changed and is being served. While a source is broken, the last good one stays.
+    /// Waits until a source has changed, or a model has rewritten some of it, and that is being served.
+    /// While a source is broken, the last good one stays.
     pub async fn reloaded(&self) -> Arc<Registry> {
         let current = self.registry();
         let files = current.apis.iter().flat_map(|api| &api.files).chain(&current.config_stamp);
@@ -65,9 +70,10 @@ impl Gateway {
             current.apis.len() < current.config.apis.len() || current.apis.iter().any(|api| api.document_url.is_some());
         let mut next_retry = Instant::now() + RELOAD_INTERVAL;
         loop {
-            tokio::time::sleep(FILE_CHECK_INTERVAL).await;
+            let is_rewritten =
+                tokio::time::timeout(FILE_CHECK_INTERVAL, self.models.rewritten.notified()).await.is_ok();
             let now: Vec<_> = stamps.iter().map(Stamp::again).collect();
-            if now == stamps && !(has_remote_part && Instant::now() > next_retry) {
+            if now == stamps && !is_rewritten && !(has_remote_part && Instant::now() > next_retry) {
                 continue;
             }
             (stamps, next_retry) = (now, Instant::now() + RELOAD_INTERVAL);
@@ -75,6 +81,7 @@ impl Gateway {
                 Ok(registry) => {
                     let registry = Arc::new(registry);
                     *self.registry.write().unwrap_or_else(PoisonError::into_inner) = Arc::clone(&registry);
+                    self.models.reloaded.notify_one();
                     return registry;
                 }
                 Err(reason) => tracing::warn!("still serving the earlier version: {reason}"),
@@ -85,8 +92,9 @@ impl Gateway {
     async fn load_again(&self, current: &Registry) -> Result<Registry, String> {
         let config =
             Config::new(&current.config.source, current.config.flags.clone()).map_err(|error| error.to_string())?;
-        let registry =
-            Registry::load(config, &self.environment, &self.http).await.map_err(|error| error.to_string())?;
+        let registry = Registry::load(config, &self.environment, &self.http, &self.models)
+            .await
+            .map_err(|error| error.to_string())?;
         let sound = |registry: &Registry| registry.apis.iter().filter(|api| !api.is_partial).count();
         let failed = |registry: &Registry| registry.config.apis.len() - sound(registry);
         if failed(&registry) > failed(current) && sound(&registry) < sound(current) {

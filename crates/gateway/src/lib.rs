@@ -13,6 +13,7 @@ mod error;
 mod gateway;
 mod load;
 mod mock;
+pub mod models;
 mod registry;
 mod reply;
 mod select;

@@ -12,6 +12,7 @@ use crate::config::ApiConfig;
 use crate::entry::Access;
 use crate::error::{Fault, suggestion};
 use crate::load::{Stamp, load};
+use crate::models::{Models, Semantic};
 use crate::select::{Filter, idle_patterns, is_named};
 use crate::tools::{ToolList, names};
 use crate::{Api, Config, Entry, Environment, Error, Http, Mode, view};
@@ -24,6 +25,7 @@ pub struct Registry {
     pub(crate) all: Vec<Entry>,
     pub(crate) config_stamp: Option<Stamp>,
     pub(crate) index: OnceLock<apilens_search::Index>,
+    pub(crate) semantic: OnceLock<Option<Semantic>>,
     tools: OnceLock<ToolList>,
 }
 
@@ -36,11 +38,17 @@ impl Registry {
             apis: vec![],
             all: vec![],
             index: OnceLock::new(),
+            semantic: OnceLock::new(),
             tools: OnceLock::new(),
         }
     }
 
-    pub(crate) async fn load(config: Config, environment: &Environment, http: &Http) -> Result<Self, Error> {
+    pub(crate) async fn load(
+        config: Config,
+        environment: &Environment,
+        http: &Http,
+        models: &Models,
+    ) -> Result<Self, Error> {
         let mut registry = Self::empty(config.clone());
         let mut names = Names::default();
         for reserved in names::ALL {
@@ -68,6 +76,8 @@ impl Registry {
             return Err(error);
         }
         view::add_all(&mut registry, &mut names, &environment.workers).await;
+        // Last, so that what is selected never depends on what a model wrote.
+        models.apply(&mut registry, &environment.home)?;
         let idle = idle_patterns(&config.flags, &registry.all);
         if registry.entries().next().is_none() {
             let causes = registry.warnings.iter().chain(&idle).map(|cause| format!("; {cause}"));

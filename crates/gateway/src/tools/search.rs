@@ -46,14 +46,15 @@ impl Gateway {
         }
         let (mut hits, usual): (Vec<_>, _) = match request.query.trim() {
             "" | "*" => (entries, LISTING_LIMIT),
-            query => (
-                self.index(registry)
-                    .search(query, None)
-                    .iter()
-                    .filter_map(|hit| entries.get(hit.entry).copied())
-                    .collect(),
-                USUAL_LIMIT,
-            ),
+            query => {
+                let similarity = self.similarity(registry, query).await;
+                let ranked = self.index(registry).search(query, similarity.as_deref());
+                // The index knows the original names.
+                let renamed = entries.iter().copied().find(|entry| entry.former_name.is_some() && entry.name == query);
+                let others = ranked.iter().filter_map(|hit| entries.get(hit.entry).copied());
+                let others = others.filter(|entry| renamed.is_none() || entry.name != query);
+                (renamed.into_iter().chain(others).collect(), USUAL_LIMIT)
+            }
         };
         hits.retain(is_tagged);
         let left_out = hits.drain(request.limit.unwrap_or(usual).max(1).min(hits.len())..).count();
@@ -98,7 +99,7 @@ impl Gateway {
         registry.index.get_or_init(|| {
             let settings = registry.entries().map(|entry| {
                 let own_words = (entry.is_view() || entry.tuning.is_some()).then(|| indexed_text(entry));
-                (&entry.name, own_words)
+                (entry.original_name(), own_words, &entry.rewrite)
             });
             let documents: Vec<_> = registry.apis.iter().map(|api| api.key).collect();
             let key = Cache::of_this_build(hash_of(&(documents, settings.collect::<Vec<_>>())));
@@ -123,22 +124,28 @@ fn indexed_text(entry: &Entry) -> [String; 3] {
             let _ = write!(keywords, "{word} ");
         }
     }
-    [entry.summary().into_owned(), operation.description, keywords]
+    [entry.original_summary().into_owned(), operation.description, keywords]
+}
+
+/// A model's words are added to the document's, so that a poor rewrite hides nothing.
+fn extra_words(registry: &Registry, entry: &Entry) -> String {
+    let api = registry.config.has_several_apis.then_some(&*entry.api.name);
+    api.into_iter().chain(entry.rewrite.iter().flat_map(|rewrite| rewrite.search_words())).collect::<Vec<_>>().join(" ")
 }
 
 fn build_index(registry: &Registry) -> Index {
-    let texts: Vec<_> = registry.entries().map(indexed_text).collect();
-    let entries = registry.entries().zip(&texts).map(|(entry, [summary, description, keywords])| {
+    let texts: Vec<_> = registry.entries().map(|entry| (indexed_text(entry), extra_words(registry, entry))).collect();
+    let entries = registry.entries().zip(&texts).map(|(entry, ([summary, description, keywords], extra))| {
         let head = entry.head();
         apilens_search::Entry {
-            name: &entry.name,
+            name: entry.original_name(),
             method: &head.method,
             path: &head.path,
             summary,
             description,
             tags: &head.tags,
             keywords,
-            extra: if registry.config.has_several_apis { &entry.api.name } else { "" },
+            extra,
             deprecated: head.deprecated,
         }
     });
