@@ -75,6 +75,11 @@ impl Document {
         self.anchors.get(&format!("/{key}")).map(|span| self.at(span))
     }
 
+    /// Whether a local reference names one of the upper levels, which takes no reading.
+    pub fn is_anchor(&self, reference: &str) -> bool {
+        reference.strip_prefix('#').is_some_and(|pointer| self.anchors.get(pointer).is_some())
+    }
+
     /// The node that a local reference names.
     pub fn target(&self, reference: &str) -> Option<Json<'_>> {
         let pointer = reference.strip_prefix('#')?;

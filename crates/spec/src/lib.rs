@@ -14,6 +14,7 @@ mod operation;
 mod outline;
 mod read;
 mod render;
+mod scan;
 mod schema;
 
 pub mod names;

@@ -21,11 +21,7 @@ fn among(verbs: &str, word: &str) -> bool {
     verbs.split(' ').any(|verb| verb == word)
 }
 
-fn changes(word: &str) -> bool {
-    among(CHANGE_VERBS, word) || among(NOUN_LIKE_CHANGE_VERBS, word)
-}
-
-pub(super) fn is_read(method: &str, path: &str, id: &str) -> bool {
+pub(super) fn is_read(method: &str, path: &str, id: &str, summary: &str) -> bool {
     if !matches!(method, "GET" | "HEAD" | "QUERY") {
         return false;
     }
@@ -34,18 +30,22 @@ pub(super) fn is_read(method: &str, path: &str, id: &str) -> bool {
     }
 
     // In `repos/delete`, `Repos_Delete` and `deleteRepo` alike, a verb leads one of the parts.
-    let mut leads: Vec<_> =
-        id.split(['/', '.', '_', ':', ' ']).filter_map(|part| words(part).into_iter().next()).collect();
+    let leads: Vec<_> = id.split(['/', '.', '_', ':', ' ']).filter_map(|part| words(part).into_iter().next()).collect();
     let name_says_read = leads.iter().any(|lead| among(READ_VERBS, lead));
+    let opening = summary.split(|c: char| !c.is_alphabetic()).next().unwrap_or("").to_lowercase();
+    let summary_says_read =
+        [&*opening, opening.trim_end_matches('s')].iter().any(|verb| among(READ_VERBS, verb) || *verb == "return");
     // Generators put the method in front of the real name: `GET_TerminateInstances`.
-    if id.strip_prefix(method).is_some_and(|rest| rest.starts_with('_')) {
-        leads.remove(0);
-        if leads.first().is_some_and(|lead| changes(lead)) {
-            return false;
-        }
-    }
+    let is_prefixed = id.strip_prefix(method).is_some_and(|rest| rest.starts_with('_'));
+    let leads = &leads[usize::from(is_prefixed)..];
     let (first, last) = (leads.first().map_or("", |lead| lead), leads.last().map_or("", |lead| lead));
-    if among(CHANGE_VERBS, first) && !among(READ_VERBS, last) || !name_says_read && (changes(first) || changes(last)) {
+    let is_doubtful = |verb: &str| among(NOUN_LIKE_CHANGE_VERBS, verb) && !summary_says_read;
+    let is_named_for_change = |verb: &str| among(CHANGE_VERBS, verb) || is_doubtful(verb);
+    if among(CHANGE_VERBS, first) && !among(READ_VERBS, last)
+        || (is_prefixed || !name_says_read)
+            && !among(READ_VERBS, last)
+            && (is_named_for_change(first) || is_named_for_change(last))
+    {
         return false;
     }
 
@@ -56,8 +56,8 @@ pub(super) fn is_read(method: &str, path: &str, id: &str) -> bool {
     let is_rpc = call.len() < segment.len() || call.contains(char::is_uppercase);
     match words(call).as_slice() {
         [verb] if among(CHANGE_VERBS, verb) => false,
-        [verb, ..] if among(CHANGE_VERBS, verb) => name_says_read && !is_rpc,
-        [verb, ..] if changes(verb) => name_says_read || !is_rpc,
+        [verb, ..] if among(CHANGE_VERBS, verb) => name_says_read && (summary_says_read || !is_rpc),
+        [verb, ..] if is_doubtful(verb) => name_says_read || !is_rpc,
         _ => true,
     }
 }

@@ -8,6 +8,7 @@ use super::{effect, security, server};
 use crate::document::{Anchors, Document, Span};
 use crate::json::{Json, Object, escape_step, references};
 use crate::names::{Names, portable, slug};
+use crate::scan::{Member, upper_members};
 use crate::{Error, Finding, Head, Info, Outline, Tag, prose};
 
 const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
@@ -47,23 +48,21 @@ pub(crate) fn outline(json: String, mut findings: Vec<Finding>) -> Result<(Docum
 
 /// The pointer and place of each top-level member, of each member of those, and of each component, in text order.
 fn places(json: &str) -> Result<Vec<(String, Span)>, Error> {
-    let root = Json(json.trim()).object();
-    if ["openapi", "swagger", "paths"].iter().all(|key| root.get(key).is_none()) {
-        let is_postman = root.get("item").is_some() || root.object("collection").get("item").is_some();
-        return Err(if is_postman { Error::Postman } else { Error::NotOpenApi });
-    }
-    fn add(json: &str, parent: &str, object: &Object, levels: usize, places: &mut Vec<(String, Span)>) {
-        for (key, node) in object.iter() {
-            let pointer = format!("{parent}/{}", escape_step(key));
-            places.push((pointer.clone(), Span::of(node, json)));
-            if levels > 0 {
-                add(json, &pointer, &node.object(), levels - usize::from(pointer != "/components"), places);
-            }
+    let mut places = vec![];
+    let mut pointers = [String::new(), String::new(), String::new()];
+    for Member { level, key, value } in upper_members(json, pointers.len()) {
+        if level < 2 || pointers[0] == "/components" {
+            let parent = level.checked_sub(1).map_or("", |above| &pointers[above]);
+            pointers[level] = format!("{parent}/{}", escape_step(&key.text().unwrap_or_default()));
+            places.push((pointers[level].clone(), Span::of(value, json)));
         }
     }
-    let mut places = vec![];
-    add(json, "", &root, 1, &mut places);
-    Ok(places)
+    let has = |wanted: &[&str]| places.iter().any(|(pointer, _)| wanted.contains(&&**pointer));
+    match has(&["/openapi", "/swagger", "/paths"]) {
+        true => Ok(places),
+        false if has(&["/item", "/collection/item"]) => Err(Error::Postman),
+        false => Err(Error::NotOpenApi),
+    }
 }
 
 fn heads(document: &Document, findings: &mut Vec<Finding>) -> Vec<Head> {
@@ -83,7 +82,7 @@ fn heads(document: &Document, findings: &mut Vec<Finding>) -> Vec<Head> {
                 let (id, summary) = (operation.string("operationId"), summary(&operation, &own));
                 let head = Head {
                     name: String::new(),
-                    is_read: effect::is_read(&method, &path, id.as_deref().unwrap_or("")),
+                    is_read: effect::is_read(&method, &path, id.as_deref().unwrap_or(""), &summary),
                     id,
                     method: method.clone(),
                     path: path.clone(),
@@ -151,10 +150,11 @@ fn find_dangling_references(
 ) {
     let mut by_start: Vec<_> = heads.iter().collect();
     by_start.sort_unstable_by_key(|head| head.span.start);
-    let mut resolves = HashMap::new();
-    let mut reported = HashSet::new();
+    let (mut resolves, mut reported) = (HashMap::new(), HashSet::new());
     for (at, reference) in references(&document.text).filter(|(_, reference)| reference.starts_with('#')) {
-        if *resolves.entry(reference.clone()).or_insert_with(|| document.target(&reference).is_some()) {
+        if document.is_anchor(&reference)
+            || *resolves.entry(reference.clone()).or_insert_with(|| document.target(&reference).is_some())
+        {
             continue;
         }
         let operation = by_start[..by_start.partition_point(|head| head.span.start <= at)].last();

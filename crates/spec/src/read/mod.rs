@@ -12,6 +12,7 @@ pub use overlay::apply_overlay;
 
 use crate::Error;
 use crate::json::Json;
+use crate::scan::nests_deeper;
 
 /// How large a document may be.
 #[derive(Clone, Copy, Debug)]
@@ -41,33 +42,10 @@ pub fn to_json(mut text: String, limits: Limits) -> Result<String, Error> {
         },
         Some(_) => yaml::to_json(&text, limits)?,
     };
-    if nests_deeper(json.as_bytes(), limits.nesting) { Err(Error::TooDeep(limits.nesting)) } else { Ok(json) }
+    if nests_deeper(&json, limits.nesting) { Err(Error::TooDeep(limits.nesting)) } else { Ok(json) }
 }
 
 /// Reads JSON or YAML whole.
 pub fn parse(text: String, limits: Limits) -> Result<Value, Error> {
     Ok(Json(&to_json(text, limits)?).try_value()?)
-}
-
-fn nests_deeper(json: &[u8], limit: usize) -> bool {
-    let (mut at, mut depth) = (0, 0);
-    while let Some(byte) = json.get(at) {
-        at += 1;
-        match byte {
-            b'{' | b'[' if depth == limit => return true,
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' => depth -= 1,
-            b'"' => {
-                while let Some(found) = memchr::memchr2(b'"', b'\\', &json[at..]) {
-                    let is_escape = json[at + found] == b'\\';
-                    at += found + 1 + usize::from(is_escape);
-                    if !is_escape {
-                        break;
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-    false
 }

@@ -25,6 +25,16 @@ fn a_get_that_leads_with_a_changing_verb_is_a_write() {
 }
 
 #[test]
+fn the_summary_settles_only_a_verb_that_may_be_a_noun() {
+    let is_read = |id: &str| {
+        let document = json!({"paths": {"/it": {"get": {"operationId": id, "summary": "Returns the result"}}}});
+        catalog(&document).outline().heads[0].is_read
+    };
+    assert!(is_read("release_latest") && is_read("Line_StopPoints") && is_read("GET_upload-tokens"));
+    assert!(!is_read("createToken"));
+}
+
+#[test]
 fn a_verb_that_names_a_thing_leaves_a_read() {
     for (path, id) in [
         ("/#Action=DescribeInstances", "GET_DescribeInstances"),
@@ -37,8 +47,6 @@ fn a_verb_that_names_a_thing_leaves_a_read() {
         ("/runs/{id}", "getRun"),
         ("/updates", "listUpdates"),
         ("/delete-requests", "listDeleteRequests"),
-        ("/releases/latest", "release_latest"),
-        ("/transfer/{id}", "Transfer"),
     ] {
         assert!(is_read(path, id), "{path} {id}");
     }

@@ -1,0 +1,84 @@
+//! Passes over a whole document that look only at its brackets, commas and strings.
+//!
+//! Parsing level by level would read a large document once for each level.
+
+use std::ops::Range;
+
+use crate::json::Json;
+
+/// Calls `visit` with the first byte and the place of each bracket, comma and string, until it returns `false`.
+fn scan(json: &[u8], mut visit: impl FnMut(u8, Range<usize>) -> bool) {
+    let mut at = 0;
+    while let Some(&byte) = json.get(at) {
+        let start = at;
+        at += 1;
+        match byte {
+            b'{' | b'[' | b'}' | b']' | b',' => {}
+            b'"' => loop {
+                let Some(found) = json.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) else { return };
+                at += found + 1;
+                if json[at - 1] == b'"' {
+                    break;
+                }
+                at += 1;
+            },
+            _ => continue,
+        }
+        if !visit(byte, start..at) {
+            return;
+        }
+    }
+}
+
+pub(crate) fn nests_deeper(json: &str, limit: usize) -> bool {
+    let mut depth = 0_usize;
+    scan(json.as_bytes(), |byte, _| {
+        match byte {
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth <= limit
+    });
+    depth > limit
+}
+
+/// A member of the root object (at level 0), or of an object within such members.
+pub(crate) struct Member<'a> {
+    pub level: usize,
+    pub key: Json<'a>,
+    pub value: Json<'a>,
+}
+
+/// The members of the first `levels` levels of valid JSON, in text order.
+pub(crate) fn upper_members(json: &str, levels: usize) -> Vec<Member<'_>> {
+    let mut members: Vec<Member> = vec![];
+    // The members that the scan is inside, each with the end of its key.
+    let mut open: Vec<(usize, usize)> = vec![];
+    let (mut depth, mut objects) = (0, 0);
+    scan(json.as_bytes(), |byte, place| {
+        let is_in_reach = depth == objects && depth <= levels;
+        match byte {
+            b'"' if is_in_reach && open.len() < depth => {
+                open.push((members.len(), place.end));
+                members.push(Member { level: depth - 1, key: Json(&json[place]), value: Json("null") });
+            }
+            b'"' => {}
+            b'{' | b'[' => {
+                objects += usize::from(byte == b'{' && depth == objects);
+                depth += 1;
+            }
+            _ => {
+                if open.len() == depth
+                    && let Some((index, key_end)) = open.pop()
+                {
+                    members[index].value = Json(json[key_end..place.start].trim_start().trim_start_matches(':').trim());
+                }
+                depth = depth.saturating_sub(usize::from(byte != b','));
+                objects = objects.min(depth);
+            }
+        }
+        true
+    });
+    members
+}
