@@ -47,10 +47,6 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// Its huge pages halve the time that reading a large document or response takes.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Recursion over a document or a response is bounded by a nesting limit that this leaves room for on every platform.
 const STACK_BYTES: usize = 16 << 20;
 
