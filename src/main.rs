@@ -24,6 +24,7 @@ struct Cli {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Serve an API to an MCP host over stdio
     Mcp(mcp::Args),
@@ -48,15 +49,19 @@ enum Command {
 }
 
 /// Recursion over a document or a response is bounded by a nesting limit that this leaves room for on every platform.
-const STACK_BYTES: usize = 16 << 20;
+const STACK_BYTES: usize = 8 << 20;
 
 fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == app::WORKER_ARGUMENT) {
         return apilens_worker::serve();
     }
-    let program =
-        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| app::exit_code(run(Cli::parse().command)));
-    program.ok().and_then(|program| program.join().ok()).unwrap_or(ExitCode::FAILURE)
+    let program = || app::exit_code(run(Cli::parse().command));
+    // Only Windows gives the main thread less, and elsewhere a second thread's heap is slower to grow.
+    if cfg!(windows) {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(program);
+        return thread.ok().and_then(|thread| thread.join().ok()).unwrap_or(ExitCode::FAILURE);
+    }
+    program()
 }
 
 fn run(command: Command) -> app::Outcome {

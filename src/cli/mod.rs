@@ -8,6 +8,7 @@ mod find;
 use crate::app::Outcome;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Find operations by what they do
     Search(find::Search),
