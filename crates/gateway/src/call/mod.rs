@@ -9,7 +9,7 @@ mod read;
 mod request;
 mod script;
 mod send;
-mod signs;
+pub(crate) mod signs;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Instant, SystemTime};

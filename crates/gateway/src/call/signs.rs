@@ -19,21 +19,23 @@ const SAYS_LAST: &str = "last islast islastpage lastpage done endofstream";
 const BARE_CURSORS: &str = "endcursor cursor after continuation continuationtoken mscontinuation continue marker \
     bookmark scrollid pagetoken paginationtoken lastevaluatedkey aftercursor";
 const TOTALS: &str = "totalcount total wptotal paginationtotal paginationtotalcount totalresults totalitems resultcount paginationitemcount";
+const COUNTS: &str = "count odatacount numberofelements numresults numfound nbhits";
 const PAGE_COUNTS: &str = "totalpages pagecount pages lastpage numpages wptotalpages nbpages paginationpagecount";
 
-fn among(names: &str, name: &str) -> bool {
+/// Whether `name` is one of the space-separated `names`.
+pub(crate) fn among(names: &str, name: &str) -> bool {
     names.split_whitespace().any(|known| known == name)
 }
 
 /// A name without case, punctuation or a header's `x-`.
-fn folded(name: &str) -> String {
+pub(crate) fn folded(name: &str) -> String {
     let name = name.strip_prefix("x-").or_else(|| name.strip_prefix("X-")).unwrap_or(name);
     name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
 }
 
 /// The arguments of an operation that have to do with pages.
 #[derive(Default)]
-pub(super) struct Controls<'a> {
+pub(crate) struct Controls<'a> {
     pub page: Option<&'a Argument>,
     pub offset: Option<&'a Argument>,
     pub size: Option<&'a Argument>,
@@ -71,6 +73,11 @@ impl<'a> Controls<'a> {
         }
     }
 
+    pub fn includes(&self, argument: &Argument) -> bool {
+        let single = [self.page, self.offset, self.size, self.last_id];
+        single.iter().flatten().chain(&self.cursors).any(|control| control.name == argument.name)
+    }
+
     /// The argument that takes a cursor which came under `key`: the one that shares most of its words.
     pub fn taker(&self, key: &str, value: &Value) -> Option<&'a Argument> {
         let key = words(key);
@@ -85,6 +92,87 @@ impl<'a> Controls<'a> {
         });
         candidates.into_iter().rev().max_by_key(|argument| shared(argument))
     }
+}
+
+/// The number of the first page.
+pub(crate) fn first_page(argument: Option<&Argument>) -> u64 {
+    let Some(Argument { schema, description, .. }) = argument else { return 1 };
+    let text = description.to_lowercase().replace('-', " ").replace("zero", "0");
+    let says_zero = ["0 based", "0 index", "from 0", "at 0", "with 0", "(0.."].iter().any(|sign| text.contains(sign));
+    let stated = schema.default.as_ref().and_then(Value::as_u64).or(says_zero.then_some(0));
+    stated
+        .or_else(|| schema.minimum.as_ref().filter(|minimum| !minimum.exclusive)?.value.as_u64())
+        .map_or(1, |first| first.min(1))
+}
+
+/// The offset of the first record.
+pub(crate) fn first_offset(argument: Option<&Argument>) -> u64 {
+    let stated = |argument: &Argument| {
+        argument
+            .schema
+            .default
+            .as_ref()
+            .and_then(Value::as_u64)
+            .or_else(|| argument.schema.minimum.as_ref()?.value.as_u64())
+    };
+    argument.and_then(stated).map_or(0, |first| first.min(1))
+}
+
+/// What a field of an envelope, or a header, is there to say.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    More,
+    Last,
+    Next,
+    Previous,
+    Total,
+    /// The length of the page, or the total where nothing else gives that.
+    Count,
+    PageCount,
+    PageNumber,
+    Offset,
+    Size,
+}
+
+impl Role {
+    pub fn of(key: &str, parent: &str) -> Option<Self> {
+        let (name, parent) = (folded(key), folded(parent));
+        let listed = [
+            (TOTALS, Self::Total),
+            (COUNTS, Self::Count),
+            (PAGE_COUNTS, Self::PageCount),
+            (PAGE_NUMBERS, Self::PageNumber),
+            (OFFSETS, Self::Offset),
+            (OFFSETS_BESIDE_A_SIZE, Self::Offset),
+            (SIZES, Self::Size),
+            (SAYS_LAST, Self::Last),
+        ];
+        match () {
+            () if says_more(&name) => Some(Self::More),
+            () if name.contains("prev") || parent.starts_with("prev") => Some(Self::Previous),
+            () if is_next(key, &name, &parent) || among(BARE_CURSORS, &name) => Some(Self::Next),
+            () => (listed.into_iter().find(|(names, _)| among(names, &name)).map(|(_, role)| role))
+                .or_else(|| (name.starts_with("total") && name.ends_with(['s', 'e', 't'])).then_some(Self::Total)),
+        }
+    }
+}
+
+fn says_more(name: &str) -> bool {
+    among(SAYS_MORE, name) || name.starts_with("hasmore")
+}
+
+/// Whether a field leads to the next page. `name` is its `key`, folded.
+fn is_next(key: &str, name: &str, parent: &str) -> bool {
+    // `next_billing_date` and `next_sync_token` are about something else.
+    const ABOUT_PAGES: &str =
+        "page link url uri href cursor token marker offset start key results records continuation id";
+    let is_about_pages = || {
+        let words = words(key);
+        words.iter().any(|word| word == "next")
+            && words.iter().all(|word| among("next x odata pagination str", word) || among(ABOUT_PAGES, word))
+    };
+    name.contains("next") && is_about_pages()
+        || matches!(parent, "next" | "nextpage") && (among(ABOUT_PAGES, name) || name == "after")
 }
 
 /// One value of an envelope, or a header.
@@ -145,7 +233,7 @@ impl Signs {
 
     pub fn has_more(&self) -> Option<bool> {
         self.0.iter().find_map(|sign| match sign.value.as_bool()? {
-            flag if among(SAYS_MORE, &sign.name) || sign.name.starts_with("hasmore") => Some(flag),
+            flag if says_more(&sign.name) => Some(flag),
             flag => among(SAYS_LAST, &sign.name).then_some(!flag),
         })
     }
@@ -182,19 +270,7 @@ impl Signs {
     }
 
     fn nexts(&self) -> impl Iterator<Item = &Sign> {
-        // `next_billing_date` and `next_sync_token` are about something else.
-        const ABOUT_PAGES: &str =
-            "page link url uri href cursor token marker offset start key results records continuation id";
-        let is_next = |key: &str| {
-            let words = words(key);
-            words.iter().any(|word| word == "next")
-                && words.iter().all(|word| among("next x odata pagination str", word) || among(ABOUT_PAGES, word))
-        };
-        self.0.iter().filter(move |sign| {
-            sign.name.contains("next") && is_next(&sign.key)
-                || matches!(&*sign.parent, "next" | "nextpage")
-                    && (among(ABOUT_PAGES, &sign.name) || sign.name == "after")
-        })
+        self.0.iter().filter(|sign| is_next(&sign.key, &sign.name, &sign.parent))
     }
 
     pub fn next_link(&self) -> Option<&str> {
@@ -226,7 +302,7 @@ pub(super) fn is_blank(value: &Value) -> bool {
     value.is_null() || value == "" || value == false || value == 0
 }
 
-fn is_link(text: &str) -> bool {
+pub(crate) fn is_link(text: &str) -> bool {
     // A Base64 cursor may start with a slash too.
     let is_path = text.starts_with('/') && text[1..].contains('/') && !text.contains(['=', '+']);
     text.starts_with("http://")
