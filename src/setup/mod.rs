@@ -1,10 +1,28 @@
+//! From a document to a signed-in server in the user's own host.
+
+pub mod files;
+mod install;
+mod login;
+
 use crate::app::Outcome;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+#[command(defer = true)]
+pub enum Command {
+    /// Log in to an API with OAuth 2
+    Login(login::Args),
+    /// Forget a login
+    Logout(login::Args),
+    /// Register an API's server in an MCP host's settings
+    Install(install::Args),
+}
 
 impl Command {
     pub async fn run(self) -> Outcome {
-        match self {}
+        match self {
+            Self::Login(args) => args.log_in().await,
+            Self::Logout(args) => args.log_out().await,
+            Self::Install(args) => args.run(),
+        }
     }
 }

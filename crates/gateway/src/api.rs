@@ -1,16 +1,22 @@
-//! One API that is being served.
+//! One API that is being served, and what a login to it needs to know.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use apilens_oauth::{Flow, Logins, Session, Settings};
-use apilens_spec::{Catalog, OAuthGrant, Operation, SchemeKind};
+use apilens_spec::{Catalog, OAuthGrant, Operation, SchemeKind, Security};
 use apilens_store::Home;
+use indexmap::IndexSet;
 use url::Url;
 
-use crate::config::ApiConfig;
+use crate::config::{ApiConfig, Source};
+use crate::entry::Access;
 use crate::load::{Loaded, Stamp};
 use crate::wire::Credentials;
-use crate::{Error, Options};
+use crate::{Config, Error, Options, Registry};
+
+/// The scope without which OpenID providers give no refresh token.
+const OFFLINE_SCOPE: &str = "offline_access";
 
 pub struct Api {
     /// Its name in the `.toml` source, or else one made from its title.
@@ -58,7 +64,8 @@ impl Api {
                 warnings.push(format!("no credentials go to {server}, which only the site's catalog named; name it with --base-url to send them"));
             }
             let logins = Logins::new(home, api.options.token_dir.as_deref());
-            api.login = Some((base.origin(), Session::new(logins, api.oauth_settings(), base.origin())));
+            let settings = api.complete(oauth_settings(&api.options));
+            api.login = Some((base.origin(), Session::new(logins, settings, base.origin())));
         }
         Ok(api)
     }
@@ -93,9 +100,18 @@ impl Api {
             .ok_or_else(|| format!("the document gives no full server URL (`{server}`); the user must pass --base-url"))
     }
 
-    /// The OAuth 2 options, completed from the document.
-    pub fn oauth_settings(&self) -> Settings {
-        let mut settings = oauth_settings(&self.options);
+    /// The one origin that a login to this API is for.
+    pub fn login_origin(&self) -> Result<url::Origin, String> {
+        let origin = self.base_url(None)?.origin();
+        if !self.is_trusted(&origin) {
+            let server = origin.ascii_serialization();
+            return Err(format!("only the site's catalog named {server}; name it with --base-url to log in to it"));
+        }
+        Ok(origin)
+    }
+
+    /// OAuth 2 settings, with what they leave unsaid taken from the document.
+    pub fn complete(&self, mut settings: Settings) -> Settings {
         let base = self.base_url(None).ok();
         let resolve = |url: &Option<String>| Url::options().base_url(base.as_ref()).parse(url.as_ref()?).ok();
         let schemes = self.catalog.outline().schemes.iter().filter_map(|scheme| match &scheme.kind {
@@ -104,11 +120,10 @@ impl Api {
         });
         settings.metadata_url = schemes.clone().find_map(|(_, url)| resolve(url));
 
-        let flow_of = |grant| match grant {
-            OAuthGrant::Code => Flow::Code,
-            OAuthGrant::Device => Flow::Device,
-            OAuthGrant::ClientCredentials => Flow::ClientCredentials,
-        };
+        // An endpoint that the user named says more about the flow than the document does.
+        settings.flow = (settings.flow)
+            .or(settings.authorization_endpoint.is_some().then_some(Flow::Code))
+            .or(settings.device_endpoint.is_some().then_some(Flow::Device));
         let offered = || schemes.clone().flat_map(|(flows, _)| flows);
         let usable = offered().filter(|offer| settings.flow.is_none_or(|flow| flow == flow_of(offer.grant)));
         let Some(offer) = usable.min_by_key(|offer| offer.grant as u8).or_else(|| offered().next()) else {
@@ -126,9 +141,91 @@ impl Api {
         settings
     }
 
+    /// The sets of scopes, any one of which admits a token from `flow` to the operation.
+    fn scope_choices(&self, operation: &Operation, flow: Option<Flow>) -> Vec<Vec<String>> {
+        let Security::AnyOf(alternatives) = &operation.security else { return vec![] };
+        let has_flow = |kind: &SchemeKind| match kind {
+            SchemeKind::OAuth { flows, .. } => flows.iter().any(|offer| Some(flow_of(offer.grant)) == flow),
+            _ => false,
+        };
+        let schemes = &self.catalog.outline().schemes;
+        let is_offered = schemes.iter().any(|scheme| has_flow(&scheme.kind));
+        let usable = schemes.iter().filter(|scheme| {
+            if is_offered { has_flow(&scheme.kind) } else { matches!(scheme.kind, SchemeKind::OAuth { .. }) }
+        });
+        let choices = alternatives.iter().filter_map(|together| {
+            let mut ours = together.iter().filter(|one| usable.clone().any(|it| it.name == one.scheme)).peekable();
+            ours.peek()?;
+            Some(ours.flat_map(|one| one.scopes.clone()).collect())
+        });
+        choices.collect()
+    }
+
+    fn offers_scope(&self, wanted: &str) -> bool {
+        self.catalog.outline().schemes.iter().any(|scheme| match &scheme.kind {
+            SchemeKind::OAuth { flows, .. } => flows.iter().flat_map(|flow| &flow.scopes).any(|scope| scope == wanted),
+            _ => false,
+        })
+    }
+
     /// Hides this API's secrets in text that is about to be shown or written.
     pub fn redact<'a>(&self, text: &'a str) -> std::borrow::Cow<'a, str> {
         self.credentials.redactor.text(text)
+    }
+}
+
+impl Registry {
+    /// The scopes that an API's selected operations, and those behind its views, need.
+    ///
+    /// Where an operation offers a choice, the one that opens the fewest other operations wins.
+    pub fn needed_scopes(&self, api: &Arc<Api>, flow: Option<Flow>) -> Vec<String> {
+        let behind_views =
+            api.options.view.values().filter_map(|view| {
+                Some(&self.resolve(view.operation.as_ref()?, Access::Views, Some(api)).ok()?.0.name)
+            });
+        let behind_views: Vec<_> = behind_views.collect();
+        let (mut selected, mut other_uses) = (vec![], HashMap::<String, usize>::new());
+        for entry in self.all.iter().filter(|entry| Arc::ptr_eq(&entry.api, api) && !entry.is_view()) {
+            let choices = api.scope_choices(&entry.read_operation(), flow);
+            if entry.access == Access::Callers || behind_views.contains(&&entry.name) {
+                selected.push(choices);
+            } else {
+                choices.into_iter().flatten().for_each(|scope| *other_uses.entry(scope).or_default() += 1);
+            }
+        }
+        // Scopes that cannot be avoided come first, since they may settle later choices.
+        selected.sort_by_key(Vec::len);
+        let mut needed = IndexSet::new();
+        for choices in selected {
+            let cost = |scopes: &Vec<String>| -> usize {
+                let new = scopes.iter().filter(|scope| !needed.contains(*scope));
+                new.map(|scope| 1 + other_uses.get(scope).unwrap_or(&0)).sum()
+            };
+            let cheapest = choices.into_iter().min_by_key(cost);
+            needed.extend(cheapest.unwrap_or_default());
+        }
+        if !needed.is_empty() && flow != Some(Flow::ClientCredentials) && api.offers_scope(OFFLINE_SCOPE) {
+            needed.insert(OFFLINE_SCOPE.into());
+        }
+        needed.into_iter().collect()
+    }
+}
+
+impl Config {
+    /// Each API's name, document URL and options, which are known even when its document cannot be had.
+    pub fn listed_apis(&self) -> impl Iterator<Item = (Option<&str>, Option<&Url>, &Options)> {
+        self.apis.iter().map(|api| match &api.source {
+            Source::Url(url) => (api.name.as_deref(), Some(url), &api.options),
+            Source::Path(_) => (api.name.as_deref(), None, &api.options),
+        })
+    }
+}
+
+fn flow_of(grant: OAuthGrant) -> Flow {
+    match grant {
+        OAuthGrant::Code => Flow::Code,
+        OAuthGrant::Device => Flow::Device,
+        OAuthGrant::ClientCredentials => Flow::ClientCredentials,
     }
 }
 

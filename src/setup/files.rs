@@ -1,0 +1,97 @@
+//! Changes to files that belong to the user, and the names by which such files refer to things.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// A file's content, or `None` when there is no such file.
+pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    match fs_err::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        content => content.map(Some),
+    }
+}
+
+/// Gives a file new content in one step. Its permissions, its owner and any link that leads to it stay.
+pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
+    let write = || {
+        let existing = path.metadata().ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return Ok(std::fs::write(path, content)?);
+        }
+        let path = resolve(path)?;
+        let folder = path.parent().unwrap_or(&path);
+        std::fs::create_dir_all(folder)?;
+        let mut draft = match existing {
+            Some(existing) => {
+                ensure!(!existing.permissions().readonly(), "it is read-only");
+                let draft = tempfile::NamedTempFile::new_in(folder)?;
+                #[cfg(unix)]
+                {
+                    use std::os::unix::fs::{MetadataExt, fchown};
+                    // Only root may give a file away, and only root would otherwise lock its owner out.
+                    let _ = fchown(&draft, Some(existing.uid()), Some(existing.gid()));
+                }
+                draft.as_file().set_permissions(existing.permissions())?;
+                draft
+            }
+            // Unlike a temporary file, this gets the permissions of any new file.
+            None => tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?,
+        };
+        draft.write_all(content)?;
+        draft.as_file().sync_all()?;
+        draft.persist(&path).map(drop).map_err(|failure| failure.error.into())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// The absolute path with no link or `..` in it, also of a file that does not exist yet.
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = path.read_link() else { break };
+        path.pop();
+        path.push(target);
+    }
+    match (path.canonicalize(), path.parent(), path.file_name()) {
+        (Err(error), Some(folder), Some(name)) if error.kind() == ErrorKind::NotFound => {
+            Ok(resolve(folder)?.join(name))
+        }
+        (real, ..) => real,
+    }
+}
+
+/// The way down from `folder` to `path`, written as every platform reads it.
+pub fn below(folder: &Path, path: &Path) -> Option<String> {
+    let names = path.strip_prefix(folder).ok()?.components().map(|component| match component {
+        Component::Normal(name) => name.to_str(),
+        _ => None,
+    });
+    let names = names.collect::<Option<Vec<_>>>()?;
+    Some(if names.is_empty() { ".".into() } else { names.join("/") })
+}
+
+/// How a file starts this program: by name if others share the file and that works here, or else by its path.
+pub fn own_command(is_shared: bool) -> Result<String> {
+    let program = std::env::current_exe().and_then(|path| Ok((path.canonicalize()?, path)));
+    let (real, program) = program.context("cannot find this program")?;
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let on_path = std::env::split_paths(&folders)
+        .map(|folder| folder.join("apilens").with_extension(std::env::consts::EXE_EXTENSION))
+        .find(|candidate| candidate.is_file())
+        .filter(|found| found.is_absolute() && found.canonicalize().is_ok_and(|found| found == real));
+    match on_path {
+        Some(_) if is_shared => Ok("apilens".into()),
+        // A package manager's link outlives the version that it leads to.
+        link => text(link.unwrap_or(program)),
+    }
+}
+
+/// A path that is to be written into a text file.
+pub fn text(path: PathBuf) -> Result<String> {
+    path.into_os_string().into_string().map_err(|path| anyhow::anyhow!("the path {} is not Unicode", path.display()))
+}

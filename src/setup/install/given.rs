@@ -1,0 +1,91 @@
+//! The options as the user wrote them. They are found through their one definition, so a new option needs nothing here.
+
+use std::path::PathBuf;
+
+use apilens_gateway::Options;
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, Args, Command, Error, FromArgMatches};
+use secrecy::SecretString;
+use url::Url;
+
+pub struct GivenOptions {
+    pub parsed: Options,
+    pub given: Vec<Given>,
+}
+
+/// One option that has a value, from a flag or from its variable.
+pub struct Given {
+    /// Without the dashes.
+    pub flag: String,
+    pub variable: Option<String>,
+    pub kind: Kind,
+    pub values: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Switch,
+    Text,
+    Path,
+    Url,
+    /// Headers, of which some may be secret.
+    Headers,
+    Secret,
+}
+
+impl Given {
+    fn new(option: &Arg, matches: &ArgMatches) -> Result<Self, Error> {
+        let (id, flag) = (option.get_id().as_str(), option.get_long().unwrap_or_default());
+        let is_from_variable = matches.value_source(id) == Some(ValueSource::EnvVariable);
+        let kind = if !option.get_action().takes_values() {
+            Kind::Switch
+        } else if flag == "header" && !is_from_variable {
+            Kind::Headers
+        } else if matches.try_get_many::<SecretString>(id).is_ok() {
+            Kind::Secret
+        } else if matches.try_get_many::<PathBuf>(id).is_ok() {
+            Kind::Path
+        } else if matches.try_get_many::<Url>(id).is_ok() {
+            Kind::Url
+        } else {
+            Kind::Text
+        };
+        let values = matches.get_raw(id).into_iter().flatten().filter(|value| !value.is_empty());
+        let values = values.map(|value| value.to_str().map(Into::into)).collect::<Option<_>>();
+        Ok(Self {
+            flag: flag.into(),
+            variable: option.get_env().map(|name| name.to_string_lossy().into()),
+            kind,
+            values: values.ok_or_else(|| Error::new(ErrorKind::InvalidUtf8))?,
+        })
+    }
+}
+
+impl FromArgMatches for GivenOptions {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, Error> {
+        let definition = Options::augment_args(Command::new("options"));
+        let is_given = |option: &&Arg| {
+            matches.value_source(option.get_id().as_str()).is_some_and(|source| source != ValueSource::DefaultValue)
+        };
+        let given = definition.get_arguments().filter(is_given).map(|option| Given::new(option, matches));
+        let mut given = given.collect::<Result<Vec<_>, _>>()?;
+        given.retain(|option| !option.values.is_empty());
+        Ok(Self { parsed: Options::from_arg_matches(matches)?, given })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}
+
+impl Args for GivenOptions {
+    fn augment_args(command: Command) -> Command {
+        Options::augment_args(command)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Options::augment_args_for_update(command)
+    }
+}

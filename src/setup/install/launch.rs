@@ -1,0 +1,185 @@
+//! How a host starts the server: the user's own command line, with a reference in place of each secret.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use apilens_gateway::{Config, is_secret_header_line};
+use indexmap::IndexMap;
+use url::{Position, Url};
+
+use super::given::{Given, GivenOptions, Kind};
+use super::{Host, toml};
+use crate::app::usage;
+use crate::setup::files;
+
+pub struct Launch {
+    pub command: String,
+    /// `mcp`, the source, then the options.
+    pub arguments: Vec<String>,
+    /// What the user must set, by name.
+    pub variables: IndexMap<String, Variable>,
+}
+
+pub struct Variable {
+    /// What its value should be, in words that hold no secret.
+    meaning: String,
+    /// Lines that are no secret, and that the entry puts before the value.
+    pub first_lines: String,
+}
+
+struct Builder {
+    host: Host,
+    /// What paths may be relative to.
+    working_folder: Option<PathBuf>,
+    launch: Launch,
+}
+
+impl Launch {
+    pub fn new(source: &str, options: &GivenOptions, host: Host, is_in_project: bool) -> Result<Self> {
+        let working_folder = (is_in_project && host.starts_in_project()).then(std::env::current_dir).transpose()?;
+        let command = files::own_command(is_in_project)?;
+        let launch = Self { command, arguments: vec!["mcp".into()], variables: IndexMap::new() };
+        let mut builder = Builder { host, working_folder, launch };
+        builder.add_source(source, options)?;
+        options.given.iter().try_for_each(|option| builder.add_option(option))?;
+        Ok(builder.launch)
+    }
+
+    pub fn explain_variables(&self, host: Host) {
+        if self.variables.is_empty() {
+            return;
+        }
+        let place = match host {
+            Host::ClaudeDesktop => "Claude Desktop passes on no variables, so fill these in under the entry's \"env\"",
+            _ => "Set these in the environment that the host starts in",
+        };
+        tracing::info!("No secret goes into the file. {place}:");
+        self.variables.iter().for_each(|(name, variable)| tracing::info!("  {name}: {}", variable.meaning));
+    }
+}
+
+impl Builder {
+    fn add_source(&mut self, source: &str, options: &GivenOptions) -> Result<()> {
+        let path = Path::new(source);
+        let is_url = web_url(source).is_some();
+        if !is_url && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) {
+            // Not checked as a whole, since its variables need only be set where the host runs.
+            let text = fs_err::read_to_string(path)?;
+            for name in toml::variables(&text).with_context(|| format!("cannot use {source}"))? {
+                self.refer(&name, format!("as {source} uses it"), String::new());
+            }
+        } else {
+            Config::new(source, options.parsed.clone())?;
+            if !is_url {
+                fs_err::metadata(path).context("cannot use SOURCE")?;
+            }
+        }
+        let source = if is_url { self.url(source, "SOURCE")? } else { self.path(source)? };
+        self.launch.arguments.push(source);
+        Ok(())
+    }
+
+    fn add_option(&mut self, option: &Given) -> Result<()> {
+        let flag = format!("--{}", option.flag);
+        let variable = || option.variable.as_deref().with_context(|| format!("{flag} has no variable"));
+        let values = match option.kind {
+            Kind::Switch => {
+                self.launch.arguments.push(flag);
+                return Ok(());
+            }
+            Kind::Secret => {
+                let each = if option.values.len() > 1 { ", one a line" } else { "" };
+                self.refer(variable()?, format!("the value of {flag}{each}"), String::new());
+                return Ok(());
+            }
+            Kind::Headers if !option.values.iter().all(|line| is_plain_header(line)) => {
+                self.add_secret_headers(variable()?, &option.values);
+                return Ok(());
+            }
+            Kind::Text | Kind::Headers => option.values.clone(),
+            Kind::Path => option.values.iter().map(|path| self.path(path)).collect::<Result<_>>()?,
+            Kind::Url => option.values.iter().map(|url| self.url(url, &flag)).collect::<Result<_>>()?,
+        };
+        for value in values {
+            let words =
+                if value.starts_with('-') { vec![format!("{flag}={value}")] } else { vec![flag.clone(), value] };
+            self.launch.arguments.extend(words);
+        }
+        Ok(())
+    }
+
+    /// A `--header` flag would hide the variable, so plain headers travel in it too.
+    fn add_secret_headers(&mut self, variable: &str, lines: &[String]) {
+        let (mut first_lines, mut wanted) = (String::new(), vec![]);
+        for line in lines {
+            if !is_plain_header(line) {
+                wanted.push(format!("'{}: …'", line.split_once(':').map_or("Name", |(name, _)| name.trim())));
+            } else if self.host == Host::Codex {
+                wanted.push(format!("'{line}'"));
+            } else {
+                first_lines.extend([line, "\n"]);
+            }
+        }
+        let each = if wanted.len() > 1 { ", one a line" } else { "" };
+        self.refer(variable, format!("{}{each}", wanted.join(" and ")), first_lines);
+    }
+
+    fn refer(&mut self, name: &str, meaning: String, first_lines: String) {
+        self.launch.variables.insert(name.into(), Variable { meaning, first_lines });
+    }
+
+    fn path(&self, path: &str) -> Result<String> {
+        let absolute = std::path::absolute(path)?;
+        match self.working_folder.as_ref().and_then(|folder| files::below(folder, &absolute)) {
+            Some(relative) if relative.starts_with('-') => Ok(format!("./{relative}")),
+            Some(relative) => Ok(relative),
+            None => files::text(absolute),
+        }
+    }
+
+    /// `text` with a reference in place of its user and password, and of each secret in its query.
+    fn url(&mut self, text: &str, option: &str) -> Result<String> {
+        let url: Url = text.parse()?;
+        let mut has_secret = false;
+        let mut hide = |part: &str, meaning: &str| {
+            let name = apilens_spec::names::words(&format!("apilens {option} {part}")).join("_");
+            let name = apilens_spec::names::portable(&name).to_uppercase();
+            self.refer(&name, format!("{meaning}, as in the URL of {option}"), String::new());
+            has_secret = true;
+            self.host.reference(&name).ok_or_else(|| {
+                usage(format!(
+                    "the URL of {option} holds a secret, and this host cannot fill one in. Pass it as --basic-auth or \
+                     --api-key, or put the URL in a .toml source with ${{VARIABLE}} for the secret"
+                ))
+            })
+        };
+        let mut hidden = url[..Position::BeforeUsername].to_owned();
+        if !url.username().is_empty() || url.password().is_some() {
+            hidden += &(hide("user", "USER:PASSWORD")? + "@");
+        }
+        hidden += &url[Position::BeforeHost..Position::AfterPath];
+        for (index, pair) in url.query().into_iter().flat_map(|query| query.split('&')).enumerate() {
+            hidden.push(if index == 0 { '?' } else { '&' });
+            match pair.split_once('=').filter(|(name, _)| is_secret_parameter(name)) {
+                Some((name, _)) => hidden += &format!("{name}={}", hide(name, &format!("the value of `{name}`"))?),
+                None => hidden += pair,
+            }
+        }
+        Ok(if has_secret { hidden } else { text.into() })
+    }
+}
+
+pub fn web_url(source: &str) -> Option<Url> {
+    source.parse().ok().filter(|url: &Url| matches!(url.scheme(), "http" | "https"))
+}
+
+/// Nothing vouches for a line that has no name.
+fn is_plain_header(line: &str) -> bool {
+    line.contains(':') && !is_secret_header_line(&line.into())
+}
+
+/// Signed links and function keys use names too short to tell by.
+fn is_secret_parameter(name: &str) -> bool {
+    ["sig", "code", "pass", "pwd"].iter().any(|short| name.eq_ignore_ascii_case(short))
+        || is_secret_header_line(&name.into())
+}

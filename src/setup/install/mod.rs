@@ -1,0 +1,131 @@
+//! `install`: writes one entry into a host's settings, and leaves every other byte as it is.
+
+mod given;
+mod host;
+mod json;
+mod launch;
+mod toml;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use url::Url;
+
+use super::files;
+use crate::app::{Outcome, print, usage};
+use given::GivenOptions;
+use host::Host;
+use launch::Launch;
+
+/// Names that say nothing about which API a file describes.
+const GENERIC_NAMES: [&str; 12] =
+    ["openapi", "swagger", "api", "apis", "apilens", "spec", "docs", "index", "main", "app", "src", "www"];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An OpenAPI file or URL, a TypeScript project, a site with an API catalog, or a .toml file that lists APIs
+    source: String,
+    /// The host to register the server in
+    #[arg(long, value_name = "HOST")]
+    client: Host,
+    /// Use the user's settings, not those of the project in this folder
+    #[arg(long)]
+    global: bool,
+    /// The server's name in the host [default: from SOURCE]
+    #[arg(long)]
+    name: Option<String>,
+    /// Print the entry, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    options: GivenOptions,
+}
+
+/// The text of a host's settings, in one of the formats that hosts use.
+trait Settings {
+    /// The command and arguments of the entry with this name, if there is one.
+    fn command_line(&self, name: &str) -> Result<Option<Vec<String>>>;
+    /// The text with the entry added or brought up to date. What the user added to the entry stays.
+    fn with_entry(&self, name: &str, launch: &Launch) -> Result<String>;
+}
+
+impl Args {
+    pub fn run(self) -> Outcome {
+        let host = self.client;
+        let project_file = host.project_file().filter(|_| !self.global);
+        let file = project_file.map_or_else(|| host.user_file(), |file| Ok(PathBuf::from(file)))?;
+        let launch = Launch::new(&self.source, &self.options, host, project_file.is_some())?;
+        let name = self.name()?;
+
+        let refusal = || format!("{} was left as it is", file.display());
+        let before = String::from_utf8(files::read(&file)?.unwrap_or_default()).with_context(refusal)?;
+        let after = self.edited(&before, &name, &launch).with_context(refusal)?;
+        if after == before {
+            tracing::info!("{name} is in {} already.", file.display());
+        } else if self.dry_run {
+            tracing::info!("Would register {name} in {}.", file.display());
+        } else {
+            files::replace(&file, after.as_bytes())?;
+            tracing::info!("Registered {name} in {}. {}", file.display(), host.next_step(project_file.is_some()));
+        }
+        launch.explain_variables(host);
+        // The entry alone, since the rest of the file may hold other servers' secrets.
+        if self.dry_run { print(self.edited("", &name, &launch)?) } else { Ok(ExitCode::SUCCESS) }
+    }
+
+    fn edited(&self, content: &str, name: &str, launch: &Launch) -> Result<String> {
+        let text = content.trim_start_matches('\u{FEFF}');
+        let settings: &dyn Settings = match self.client {
+            Host::Codex => &toml::Toml(text),
+            host => &json::Json { text, host },
+        };
+        if let Some(line) = settings.command_line(name)? {
+            let is_ours = |program: &str| program == launch.command || program.to_lowercase().contains("apilens");
+            let source = match line.as_slice() {
+                [program, mcp, source, ..] if is_ours(program) && mcp == "mcp" => Some(source),
+                _ => None,
+            };
+            ensure!(source.is_some(), "its entry {name} is another program's; choose another --name");
+            ensure!(
+                self.name.is_some() || source == launch.arguments.get(1),
+                "its entry {name} serves another SOURCE; choose another --name, or replace it with --name {name}"
+            );
+        }
+        let byte_order_mark = &content[..content.len() - text.len()];
+        Ok(format!("{byte_order_mark}{}", settings.with_entry(name, launch)?))
+    }
+
+    fn name(&self) -> Result<String> {
+        let Some(name) = &self.name else { return Ok(name_for(&self.source)) };
+        if name.is_empty() || apilens_spec::names::portable(name) != *name {
+            return Err(usage("--name may hold only A-Z, a-z, 0-9, _ and -"));
+        }
+        Ok(name.clone())
+    }
+}
+
+/// The most telling part of a URL's host, or else of the file's name or its folders' names.
+fn name_for(source: &str) -> String {
+    let parts: Vec<String> = match launch::web_url(source) {
+        Some(url) => Url::domain(&url).unwrap_or("").split('.').map(Into::into).collect(),
+        None => {
+            let path = files::resolve(Path::new(source)).unwrap_or_default().with_extension("");
+            path.iter().rev().take(3).map(|name| name.to_string_lossy().into()).collect()
+        }
+    };
+    // Gemini CLI cannot take `_` in a server's name.
+    let mut names = parts.iter().map(|part| apilens_spec::names::slug(&part.to_lowercase()).replace('_', "-"));
+    let name = names.find(|name| !name.is_empty() && !GENERIC_NAMES.contains(&name.as_str()));
+    name.unwrap_or_else(|| "api".into())
+}
+
+/// The line break that a text uses.
+fn line_break(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
+/// What stands on the line of `offset`, before it.
+fn line_before(text: &str, offset: usize) -> &str {
+    text[..offset].rsplit('\n').next().unwrap_or("")
+}
