@@ -9,6 +9,8 @@ use super::names;
 use crate::Entry;
 
 const DIRECT_DESCRIPTION_BYTES: usize = 700;
+/// Elsewhere a null that the schema does not allow is read as not given.
+const SENDS_NULLS: &str = "A null is sent, and may clear its field.";
 
 pub(super) const DIRECT_INSTRUCTIONS: &str = "Results are fitted to a token budget and say what they leave out. \
     Any tool also takes: fields (dot paths to show per record), jq (a filter on the whole body), \
@@ -34,7 +36,8 @@ fn control(name: &str, description: Option<&str>) -> Value {
 }
 
 pub(super) fn search(contents: &str) -> Tool {
-    let description = format!("Find API operations by what they do. Use first. Returns names and routes.{contents}");
+    let description =
+        format!("Find API operations by a plain-words query or a tag. Use first. Returns names and routes.{contents}");
     let properties = json!({"query": {"type": "string"}, "tag": {"type": "string"}, "limit": {"type": "integer"}});
     tool(names::SEARCH, description, properties, &["query"], Annotations::READ)
 }
@@ -72,7 +75,8 @@ pub(super) fn call_read() -> Tool {
 }
 
 pub(super) fn read(saves_files: bool) -> Tool {
-    let description = "Use when a result was truncated. Returns more of it with no new request.";
+    let description =
+        "Use when a result was truncated. Returns more rows, other fields or a jq filter of it, with no new request.";
     let mut properties = json!({
         "result": {"type": "string", "description": "Its r_ handle"},
         "fields": control("fields", None),
@@ -109,17 +113,27 @@ impl Entry {
     }
 }
 
+impl Tool {
+    /// Whether `null` reaches the API even for an argument whose schema does not allow it.
+    pub fn sends_nulls(&self) -> bool {
+        self.description.lines().any(|line| line == SENDS_NULLS)
+    }
+}
+
 fn direct(entry: &Entry) -> Tool {
     let (operation, head) = (entry.read_operation(), entry.head());
     let (summary, details) = (entry.summary(), shorten(&plain(&operation.description), DIRECT_DESCRIPTION_BYTES));
     let is_repeated = details.to_lowercase().contains(&summary.trim_end_matches(['.', '…']).to_lowercase());
     let route = (!entry.is_view()).then(|| shorten(&head.route(), 300));
     let outcome = operation.success().map(|success| shorten(&returns(success), 400));
+    let sends_nulls = (operation.body.as_ref())
+        .is_some_and(|body| entry.api.options.no_validate || body.media_type.contains("merge-patch"));
     let lines = [
         head.deprecated.then(|| "Deprecated.".to_owned()),
         (!is_repeated).then(|| summary.into_owned()),
         Some(details),
         Some(route.into_iter().chain(outcome).collect::<Vec<_>>().join(" ")),
+        sends_nulls.then(|| SENDS_NULLS.to_owned()),
     ];
     let lines: Vec<_> =
         lines.into_iter().flatten().chain(entry.remarks(&operation)).filter(|line| !line.is_empty()).collect();

@@ -1,0 +1,104 @@
+//! `lint`: what makes tools hard for a model to choose and to call.
+//!
+//! An API's operations and a saved tool list are both read into [`subject::Subject`]s, so each rule is written once.
+
+mod checks;
+mod limits;
+mod report;
+mod rule;
+mod saved;
+mod subject;
+mod wording;
+
+use anyhow::{Context, ensure};
+use apilens_gateway::{Error, Mode, Registry};
+
+use super::progress;
+use super::units::counted;
+use crate::app::{Outcome, SourceArgs, print, print_json};
+use report::Report;
+use rule::{Finding, Rule, Severity};
+use saved::Definition;
+use subject::Subject;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "SOURCE may also be the saved result of an MCP server's tools/list, or - to read one from stdin."
+)]
+pub struct Args {
+    #[command(flatten)]
+    source: SourceArgs,
+    /// Check only these rules, and show all that they find
+    #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Output")]
+    rule: Vec<Rule>,
+    /// Turn these rules off
+    #[arg(long, value_name = "RULES", value_delimiter = ',', hide_possible_values = true, help_heading = "Output")]
+    disable: Vec<Rule>,
+    /// Exit with 1 on a finding of this severity or a higher one
+    #[arg(long, value_name = "SEVERITY", help_heading = "Output")]
+    fail_on: Option<Severity>,
+    /// Show every finding, and not a few for each rule
+    #[arg(long, help_heading = "Output")]
+    all: bool,
+    /// Print every finding as JSON
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+}
+
+impl Args {
+    pub async fn run(self) -> Outcome {
+        let (title, mut findings) = self.check().await?;
+        findings.retain(|Finding { rule, .. }| {
+            !self.disable.contains(rule) && (self.rule.is_empty() || self.rule.contains(rule))
+        });
+        let report = Report::new(title, findings);
+        let shows_all = self.all || !self.rule.is_empty();
+        let code = if self.json { print_json(&report.json()) } else { print(report.text(shows_all)) }?;
+        let failing = self.fail_on.map_or(0, |least| report.count(|severity| severity >= least));
+        ensure!(failing == 0, "{} at or above --fail-on", counted(failing, "finding"));
+        Ok(code)
+    }
+
+    /// What was checked, and what was found in it.
+    async fn check(&self) -> anyhow::Result<(String, Vec<Finding>)> {
+        let source = &self.source.source;
+        if source == "-" {
+            let list = saved::parse(&std::io::read_to_string(std::io::stdin())?).context("stdin holds no tool list")?;
+            return Ok(check_list("stdin", &list.context("cannot use stdin")?));
+        }
+        let error = match self.source.open().await {
+            Ok(gateway) => return check_api(&gateway.registry()),
+            Err(error) if matches!(error.downcast_ref(), Some(Error::Source { .. })) => error,
+            Err(error) => return Err(error),
+        };
+        let text = apilens_gateway::read_text(source.as_ref(), self.source.options.document_limits().bytes);
+        let list = text.ok().and_then(|text| saved::parse(&text)).ok_or(error)?;
+        Ok(check_list(source, &list.with_context(|| format!("cannot use {source}"))?))
+    }
+}
+
+fn check_list(name: &str, list: &[Definition]) -> (String, Vec<Finding>) {
+    let mut findings = limits::of_list(list);
+    findings.extend(checks::too_many(list.len(), true));
+    findings.extend(checks::all(&Subject::of_list(list)));
+    (format!("{name}: {}", counted(list.len(), "tool")), findings)
+}
+
+fn check_api(registry: &Registry) -> anyhow::Result<(String, Vec<Finding>)> {
+    let _progress = progress("checking the operations");
+    let mut findings = vec![];
+    for api in &registry.apis {
+        let prefix = if registry.apis.len() > 1 { format!("{}: ", api.name) } else { String::new() };
+        let faults = api.catalog.outline().findings.iter();
+        findings.extend(faults.map(|fault| Rule::Document.at(format!("{prefix}{}", fault.place), &fault.message)));
+    }
+    let listed = registry.tools();
+    findings.extend(limits::of_list(&serde_json::from_value::<Vec<_>>(serde_json::to_value(&listed.tools)?)?));
+    findings.extend(registry.entries().filter_map(limits::of_operation_id));
+
+    let subjects: Vec<_> = registry.entries().map(Subject::of_entry).collect();
+    findings.extend(checks::too_many(subjects.len(), listed.mode == Mode::Direct));
+    findings.extend(checks::all(&subjects));
+    let titles: Vec<_> = registry.apis.iter().map(|api| api.title()).collect();
+    Ok((format!("{}: {}", titles.join(", "), counted(subjects.len(), "operation")), findings))
+}
