@@ -1,0 +1,136 @@
+//! Finds the comment that belongs to a piece of code, and makes prose of it.
+
+use oxc_ast::ast::{Comment, Program};
+use oxc_span::Span;
+
+/// Openings of lines that are meant for tools or for the code's maintainers.
+const NOT_PROSE: &[&str] = &[
+    "eslint",
+    "oxlint",
+    "biome-",
+    "prettier-",
+    "deno-lint",
+    "tslint",
+    "istanbul ",
+    "c8 ",
+    "v8 ignore",
+    "@ts-",
+    "#region",
+    "#endregion",
+    "TODO",
+    "FIXME",
+    "@__PURE__",
+    "#__PURE__",
+    "<reference",
+];
+
+/// The comments that end directly above `position`, with no blank line or code in between.
+pub fn above(program: &Program<'_>, position: u32) -> Option<String> {
+    let text = program.source_text;
+    let earlier = &program.comments[..program.comments.partition_point(|comment| comment.span.end <= position)];
+    let (mut first, mut next) = (earlier.len(), position);
+    for comment in earlier.iter().rev() {
+        let between = &text[comment.span.end as usize..next as usize];
+        let adjoins = between.chars().all(char::is_whitespace) && between.matches('\n').count() <= 1;
+        if !adjoins || (between.contains('\n') && line_start(text, comment.span.start) != comment.span.start) {
+            break;
+        }
+        (first, next) = (first - 1, comment.span.start);
+    }
+    prose(text, &earlier[first..])
+}
+
+/// The comment above `span`, or else the one that ends its last line.
+pub fn around(program: &Program<'_>, span: Span) -> Option<String> {
+    above(program, span.start).or_else(|| {
+        let index = program.comments.partition_point(|comment| comment.span.start < span.end);
+        let comment = program.comments.get(index)?;
+        let text = program.source_text;
+        let between = &text[span.end as usize..comment.span.start as usize];
+        let ends_line = text[comment.span.end as usize..].trim_start_matches([' ', '\t', '\r']).starts_with('\n');
+        let trails = ends_line && between.chars().all(|c| matches!(c, ' ' | '\t' | ',' | ';'));
+        trails.then(|| prose(text, std::slice::from_ref(comment)))?
+    })
+}
+
+/// Where the text of the line that holds `position` begins, after its indentation.
+pub fn line_start(text: &str, position: u32) -> u32 {
+    let before = &text[..position as usize];
+    let line = &before[before.rfind('\n').map_or(0, |newline| newline + 1)..];
+    position - line.trim_start().len() as u32
+}
+
+fn prose(text: &str, comments: &[Comment]) -> Option<String> {
+    let mut lines: Vec<&str> = Vec::new();
+    let mut in_tag = false;
+    for line in comments.iter().flat_map(|comment| comment.content_span().source_text(text).lines()) {
+        let line = line.trim();
+        if is_ruler(line) {
+            // A banner heads a section of the file, not the code that happens to come first in it.
+            lines.clear();
+            continue;
+        }
+        let line = line.strip_prefix('*').unwrap_or(line).trim_start();
+        if NOT_PROSE.iter().any(|opening| line.starts_with(opening)) || is_code(line) {
+            continue;
+        }
+        if let Some(tagged) = line.strip_prefix('@') {
+            let (tag, rest) = tagged.split_once(' ').unwrap_or((tagged, ""));
+            in_tag = !matches!(tag, "summary" | "description" | "desc" | "remarks" | "deprecated");
+            if !in_tag {
+                lines.extend(["", if tag == "deprecated" { line } else { rest.trim() }]);
+            }
+        } else if !in_tag {
+            lines.push(line);
+        }
+    }
+    lines.dedup_by(|a, b| a.is_empty() && b.is_empty());
+    Some(lines.join("\n").trim().to_owned()).filter(|prose| !prose.is_empty())
+}
+
+fn is_ruler(line: &str) -> bool {
+    ["---", "===", "***", "###", "──", "━━", "══"].iter().any(|rule| line.starts_with(rule) && line.ends_with(rule))
+}
+
+/// Whether a line is code that was commented out.
+fn is_code(line: &str) -> bool {
+    line.ends_with(");") && line.split('(').next().is_some_and(|callee| !callee.contains(' ') || callee.contains(" = "))
+        || line.ends_with("=> {")
+        || line.contains(": z.") && line.ends_with("),")
+}
+
+/// Splits a route's comment into its first sentence and the rest, less any `GET /path` that only repeats the route.
+pub fn summarize(comment: &str) -> (Option<String>, Option<String>) {
+    let lines: Vec<_> = comment.lines().filter_map(without_route).collect();
+    let text = lines.join("\n");
+    let text = text.trim();
+    let end = text.char_indices().find_map(|(at, c)| {
+        let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
+        let ends = match c {
+            '。' => true,
+            '.' => after.starts_with([' ', '\n']) && !["e.g", "i.e", "vs", "etc"].iter().any(|a| before.ends_with(a)),
+            '\n' => !after.starts_with(|c: char| c.is_lowercase() || "(`".contains(c)) && !runs_on(before),
+            _ => false,
+        };
+        ends.then_some(at + c.len_utf8())
+    });
+    let (summary, rest) = text.split_at(end.unwrap_or(text.len()));
+    let some = |text: String| Some(text).filter(|text| !text.is_empty());
+    (some(summary.trim().replace('\n', " ")), some(rest.trim().to_owned()))
+}
+
+/// Whether a line stops in mid-sentence.
+fn runs_on(line: &str) -> bool {
+    let last = line.rsplit(' ').next().unwrap_or_default();
+    line.ends_with([',', '、', '—']) || matches!(last, "a" | "an" | "the" | "of" | "to" | "and" | "or" | "for" | "with")
+}
+
+fn without_route(line: &str) -> Option<&str> {
+    let Some((method, rest)) = line.split_once(' ') else { return Some(line) };
+    let rest = rest.trim_start();
+    if !matches!(method, "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "HEAD" | "OPTIONS") || !rest.starts_with('/') {
+        return Some(line);
+    }
+    let (_, text) = rest.split_once(char::is_whitespace)?;
+    Some(text.trim_start_matches(|c: char| c.is_whitespace() || "-–—:：".contains(c))).filter(|text| !text.is_empty())
+}

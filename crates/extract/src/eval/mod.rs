@@ -1,0 +1,232 @@
+//! A bounded partial evaluator for TypeScript.
+//!
+//! It computes what the text decides and carries everything else as [`Value::Unknown`], or as a type where one is
+//! stated. When a condition is unknown it takes both branches *in doubt*: what they assign joins the old value instead
+//! of replacing it. Packages are never read; whatever comes from one is handed to [`crate::models`].
+//!
+//! There are two phases. *Setup* runs modules, and so registers routes. *Serving* runs one handler at a time, and
+//! neither changes nor trusts the mutable state that setup left.
+
+mod arrays;
+mod call;
+mod class;
+mod declare;
+mod expression;
+mod globals;
+mod member;
+mod module;
+mod operators;
+mod scope;
+mod statement;
+mod strings;
+mod types;
+mod value;
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use oxc_allocator::Allocator;
+use rustc_hash::{FxHashMap, FxHashSet};
+use typed_arena::Arena;
+
+pub use call::Call;
+pub use class::Class;
+pub use module::{Module, Site};
+pub use scope::Scope;
+pub use types::Deferred;
+pub use value::{Array, Foreign, Function, Object, Property, Regex, Value};
+
+use crate::project::Project;
+use crate::{Gap, models};
+
+/// Steps for one top-level statement or one handler, with all that it calls.
+const FUEL: u32 = 2_000_000;
+/// Steps for a whole project.
+const TOTAL_FUEL: u32 = 40_000_000;
+/// Nested expressions and statements, across calls. A chain of calls nests once for each link.
+const MAX_DEPTH: u32 = 10_000;
+
+/// Owns the values that need dropping. Values refer to each other freely, and are all freed together.
+#[derive(Default)]
+pub struct Heap<'a> {
+    modules: Arena<Module<'a>>,
+    scopes: Arena<Scope<'a>>,
+    objects: Arena<Object<'a>>,
+    arrays: Arena<Array<'a>>,
+    pub models: models::Heap<'a>,
+}
+
+/// The circumstances in which something is evaluated or created.
+#[derive(Clone, Copy, Default)]
+pub struct Moment {
+    /// How many undecided conditions enclose it.
+    pub doubt: u32,
+    pub serving: bool,
+}
+
+/// The gaps found so far, sorted.
+pub struct Findings {
+    pub gaps: Vec<Gap>,
+    pub syntax_errors: Vec<Gap>,
+}
+
+pub struct Evaluator<'a> {
+    pub project: &'a Project,
+    pub heap: &'a Heap<'a>,
+    pub models: models::State<'a>,
+    allocator: &'a Allocator,
+    modules: RefCell<FxHashMap<PathBuf, &'a Module<'a>>>,
+    now: Cell<Moment>,
+    fuel: Cell<u32>,
+    total_fuel: Cell<u32>,
+    depth: Cell<u32>,
+    /// How many deferred types are being worked out.
+    type_nesting: Cell<u32>,
+    stack: RefCell<Vec<call::Frame<'a>>>,
+    /// What may have been thrown, and has not been caught.
+    thrown: RefCell<Vec<Value<'a>>>,
+    /// The code of every function that was entered.
+    entered: RefCell<FxHashSet<usize>>,
+    /// The code of functions that took long and told nothing. Skipping them keeps the work near linear.
+    barren: RefCell<FxHashSet<usize>>,
+    /// Counts what models have recorded, to tell whether a call mattered.
+    effects: Cell<u32>,
+    gaps: RefCell<BTreeSet<Gap>>,
+    syntax_errors: RefCell<BTreeSet<Gap>>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(project: &'a Project, allocator: &'a Allocator, heap: &'a Heap<'a>) -> Self {
+        Self {
+            project,
+            heap,
+            models: models::State::default(),
+            allocator,
+            modules: RefCell::default(),
+            now: Cell::default(),
+            fuel: Cell::new(FUEL),
+            total_fuel: Cell::new(TOTAL_FUEL),
+            depth: Cell::new(0),
+            type_nesting: Cell::new(0),
+            stack: RefCell::default(),
+            thrown: RefCell::default(),
+            entered: RefCell::default(),
+            barren: RefCell::default(),
+            effects: Cell::new(0),
+            gaps: RefCell::default(),
+            syntax_errors: RefCell::default(),
+        }
+    }
+
+    pub fn alloc<T>(&self, value: T) -> &'a T {
+        self.allocator.alloc(value)
+    }
+
+    pub fn slice<T: Copy>(&self, items: &[T]) -> &'a [T] {
+        self.allocator.alloc_slice_copy(items)
+    }
+
+    pub fn text(&self, text: &str) -> &'a str {
+        self.allocator.alloc_str(text)
+    }
+
+    pub fn now(&self) -> Moment {
+        self.now.get()
+    }
+
+    /// Whether the current code may or may not run, given that something created at `born` exists.
+    pub fn doubts(&self, born: Moment) -> bool {
+        self.now().doubt > born.doubt
+    }
+
+    /// Whether something created at `born` is shared between requests, as seen from one of them.
+    fn is_shared(&self, born: Moment) -> bool {
+        self.now().serving && !born.serving
+    }
+
+    /// Evaluates code that may or may not run.
+    pub fn in_doubt<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.in_doubt_if(true, work)
+    }
+
+    fn in_doubt_if<T>(&self, doubtful: bool, work: impl FnOnce() -> T) -> T {
+        let before = self.now();
+        self.now.set(Moment { doubt: before.doubt + u32::from(doubtful), ..before });
+        let result = work();
+        self.now.set(before);
+        result
+    }
+
+    /// Runs `work` as the handling of a request. Returns what it may throw.
+    pub fn serve(&self, site: Site<'a>, work: impl FnOnce()) -> Vec<Value<'a>> {
+        self.apart(site, || {
+            self.now.set(Moment { doubt: 0, serving: true });
+            work();
+            self.thrown.take()
+        })
+    }
+
+    /// Runs `work` as setup with fuel of its own, so that its result does not depend on who asked for it first.
+    pub fn apart<T>(&self, site: Site<'a>, work: impl FnOnce() -> T) -> T {
+        let outer =
+            (self.now.take(), self.fuel.replace(FUEL), self.stack.take(), self.thrown.take(), self.effects.get());
+        let result = work();
+        if self.is_spent() {
+            self.gap(site, "evaluation reached its step limit here, so what this code adds may be missing");
+        }
+        self.now.set(outer.0);
+        self.fuel.set(outer.1);
+        self.stack.replace(outer.2);
+        self.thrown.replace(outer.3);
+        self.effects.set(outer.4);
+        result
+    }
+
+    fn is_spent(&self) -> bool {
+        self.fuel.get() == 0 || self.total_fuel.get() == 0
+    }
+
+    fn spend(&self, steps: usize) {
+        let steps = u32::try_from(steps).unwrap_or(u32::MAX);
+        self.fuel.set(self.fuel.get().saturating_sub(steps));
+        self.total_fuel.set(self.total_fuel.get().saturating_sub(steps));
+    }
+
+    /// Takes one step deeper, unless a limit has been reached.
+    fn step<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let depth = self.depth.get();
+        self.spend(if depth < MAX_DEPTH { 1 } else { FUEL as usize });
+        if self.is_spent() {
+            return None;
+        }
+        self.depth.set(depth + 1);
+        let result = work();
+        self.depth.set(depth);
+        Some(result)
+    }
+
+    /// Notes that the running code may throw `error`.
+    pub fn throw(&self, error: Value<'a>) {
+        let known = error.alternatives().iter().filter(|error| matches!(error, Value::Object(_)));
+        self.thrown.borrow_mut().extend(known);
+    }
+
+    /// Notes that a model has recorded something.
+    pub fn effect(&self) {
+        self.effects.set(self.effects.get().wrapping_add(1));
+    }
+
+    pub fn gap(&self, site: Site<'a>, reason: impl Into<String>) {
+        self.gaps.borrow_mut().insert(self.gap_at(site, reason.into()));
+    }
+
+    fn gap_at(&self, site: Site<'a>, reason: String) -> Gap {
+        Gap { file: self.project.relative(&site.module.path), line: site.line(), reason }
+    }
+
+    pub fn findings(&self) -> Findings {
+        let syntax_errors: Vec<_> = self.syntax_errors.take().into_iter().collect();
+        Findings { gaps: syntax_errors.iter().cloned().chain(self.gaps.take()).collect(), syntax_errors }
+    }
+}

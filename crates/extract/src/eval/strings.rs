@@ -1,0 +1,78 @@
+//! Methods of strings and regular expressions.
+
+use std::ops::Range;
+
+use super::{Call, Evaluator, Regex, Value};
+use crate::models;
+
+impl Regex<'_> {
+    /// Absent for syntax that only JavaScript has, such as look-around.
+    pub fn compile(&self) -> Option<regex_lite::Regex> {
+        regex_lite::RegexBuilder::new(self.source).case_insensitive(self.flags.contains('i')).build().ok()
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn string_method(&self, text: &'a str, name: &str, call: &Call<'a>) -> Value<'a> {
+        self.spend(text.len() / 16);
+        match (name, &call.args[..]) {
+            ("toString", []) => Value::Str(text),
+            ("trim", []) => Value::Str(text.trim()),
+            ("toUpperCase", []) => self.string(&text.to_uppercase()),
+            ("toLowerCase", []) => self.string(&text.to_lowercase()),
+            ("startsWith", [Value::Str(part)]) => Value::Bool(text.starts_with(part)),
+            ("endsWith", [Value::Str(part)]) => Value::Bool(text.ends_with(part)),
+            ("includes", [Value::Str(part)]) => Value::Bool(text.contains(part)),
+            ("concat", parts) => parts.iter().fold(Value::Str(text), |whole, part| self.concatenate(whole, *part)),
+            ("split", [Value::Str(by)]) if !by.is_empty() => self.array(text.split(by).map(Value::Str).collect(), true),
+            ("charAt", [Value::Number(at)]) if text.is_ascii() => {
+                Value::Str(text.get(*at as usize..).and_then(|it| it.get(..1)).unwrap_or(""))
+            }
+            ("slice" | "substring", _)
+                if text.is_ascii()
+                    && let Some(range) = range(call, text.len()) =>
+            {
+                Value::Str(&text[range])
+            }
+            ("replace", [Value::Str(old), Value::Str(new)]) => self.string(&text.replacen(old, new, 1)),
+            ("replaceAll", [Value::Str(old), Value::Str(new)]) => self.string(&text.replace(old, new)),
+            ("replace" | "replaceAll", [Value::Regex(old), Value::Str(new)]) if let Some(regex) = old.compile() => {
+                // `$1_x` is group 1 and then text in JavaScript, but one name in Rust.
+                let new = (1..=9)
+                    .fold(new.replace("$&", "${0}"), |new, n| new.replace(&format!("${n}"), &format!("${{{n}}}")));
+                self.string(&regex.replacen(text, usize::from(!old.flags.contains('g')), new))
+            }
+            _ => result_type(self, name),
+        }
+    }
+
+    pub(super) fn regex_test(&self, regex: &'a Regex<'a>, subject: Value<'a>) -> Option<bool> {
+        match subject {
+            Value::Str(text) => Some(regex.compile()?.is_match(text)),
+            Value::Native(native) => models::matches(self, native, regex),
+            _ => None,
+        }
+    }
+}
+
+/// What a method returns for a string that is not known.
+pub(super) fn result_type<'a>(ev: &Evaluator<'a>, method: &str) -> Value<'a> {
+    match method {
+        "startsWith" | "endsWith" | "includes" => Value::BOOLEAN,
+        "indexOf" | "lastIndexOf" | "localeCompare" | "charCodeAt" | "search" => Value::NUMBER,
+        "split" => ev.array(vec![Value::STRING], false),
+        "match" | "matchAll" | "at" => Value::Unknown,
+        _ => Value::STRING,
+    }
+}
+
+/// The range that `slice(start, end)` takes from `length` items.
+pub(super) fn range(call: &Call<'_>, length: usize) -> Option<Range<usize>> {
+    let bound = |value, default| match value {
+        Value::Undefined => Some(default),
+        Value::Number(at) => Some(((if at < 0.0 { length as f64 + at } else { at }) as usize).min(length)),
+        _ => None,
+    };
+    let start = bound(call.arg(0), 0)?;
+    Some(start..bound(call.arg(1), length)?.max(start))
+}

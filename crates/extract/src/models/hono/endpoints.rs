@@ -1,0 +1,308 @@
+//! Turns a table of entries into endpoints, by running for each route the handlers that Hono would.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::app::Entry;
+use super::middleware::{self, Middleware};
+use super::path::{self, Segment};
+use super::{Part, is_hono};
+use crate::eval::{Call, Evaluator, Site, Value};
+use crate::models::exchange::{self, Evidence, Read, Reply, Route, TEXT, Trace};
+use crate::models::{Endpoint, Native};
+use crate::openapi::METHODS;
+use crate::schema::Schema;
+
+/// What `app.all` is documented for.
+const COMMON_METHODS: [&str; 5] = ["get", "post", "put", "patch", "delete"];
+
+pub(super) fn endpoints<'a>(ev: &Evaluator<'a>, entries: &[Entry<'a>]) -> Vec<Endpoint<'a>> {
+    let mut table =
+        Table { ev, earlier: FxHashMap::default(), traces: FxHashMap::default(), errors: FxHashMap::default() };
+    let mut endpoints = Vec::new();
+    for (index, entry) in entries.iter().enumerate() {
+        let segments = ev.slice(&path::segments(entry.path));
+        let mut passes_on = entry.is_middleware;
+        if !entry.is_middleware {
+            let methods: Vec<_> = METHODS
+                .into_iter()
+                .filter(|it| entry.method.map_or(COMMON_METHODS.contains(it), |own| own == *it))
+                .collect();
+            if methods.is_empty() {
+                ev.gap(entry.site, "this route is left out: OpenAPI 3.1 has no place for its method");
+            }
+            for (method, variant) in
+                methods.into_iter().flat_map(|method| path::variants(segments).map(move |it| (method, it)))
+            {
+                match table.endpoint(entry, method, variant) {
+                    Outcome::Endpoint(endpoint) => endpoints.push(*endpoint),
+                    Outcome::PassesOn => passes_on = true,
+                    Outcome::LeftOut => {}
+                }
+            }
+        }
+        table.earlier.entry(literal_prefix(segments).collect()).or_default().push(Earlier {
+            index,
+            entry: *entry,
+            segments,
+            passes_on,
+        });
+    }
+    endpoints
+}
+
+fn literal_prefix<'a>(path: &[Segment<'a>]) -> impl Iterator<Item = &'a str> {
+    path.iter().map_while(|segment| if let Segment::Literal(text) = segment { Some(*text) } else { None })
+}
+
+#[derive(Clone, Copy)]
+struct Earlier<'a> {
+    index: usize,
+    entry: Entry<'a>,
+    segments: &'a [Segment<'a>],
+    passes_on: bool,
+}
+
+enum Outcome<'a> {
+    Endpoint(Box<Endpoint<'a>>),
+    /// It is middleware, though it was not added by `use`.
+    PassesOn,
+    LeftOut,
+}
+
+struct Table<'e, 'a> {
+    ev: &'e Evaluator<'a>,
+    /// The entries so far, by the literal segments that their paths begin with.
+    earlier: FxHashMap<Vec<&'a str>, Vec<Earlier<'a>>>,
+    /// By the middleware's identity.
+    traces: FxHashMap<usize, Vec<Rc<Trace<'a>>>>,
+    /// By the identities of the error handler and of the error.
+    errors: FxHashMap<(Option<usize>, Option<usize>), Vec<Reply<'a>>>,
+}
+
+impl<'a> Table<'_, 'a> {
+    fn endpoint(&mut self, entry: &Entry<'a>, method: &'static str, segments: &[Segment<'a>]) -> Outcome<'a> {
+        let ev = self.ev;
+        let Some((&handler, own)) = entry.handlers.split_last() else { return Outcome::PassesOn };
+        let route = Route { method: ev.text(&method.to_uppercase()), path: ev.text(&path::write(segments, ":", "")) };
+        let earlier = self.matching(method, segments);
+        let mut endpoint = blank(entry, method, segments);
+
+        let shared = earlier
+            .iter()
+            .filter(|it| it.passes_on)
+            .flat_map(|it| it.entry.handlers.iter().map(move |h| (*h, &it.entry, true)));
+        let mut is_secured = false;
+        for (middleware, source, is_shared) in shared.chain(own.iter().map(|middleware| (*middleware, entry, false))) {
+            let trace = self.middleware_trace(middleware, route, source.site);
+            let mut replies = self.replies(&trace, source, route);
+            let refuses = |status| replies.iter().any(|reply| reply.status == Some(status));
+            is_secured |= refuses(401) || refuses(403) && !trace.credentials.is_empty();
+            if refuses(401) || refuses(403) {
+                endpoint.guards.extend(guard_name(middleware).filter(|name| !endpoint.guards.contains(name)));
+            }
+            // What shared middleware merely glances at, or answers by itself, says little about this route.
+            replies.retain(|reply| reply.status.is_some_and(|status| status >= 400) || !is_shared && !trace.continues);
+            endpoint.reads.extend(trace.reads.iter().filter(|read| !is_shared || read.evidence == Evidence::Validator));
+            endpoint.replies.extend(replies);
+            endpoint.declared.extend(&trace.declared);
+            endpoint.credentials.extend(&trace.credentials);
+        }
+
+        let trace = run(ev, handler, route, &endpoint.reads, entry.site);
+        let replies = self.replies(&trace, entry, route);
+        let answers = replies.iter().any(|reply| reply.status.is_none_or(|status| status < 400));
+        let is_wildcard = segments.iter().any(|segment| matches!(segment, Segment::Wildcard(_)));
+        if trace.continues && (!answers || is_wildcard) {
+            return Outcome::PassesOn;
+        }
+        let name = format!("{} {}", entry.method.unwrap_or("all").to_uppercase(), entry.path);
+        if is_wildcard {
+            ev.gap(entry.site, format!("the wildcard route {name} is left out: OpenAPI has no such paths"));
+            return Outcome::LeftOut;
+        }
+        if let Some(first) = earlier.iter().find(|it| !it.passes_on && !it.entry.is_conditional) {
+            let is_repeat = path::covers(segments, first.segments);
+            if first.entry.site.key() != entry.site.key() && (entry.method.is_some() || !is_repeat) {
+                ev.gap(
+                    entry.site,
+                    format!("{name} is never reached: {} is registered earlier and matches first", first.entry.path),
+                );
+            }
+            if is_repeat {
+                return Outcome::LeftOut;
+            }
+        }
+        is_secured |= !trace.credentials.is_empty() && replies.iter().any(|reply| reply.status == Some(401));
+        endpoint.credentials.extend(&trace.credentials);
+        endpoint.credentials.retain(|_| is_secured);
+        endpoint.reads.extend(trace.reads);
+        endpoint.declared.extend(trace.declared);
+        endpoint.replies.splice(..0, replies);
+        Outcome::Endpoint(Box::new(endpoint))
+    }
+
+    /// The earlier entries that every request for this route passes, in order.
+    fn matching(&self, method: &str, route: &[Segment<'a>]) -> Vec<Earlier<'a>> {
+        let prefix: Vec<_> = literal_prefix(route).collect();
+        let candidates = (0..=prefix.len()).filter_map(|length| self.earlier.get(&prefix[..length])).flatten();
+        let applies = |it: &&Earlier<'a>| {
+            it.entry.method.is_none_or(|own| own == method)
+                && path::variants(it.segments).any(|it| path::covers(it, route))
+        };
+        let mut found: Vec<_> = candidates.filter(applies).copied().collect();
+        found.sort_by_key(|it| it.index);
+        found
+    }
+
+    fn middleware_trace(&mut self, middleware: Value<'a>, route: Route<'a>, site: Site<'a>) -> Rc<Trace<'a>> {
+        let fresh = || Rc::new(run(self.ev, middleware, route, &[], site));
+        let Some(identity) = middleware.identity() else { return fresh() };
+        let known = self.traces.entry(identity).or_default();
+        known.iter().find(|trace| trace.holds_for(route)).cloned().unwrap_or_else(|| {
+            let trace = fresh();
+            known.push(Rc::clone(&trace));
+            trace
+        })
+    }
+
+    /// A handler's own replies, and those that the error handler makes of what it throws.
+    fn replies(&mut self, trace: &Trace<'a>, entry: &Entry<'a>, route: Route<'a>) -> Vec<Reply<'a>> {
+        let mut replies = trace.replies.clone();
+        for &error in &trace.thrown {
+            let key = (entry.on_error.and_then(Value::identity), error.identity());
+            replies.extend(&*self.errors.entry(key).or_insert_with(|| error_replies(self.ev, error, entry, route)));
+        }
+        replies
+    }
+}
+
+fn blank<'a>(entry: &Entry<'a>, method: &'static str, segments: &[Segment<'a>]) -> Endpoint<'a> {
+    let parameters = segments.iter().filter_map(|segment| match *segment {
+        Segment::Parameter { name, pattern, .. } => Some((name.to_owned(), pattern.map(path::anchored))),
+        _ => None,
+    });
+    Endpoint {
+        method,
+        path: path::write(segments, "{", "}"),
+        parameters: parameters.collect(),
+        site: entry.site,
+        comment: entry.comment,
+        is_conditional: entry.is_conditional,
+        declared: Vec::new(),
+        reads: Vec::new(),
+        replies: Vec::new(),
+        credentials: Vec::new(),
+        guards: Vec::new(),
+    }
+}
+
+fn run<'a>(
+    ev: &Evaluator<'a>,
+    handler: Value<'a>,
+    route: Route<'a>,
+    earlier: &[Read<'a>],
+    site: Site<'a>,
+) -> Trace<'a> {
+    let call = Call::at(site, [Part::Context.into(), Part::Next.into()]);
+    exchange::trace(ev, route, earlier, site, || match handler {
+        Value::Foreign(made)
+            if is_hono(made) && made.package.starts_with("hono/") && !made.name.starts_with("upgrade") =>
+        {
+            ev.call(call.arg(1), &call);
+        }
+        // A package's wrapper, such as a tracer's, around the project's handler.
+        Value::Foreign(made) if let Some([.., inner @ Value::Function(_)]) = made.args => _ = ev.call(*inner, &call),
+        // An endpoint class of `chanfana`.
+        Value::Class(class) => {
+            let instance = ev.typical_instance(class);
+            middleware::declare(ev, ev.member(instance, "schema"), Value::Undefined, site);
+            ev.call_method(instance, "handle", &call);
+        }
+        _ => _ = ev.call(handler, &call),
+    })
+}
+
+fn error_replies<'a>(ev: &Evaluator<'a>, error: Value<'a>, entry: &Entry<'a>, route: Route<'a>) -> Vec<Reply<'a>> {
+    let own = ["status", "statusCode"].into_iter().flat_map(|key| exchange::statuses(ev, ev.member(error, key), 0));
+    let own: Vec<_> = own.filter(|status| status.is_some_and(|status| status >= 400)).collect();
+    let with_own = |content| own.iter().map(|&status| Reply { status, content, site: entry.site }).collect();
+    let Some(handler) = entry.on_error else {
+        let is_http_exception = matches!(ev.member(error, "getResponse"), Value::Native(_) | Value::Function(_));
+        return if is_http_exception { with_own(Some((TEXT, Schema::STRING))) } else { Vec::new() };
+    };
+    let call = Call::at(entry.site, [error, Part::Context.into()]);
+    let mut replies = exchange::trace(ev, route, &[], entry.site, || _ = ev.call(handler, &call)).replies;
+    if replies.iter().any(|reply| own.contains(&reply.status)) {
+        replies.retain(|reply| own.contains(&reply.status));
+    } else if replies.iter().all(|reply| reply.status.is_none()) {
+        return with_own(None);
+    }
+    // An error with no status of its own is a fault of the server, not an answer of this route.
+    replies.retain(|reply| reply.status.is_some_and(|status| status != 500 || !own.is_empty()));
+    replies
+}
+
+/// A guard as the source writes it: `requireAuth`, or `requireRole("admin")`.
+fn guard_name(middleware: Value<'_>) -> Option<String> {
+    match middleware {
+        Value::Native(Native::Middleware(Middleware::Authenticate { name, .. })) => Some((*name).to_owned()),
+        Value::Function(function) => match function.origin {
+            Some((callee, arguments)) => {
+                let written: Vec<_> = arguments.iter().filter_map(|argument| permission(*argument, 0)).collect();
+                let is_informative = !written.is_empty() && !is_secret(callee);
+                if is_informative {
+                    Some(format!("{callee}({})", written.join(", ")))
+                } else {
+                    Some(function.name.unwrap_or(callee).to_owned())
+                }
+            }
+            None => function.name.map(str::to_owned),
+        },
+        _ => None,
+    }
+}
+
+/// An argument that reads like a role or permission. Anything else might be a secret, and is never written.
+fn permission(value: Value<'_>, depth: usize) -> Option<String> {
+    let join = |parts: Vec<String>| Some(parts.join(", ")).filter(|_| !parts.is_empty() && depth < 3);
+    match value {
+        Value::Str(text)
+            if text.len() <= 48
+                && !is_secret(text)
+                && text.chars().all(|c| c.is_alphabetic() || "_-:./*".contains(c)) =>
+        {
+            Some(format!("\"{text}\""))
+        }
+        Value::Array(_) if depth < 3 => Some(format!(
+            "[{}]",
+            join(value.exact_items()?.into_iter().filter_map(|it| permission(it, depth + 1)).collect())?
+        )),
+        Value::Object(object) if depth < 3 => {
+            let properties = object.properties.borrow();
+            let names_right = |key: &str| {
+                depth > 0
+                    || ["perm", "role", "scope", "action", "resource"].iter().any(|it| key.to_lowercase().contains(it))
+            };
+            let written = properties
+                .iter()
+                .filter(|(key, it)| names_right(key) || matches!(it.value, Value::Array(_)) && !is_secret(key));
+            Some(format!(
+                "{{{}}}",
+                join(
+                    written
+                        .filter_map(|(key, it)| Some(format!("{key}: {}", permission(it.value, depth + 1)?)))
+                        .collect()
+                )?
+            ))
+        }
+        _ => None,
+    }
+}
+
+fn is_secret(word: &str) -> bool {
+    let word = word.to_lowercase();
+    let is_about_rights = ["permission", "role", "scope", ":"].iter().any(|it| word.contains(it));
+    !is_about_rights && ["secret", "token", "key", "password", "jwt", "auth"].iter().any(|it| word.contains(it))
+}

@@ -1,0 +1,122 @@
+//! zod 3 and 4: the functions that make schemas.
+
+mod methods;
+mod strings;
+
+pub(super) use methods::{call_method, is_parse, member, pipe};
+
+use super::Native;
+use crate::eval::{Call, Evaluator, Foreign, Value};
+use crate::schema::{Kind, Rest, Schema};
+
+/// Functions of the package that do not make a schema.
+const UTILITIES: &[&str] = &[
+    "config",
+    "setErrorMap",
+    "extendZodWithOpenApi",
+    "registry",
+    "toJSONSchema",
+    "treeifyError",
+    "flattenError",
+    "prettifyError",
+    "formatError",
+    "ZodError",
+];
+
+pub(super) fn call_foreign<'a>(ev: &Evaluator<'a>, callee: &'a Foreign<'a>, call: &Call<'a>) -> Option<Value<'a>> {
+    // Other packages pass zod on under its usual name.
+    let is_zod = callee.package.split('/').next() == Some("zod") || callee.chain().any(|link| link.name == "z");
+    if !is_zod
+        || UTILITIES.contains(&callee.name)
+        || callee.owner.is_some_and(|owner| owner.chain().any(|link| link.args.is_some()))
+    {
+        return None;
+    }
+    let is_legacy = is_legacy(ev, callee);
+    if let Some(schema) = construct(ev, callee, call, is_legacy) {
+        return Some(ev.schema(Schema { is_legacy, ..schema }));
+    }
+    // `z.optional(schema)` is `schema.optional()`.
+    let receiver = ev.alloc(Schema { is_legacy, ..*ev.schema_in(call.arg(0), call.site) });
+    Some(call_method(ev, receiver, callee.name, &Call::at(call.site, call.args.get(1..).unwrap_or_default())))
+}
+
+fn is_legacy<'a>(ev: &Evaluator<'a>, callee: &Foreign<'a>) -> bool {
+    let key = (std::ptr::from_ref(callee.importer).addr(), callee.package);
+    let major = |package| ev.project.major_version(&callee.importer.path, package);
+    *ev.models.legacy_zod.borrow_mut().entry(key).or_insert_with(|| match callee.package {
+        "zod/v3" => true,
+        "@hono/zod-openapi" if let Some(major) = major("@hono/zod-openapi") => major == 0,
+        package => !package.starts_with("zod/") && major("zod") == Some(3),
+    })
+}
+
+fn construct<'a>(ev: &Evaluator<'a>, callee: &Foreign<'a>, call: &Call<'a>, is_legacy: bool) -> Option<Schema<'a>> {
+    let (site, first) = (call.site, call.arg(0));
+    let schema_at = |index| ev.schema_in(call.arg(index), site);
+    let coerces = callee.owner_name() == "coerce";
+    Some(match callee.name {
+        "date" if callee.owner_name() != "iso" => *Schema::DATE,
+        "boolean" if coerces => {
+            Schema::BOOLEAN.noting(ev, Some("Any text counts as true, even \"false\": leave it out for false."))
+        }
+        "string" | "templateLiteral" => *Schema::STRING,
+        "number" | "float32" | "float64" => *Schema::NUMBER,
+        "int" | "int32" | "bigint" | "int64" => *Schema::INTEGER,
+        "uint32" | "uint64" => Schema::INTEGER.with(ev, "minimum", Value::Number(0.0)),
+        "boolean" => *Schema::BOOLEAN,
+        "stringbool" => Schema::STRING.noting(ev, Some("\"true\" or \"false\".")).piped(ev, Schema::BOOLEAN),
+        "null" => Schema::of(Kind::Null),
+        "undefined" | "void" => *Schema::ABSENT,
+        "never" => Schema::of(Kind::Never),
+        "any" | "unknown" => Schema { optional: is_legacy, ..*Schema::ANY },
+        "json" => *Schema::ANY,
+        "file" => Schema::of(Kind::File),
+        "instanceof" if matches!(first, Value::Foreign(Foreign { name: "File" | "Blob", .. })) => {
+            Schema::of(Kind::File)
+        }
+        "instanceof" | "custom" | "map" | "set" | "function" | "promise" | "symbol" | "nan" => {
+            Schema::ANY.inexact(ev, site, &format!("`z.{}` has no JSON Schema, so any value is allowed", callee.name))
+        }
+        "literal" if matches!(first, Value::Undefined) => *Schema::ABSENT,
+        "literal" if !matches!(first, Value::Array(_)) => {
+            ev.enum_schema(ev.array(vec![first], true), Schema::ANY, site)
+        }
+        "literal" | "nativeEnum" => ev.enum_schema(first, Schema::ANY, site),
+        "enum" => ev.enum_schema(first, Schema::STRING, site),
+        "object" => ev.object_schema(first, site),
+        "strictObject" => ev.object_schema(first, site).with_rest(Rest::Refused),
+        "looseObject" => ev.object_schema(first, site).with_rest(Rest::Typed(Schema::ANY)),
+        "array" => Schema::of(Kind::Array(schema_at(0))),
+        "tuple" => {
+            let rest = matches!(call.arg(1), Value::Native(Native::Schema(_))).then(|| schema_at(1));
+            ev.schema_of_list(first, site, |items| Kind::Tuple { items, rest })
+        }
+        "record" | "partialRecord" | "looseRecord" => {
+            let has_key = !matches!(call.arg(1), Value::Undefined | Value::Object(_) | Value::Str(_));
+            let key = if has_key && callee.name != "looseRecord" { schema_at(0) } else { Schema::STRING };
+            let exhaustive = callee.name == "record" && !is_legacy;
+            Schema::of(Kind::Record { key, value: schema_at(usize::from(has_key)), exhaustive })
+        }
+        "union" | "xor" => {
+            union(ev.schema_of_list(first, site, |options| Kind::Union { options, discriminator: None }))
+        }
+        "discriminatedUnion" => {
+            ev.schema_of_list(call.arg(1), site, |options| Kind::Union { options, discriminator: first.as_str() })
+        }
+        "intersection" => Schema::of(Kind::Intersection(ev.slice(&[schema_at(0), schema_at(1)]))),
+        "lazy" if let Value::Function(function) = first => *ev.deferred_schema(function),
+        "codec" => schema_at(0).piped(ev, schema_at(1)),
+        "transform" => Schema::ANY.piped(ev, Schema::ANY),
+        "preprocess" => {
+            schema_at(1).inexact(ev, site, "`preprocess` may accept more than the schema after it, which is given")
+        }
+        name => return strings::format(ev, Schema::STRING, name, call),
+    })
+}
+
+/// A union may be left out if one of its options may.
+fn union(schema: Schema<'_>) -> Schema<'_> {
+    let Kind::Union { options, .. } = schema.kind else { return schema };
+    Schema { optional: options.iter().any(|option| option.optional || option.default.is_some()), ..schema }
+}

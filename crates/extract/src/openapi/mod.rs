@@ -1,0 +1,135 @@
+//! Writes endpoints as an OpenAPI 3.1 document, in an order that depends on their paths alone.
+
+mod naming;
+mod operation;
+mod request;
+mod responses;
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::{Map, Value as Json, json};
+
+use crate::Coverage;
+use crate::eval::Evaluator;
+use crate::models::{Api, Endpoint};
+use crate::schema::{Renderer, Side};
+
+/// The methods that OpenAPI 3.1 has a place for, in the order that a path lists them.
+pub const METHODS: [&str; 8] = ["get", "post", "put", "patch", "delete", "head", "options", "trace"];
+
+/// What operations share while a document is written.
+struct Writer<'e, 'a> {
+    ev: &'e Evaluator<'a>,
+    renderer: Renderer<'e, 'a>,
+    /// The parts of the document that the source declares, merged.
+    declared: Json,
+    security_schemes: BTreeMap<String, Json>,
+    operation_ids: FxHashSet<String>,
+    coverage: Coverage,
+}
+
+pub fn document<'a>(ev: &Evaluator<'a>, api: &Api<'a>) -> (Json, Coverage) {
+    let mut renderer = Renderer::new(ev);
+    let mut declared = json!({});
+    for &(part, site) in &api.declared {
+        fill(&mut declared, renderer.constant(part, Side::Output, site).unwrap_or_default());
+    }
+    let schemes = declared["components"]["securitySchemes"].as_object().into_iter().flatten();
+    let security_schemes =
+        schemes.filter(|(_, it)| it["type"].is_string()).map(|(name, it)| (name.clone(), it.clone())).collect();
+    let mut writer = Writer {
+        ev,
+        renderer,
+        declared,
+        security_schemes,
+        operation_ids: FxHashSet::default(),
+        coverage: Coverage::default(),
+    };
+
+    let paths = writer.paths(&api.endpoints);
+    let mut document = json!({ "openapi": "3.1.0", "info": writer.info(api) });
+    if let Some(servers) = writer.servers(&paths) {
+        document["servers"] = servers;
+    }
+    if let Some(tags) = writer.declared["tags"].as_array().filter(|tags| tags.iter().all(|tag| tag["name"].is_string()))
+    {
+        document["tags"] = tags.clone().into();
+    }
+    document["paths"] = paths.into();
+
+    let Writer { renderer, declared, security_schemes, coverage, .. } = writer;
+    let mut components = json!({});
+    for (key, entries) in [("schemas", renderer.components), ("securitySchemes", security_schemes)] {
+        if !entries.is_empty() {
+            components[key] = entries.into_iter().collect();
+        }
+    }
+    fill(&mut components, declared["components"].clone());
+    if components != json!({}) {
+        document["components"] = components;
+    }
+    let route_files = api.endpoints.iter().map(|endpoint| endpoint.site.key().0).collect::<FxHashSet<_>>().len();
+    (document, Coverage { route_files, unresolved_schemas: renderer.unresolved.len(), ..coverage })
+}
+
+impl<'a> Writer<'_, 'a> {
+    fn paths(&mut self, endpoints: &[Endpoint<'a>]) -> Map<String, Json> {
+        // OpenAPI forbids two paths that differ only in the names of their parameters, so the first one names them.
+        let mut first_by_shape = FxHashMap::default();
+        let mut sorted = BTreeMap::new();
+        for endpoint in endpoints {
+            let first: &Endpoint<'a> = first_by_shape.entry(naming::shape(&endpoint.path)).or_insert(endpoint);
+            let key = (first.path.as_str(), METHODS.iter().position(|method| *method == endpoint.method));
+            let (kept, _) = sorted.entry(key).or_insert((endpoint, first));
+            if kept.site.key() != endpoint.site.key() {
+                let name = format!("{} {}", endpoint.method.to_uppercase(), endpoint.path);
+                self.ev.gap(
+                    endpoint.site,
+                    format!("{name} is registered more than once, and only the first is documented"),
+                );
+            }
+        }
+        let mut paths = Map::new();
+        for (endpoint, first) in sorted.into_values() {
+            paths.entry(&first.path).or_insert(json!({}))[endpoint.method] = self.operation(endpoint, first);
+        }
+        paths
+    }
+
+    /// What the source declares, or else what its package says. Never a folder's name, which differs between checkouts.
+    fn info(&self, api: &Api<'a>) -> Json {
+        let package = api.site.and_then(|site| self.ev.project.package_of(&site.module.path)).unwrap_or_default();
+        let text = |own: &str, packaged: &str| self.declared["info"][own].as_str().or(package[packaged].as_str());
+        let mut info = json!({ "title": text("title", "name").unwrap_or("API"), "version": text("version", "version").unwrap_or("0.0.0") });
+        if let Some(description) = text("description", "description").filter(|text| !text.is_empty()) {
+            info["description"] = description.into();
+        }
+        info
+    }
+
+    /// The declared servers, less any prefix that the paths already have.
+    fn servers(&self, paths: &Map<String, Json>) -> Option<Json> {
+        let servers = self.declared["servers"].as_array()?.iter().filter_map(|server| {
+            let url = server["url"].as_str()?.trim_end_matches('/');
+            let host_end = url.find("//").map_or(0, |at| at + 2);
+            let (origin, prefix) = url.split_at(url[host_end..].find('/').map_or(url.len(), |at| host_end + at));
+            let url = if paths.keys().any(|path| path.starts_with(prefix)) { origin } else { url };
+            let mut server = server.clone();
+            server["url"] = url.into();
+            (!url.is_empty()).then_some(server)
+        });
+        Some(servers.collect::<Vec<_>>()).filter(|servers| !servers.is_empty()).map(Json::from)
+    }
+}
+
+/// Adds to `target` whatever it lacks of `more`.
+fn fill(target: &mut Json, more: Json) {
+    let (Some(target), Json::Object(more)) = (target.as_object_mut(), more) else { return };
+    for (key, value) in more {
+        match target.get_mut(&key) {
+            Some(existing) => fill(existing, value),
+            None => _ = target.insert(key, value),
+        }
+    }
+}

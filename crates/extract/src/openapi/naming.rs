@@ -1,0 +1,21 @@
+//! Names that depend on one route alone, so that adding another never changes them.
+
+/// `get_projects_by_id` for `GET /api/projects/{id}`.
+pub fn operation_id(method: &str, path: &str) -> String {
+    let segments = path.strip_prefix("/api/").unwrap_or(path).replace('{', "by_");
+    let words = segments.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let id = std::iter::once(method).chain(words).collect::<Vec<_>>().join("_");
+    if id == method { format!("{method}_root") } else { id }
+}
+
+/// The first segment that names a resource.
+pub fn tag(path: &str) -> Option<&str> {
+    let is_version =
+        |segment: &str| segment.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    path.split('/').find(|segment| !matches!(*segment, "" | "api") && !segment.starts_with('{') && !is_version(segment))
+}
+
+/// A path without the names of its parameters.
+pub fn shape(path: &str) -> Vec<&str> {
+    path.split('/').map(|segment| if segment.starts_with('{') { "{}" } else { segment }).collect()
+}

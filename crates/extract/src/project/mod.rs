@@ -1,0 +1,192 @@
+//! The files of a project. All reading happens here, and never inside `node_modules`, so that a fresh checkout gives
+//! the same document as a working copy.
+
+mod packages;
+mod resolve;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use serde_json::Value as Json;
+
+pub use resolve::Target;
+
+use crate::Error;
+
+/// In the order that an import without an extension tries them.
+const EXTENSIONS: [&str; 8] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
+/// Source files larger than this are generated, and are refused.
+const MAX_FILE_BYTES: u64 = 16 << 20;
+/// Folders that hold no source of the API, wherever they are.
+const NEVER_SOURCE: &[&str] = &["node_modules", "__tests__", "__mocks__", "__fixtures__"];
+/// Folders that hold none when they are at the top of a package. Deeper down, `build` may well be a route.
+const NOT_SOURCE_AT_TOP: &[&str] =
+    &["dist", "build", "out", "coverage", "target", "vendor", "test", "tests", "e2e", "examples", "fixtures"];
+const ENTRY_NAMES: &[&str] = &["index", "main", "server", "app", "worker"];
+
+/// A file that evaluation starts from.
+pub struct Start {
+    pub path: PathBuf,
+    pub role: Role,
+}
+
+/// Why a file is started from, strongest reason first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// The user named it.
+    Named,
+    /// Its name, or its package, says that the program begins there.
+    Entry,
+    /// It mentions the framework.
+    Mention,
+}
+
+/// A source folder or entry file, with the workspace around it.
+pub struct Project {
+    source: PathBuf,
+    /// What reported paths are relative to.
+    base: PathBuf,
+    read: RefCell<BTreeSet<PathBuf>>,
+    configs: RefCell<FxHashMap<PathBuf, Option<Rc<Json>>>>,
+    aliases: RefCell<FxHashMap<PathBuf, Rc<resolve::Aliases>>>,
+    workspace: OnceCell<FxHashMap<String, PathBuf>>,
+}
+
+impl Project {
+    pub fn open(given: &Path) -> Result<Self, Error> {
+        let source = fs_err::canonicalize(given)?;
+        let base = if source.is_dir() {
+            fs_err::read_dir(given)?;
+            &source
+        } else if is_script(&source) {
+            let package = ancestors(&source).find(|folder| is_package(folder));
+            package.or(source.parent()).unwrap_or(&source)
+        } else {
+            return Err(Error::NotSource(given.to_owned()));
+        };
+        Ok(Self {
+            base: base.to_owned(),
+            source,
+            read: RefCell::default(),
+            configs: RefCell::default(),
+            aliases: RefCell::default(),
+            workspace: OnceCell::new(),
+        })
+    }
+
+    /// The entry file, or else the folder's likely entries followed by the other files that `mentions` accepts.
+    pub fn starts(&self, mentions: fn(&str) -> bool) -> Vec<Start> {
+        if !self.source.is_dir() {
+            return vec![Start { path: self.source.clone(), role: Role::Named }];
+        }
+        let mut starts = Vec::new();
+        walk(&self.source, usize::MAX, &mut |path| {
+            if !is_script(path) || is_test_or_declaration(path) {
+                return;
+            }
+            let role = if self.is_entry(path) {
+                Role::Entry
+            } else if self.text(path).is_ok_and(|text| mentions(&text)) {
+                Role::Mention
+            } else {
+                return;
+            };
+            starts.push(Start { path: path.to_owned(), role });
+        });
+        starts.sort_by_key(|start| start.role);
+        starts
+    }
+
+    fn is_entry(&self, path: &Path) -> bool {
+        let (Some(folder), Some(stem)) = (path.parent(), path.file_stem()) else { return false };
+        let is_top = |folder: &Path| folder == self.source || self.manifest(folder).is_some();
+        ENTRY_NAMES.iter().any(|name| stem.eq_ignore_ascii_case(name))
+            && (is_top(folder) || folder.ends_with("src") && folder.parent().is_some_and(is_top))
+    }
+
+    pub fn text(&self, path: &Path) -> io::Result<String> {
+        self.read.borrow_mut().insert(path.to_owned());
+        if std::fs::metadata(path)?.len() > MAX_FILE_BYTES {
+            return Err(io::Error::other(format!("it is larger than {} MB", MAX_FILE_BYTES >> 20)));
+        }
+        let bytes = std::fs::read(path)?;
+        Ok(String::from_utf8_lossy(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes)).into_owned())
+    }
+
+    /// A JSON file that may have comments, if it is there and well-formed.
+    fn config(&self, path: PathBuf) -> Option<Rc<Json>> {
+        let mut configs = self.configs.borrow_mut();
+        let config = configs.entry(path).or_insert_with_key(|path| {
+            let mut text = path.is_file().then(|| self.text(path).ok())??;
+            json_strip_comments::strip(&mut text).ok()?;
+            serde_json::from_str(&text).ok().map(Rc::new)
+        });
+        config.clone()
+    }
+
+    pub fn files_read(&self) -> Vec<PathBuf> {
+        self.read.borrow().iter().cloned().collect()
+    }
+
+    /// `path` as reports show it.
+    pub fn relative(&self, path: &Path) -> String {
+        let shared = self.base.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+        let up = self.base.components().skip(shared).map(|_| "..".into());
+        let down = path.components().skip(shared).map(|name| name.as_os_str().to_string_lossy());
+        up.chain(down).collect::<Vec<_>>().join("/")
+    }
+}
+
+pub fn is_script(path: &Path) -> bool {
+    path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
+
+fn is_package(folder: &Path) -> bool {
+    packages::MANIFESTS.iter().any(|name| folder.join(name).is_file())
+}
+
+fn is_test_or_declaration(path: &Path) -> bool {
+    let kind = path.file_stem().map(Path::new).and_then(Path::extension);
+    kind.is_some_and(|kind| ["test", "spec", "e2e", "bench", "stories", "d", "min"].iter().any(|known| kind == *known))
+}
+
+/// `path` and the folders above it, as far as the top of its repository.
+fn ancestors(path: &Path) -> impl Iterator<Item = &Path> {
+    std::iter::successors(Some(path), |folder| folder.parent().filter(|_| !folder.join(".git").exists()))
+}
+
+/// Visits files in the order of their names. Links to folders are not followed, so it ends.
+fn walk(folder: &Path, depth: usize, visit: &mut dyn FnMut(&Path)) {
+    let mut entries: Vec<_> = std::fs::read_dir(folder).into_iter().flatten().flatten().collect();
+    entries.sort_by_cached_key(std::fs::DirEntry::file_name);
+    for entry in entries {
+        let name = entry.file_name();
+        let name = name.to_string_lossy();
+        if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            visit(&entry.path());
+        } else if !(depth == 0
+            || name.starts_with('.')
+            || NEVER_SOURCE.contains(&&*name)
+            || NOT_SOURCE_AT_TOP.contains(&&*name) && is_package(folder))
+        {
+            walk(&entry.path(), depth - 1, visit);
+        }
+    }
+}
+
+/// Joins without leaving `.` or `..` in the result, so that one file has one path.
+fn join(folder: &Path, relative: &str) -> PathBuf {
+    let mut path = folder.to_owned();
+    for component in Path::new(relative).components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => _ = path.pop(),
+            name => path.push(name),
+        }
+    }
+    path
+}

@@ -1,0 +1,96 @@
+//! What extraction tells its user besides the document.
+
+use std::fmt::{self, Display};
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+/// Something in the source that the document leaves out.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Gap {
+    /// Relative to the project folder (for an entry file, to its package), with `/` between names.
+    pub file: String,
+    /// Counted from 1.
+    pub line: usize,
+    /// What is missing, and why.
+    pub reason: String,
+}
+
+impl Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}: {}", self.file, self.line, self.reason)
+    }
+}
+
+/// How much of an API was understood.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Coverage {
+    /// Operations in the document.
+    pub routes: usize,
+    /// Files that register them.
+    pub route_files: usize,
+    /// Operations with a summary or description.
+    pub described: usize,
+    /// Operations that take a body.
+    pub bodies: usize,
+    /// Those of them whose body has a schema or a stated type.
+    pub typed_bodies: usize,
+    /// Places where a schema, or a part of one, could not be evaluated.
+    pub unresolved_schemas: usize,
+    /// Operations that answer a success with JSON.
+    pub json_responses: usize,
+    /// Those of them whose top-level keys or type are known.
+    pub envelopes: usize,
+    /// Gaps reported.
+    pub gaps: usize,
+}
+
+impl Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let routes = counted(self.routes, "route");
+        let files = counted(self.route_files, "file");
+        writeln!(f, "{routes} in {files}, {} described; {}", self.described, counted(self.gaps, "gap"))?;
+        write!(f, "request bodies typed: {} of {}; ", self.typed_bodies, self.bodies)?;
+        write!(f, "JSON response envelopes found: {} of {}; ", self.envelopes, self.json_responses)?;
+        write!(f, "schemas unresolved: {}", self.unresolved_schemas)
+    }
+}
+
+/// Why there is no document.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The source could not be opened. The message names the path.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// The source is some other kind of file.
+    #[error("{} is neither a folder nor a TypeScript or JavaScript file", .0.display())]
+    NotSource(PathBuf),
+    /// The source was read, and registers no route that could be followed.
+    #[error("no Hono routes found in {}\n{}", .path.display(), attempts(.tried, .gaps))]
+    NoRoutes {
+        /// The source as it was given.
+        path: PathBuf,
+        /// The files that evaluation started from.
+        tried: Vec<String>,
+        /// What stood in the way, syntax errors included.
+        gaps: Vec<Gap>,
+    },
+}
+
+fn attempts(tried: &[String], gaps: &[Gap]) -> String {
+    const SHOWN: usize = 10;
+    let mut lines = vec![match tried.len() {
+        0 => "no file there mentions Hono or has the name of an entry file, such as src/index.ts".to_owned(),
+        1..=SHOWN => format!("tried {}", tried.join(", ")),
+        all => format!("tried {} and {} more", tried[..SHOWN].join(", "), all - SHOWN),
+    }];
+    lines.extend(gaps.iter().take(SHOWN).map(Gap::to_string));
+    lines.push("name the file that creates or serves the Hono app, or a folder that holds it".to_owned());
+    lines.join("\n")
+}
+
+/// `1 route`, `2 routes`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
