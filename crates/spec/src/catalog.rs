@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use crate::document::Document;
+use crate::text::{Reader, Text};
 use crate::{Error, Finding, Head, Operation, Outline, lower};
 
 /// The operations of one document.
@@ -18,12 +19,18 @@ impl Catalog {
 
     /// Puts a catalog together again from its [`json`](Self::json) and [`outline`](Self::outline).
     pub fn restore(json: String, outline: Outline) -> Self {
-        Self { document: Arc::new(Document::new(json, outline.anchors.clone())), outline }
+        Self { document: Arc::new(Document::new(json.into(), outline.anchors.clone())), outline }
+    }
+
+    /// The same, for JSON of `length` bytes of which only the parts that get used are ever read.
+    pub fn restore_lazily(length: usize, reader: Reader, outline: Outline) -> Self {
+        let text = Text::in_pieces(length, reader, outline.anchors.places());
+        Self { document: Arc::new(Document::new(text, outline.anchors.clone())), outline }
     }
 
     /// The whole document as JSON, in its own dialect.
     pub fn json(&self) -> &str {
-        &self.document.text
+        self.document.text()
     }
 
     pub fn outline(&self) -> &Outline {

@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::json::{Json, Object};
 use crate::schema::Facts;
+use crate::text::Text;
 
 const MAX_REFERENCE_CHAIN: usize = 32;
 
@@ -40,6 +41,10 @@ impl Anchors {
         Self(anchors)
     }
 
+    pub fn places(&self) -> impl Iterator<Item = Span> {
+        self.0.iter().map(|(_, span)| *span)
+    }
+
     fn get(&self, pointer: &str) -> Option<Span> {
         let index = self.0.binary_search_by_key(&xxh3_64(pointer.as_bytes()), |&(hash, _)| hash).ok()?;
         Some(self.0[index].1)
@@ -47,22 +52,26 @@ impl Anchors {
 }
 
 pub(crate) struct Document {
-    pub text: String,
+    text: Text,
     anchors: Anchors,
     lowered: Mutex<HashMap<Span, Arc<Facts>>>,
 }
 
 impl Document {
-    pub fn new(text: String, anchors: Anchors) -> Self {
+    pub fn new(text: Text, anchors: Anchors) -> Self {
         Self { text, anchors, lowered: Mutex::default() }
     }
 
+    pub fn text(&self) -> &str {
+        self.text.whole()
+    }
+
     pub fn at(&self, span: Span) -> Json<'_> {
-        Json(self.text.get(span.start..span.end).unwrap_or("null"))
+        self.text.at(span)
     }
 
     pub fn span(&self, node: Json) -> Span {
-        Span::of(node, &self.text)
+        self.text.span(node)
     }
 
     /// The schemas that have been lowered so far.

@@ -16,6 +16,7 @@ mod read;
 mod render;
 mod scan;
 mod schema;
+mod text;
 
 pub mod names;
 pub mod prose;
@@ -31,3 +32,4 @@ pub use outline::{Head, Info, OAuthFlow, OAuthGrant, Outline, Scheme, SchemeKind
 pub use read::{Bundle, Limits, apply_overlay, parse, to_json};
 pub use render::{Signature, UnknownField, input_schema, returns, type_text};
 pub use schema::{Bound, Extra, Facts, Field, Schema, Side, Type};
+pub use text::Reader;

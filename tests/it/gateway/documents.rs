@@ -106,3 +106,22 @@ fn a_running_server_announces_a_changed_document() {
     assert_eq!(client.receive()["method"], "notifications/tools/list_changed");
     assert_eq!(client.tools()[2]["name"], "get_ame");
 }
+
+#[test]
+fn a_large_document_outlives_damage_to_its_source_or_to_its_cached_copy() {
+    let sandbox = Sandbox::new();
+    let operation = |n| json!({"get": {"description": "Words. ".repeat(100), "parameters": [{"$ref": "#/components/parameters/P"}, {"name": format!("own{n}"), "in": "query"}]}});
+    let mut api = document("/", (0..600).map(|n| (format!("/r{n}"), operation(n))).collect());
+    api["components"] = json!({"parameters": {"P": {"name": "共有", "in": "query", "schema": {"enum": ["a"]}}}});
+    let source = sandbox.write("api.json", api.to_string());
+    let cold = sandbox.run(&["describe", "api.json", "get_r599"]).ok();
+    let mut cached =
+        std::fs::read_dir(sandbox.path().join("state/cache/documents")).unwrap().map(|file| file.unwrap().path());
+    let copy = cached.find(|path| path.extension().is_some_and(|ending| ending == "json")).unwrap();
+    for damaged in [copy, source] {
+        let mut client = sandbox.mcp(&["api.json"]);
+        std::fs::write(&damaged, api.to_string().replace('{', "[")).unwrap();
+        assert_eq!(client.tool("describe_operation", json!({"operation": "get_r599"})).unwrap() + "\n", cold);
+        std::fs::write(&damaged, api.to_string()).unwrap();
+    }
+}

@@ -47,12 +47,23 @@ impl Cache {
 
     pub fn put(&self, kind: &str, key: u128, value: &impl Serialize) {
         let Ok(payload) = postcard::to_stdvec(value) else { return };
+        self.write(kind, key, &[&xxh3_64(&payload).to_le_bytes(), &payload]);
+    }
+
+    fn write(&self, kind: &str, key: u128, parts: &[&[u8]]) {
         apilens_store::prune(&self.folder, MAX_AGE, MAX_BYTES);
-        if let Err(error) =
-            apilens_store::write_atomically(&self.path(kind, key), &[&xxh3_64(&payload).to_le_bytes(), &payload])
-        {
+        if let Err(error) = apilens_store::write_atomically(&self.path(kind, key), parts) {
             tracing::debug!("cannot cache the {kind}: {error}");
         }
+    }
+
+    /// A document's text as it was when it was hashed. Its reader checks it.
+    pub(super) fn json_copy(&self, key: u128) -> Option<std::fs::File> {
+        std::fs::File::open(self.path("json", key)).ok()
+    }
+
+    pub(super) fn keep_json_copy(&self, key: u128, json: &str) {
+        self.write("json", key, &[json.as_bytes()]);
     }
 
     fn path(&self, kind: &str, key: u128) -> PathBuf {

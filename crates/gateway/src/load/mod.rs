@@ -1,5 +1,6 @@
 //! From a source to its catalog.
 
+mod blocks;
 mod cache;
 mod local;
 mod remote;
@@ -22,10 +23,13 @@ pub(crate) use local::{Stamp, read_bytes};
 use crate::config::{ApiConfig, Source};
 use crate::wire::without_secrets;
 use crate::{Error, Http};
+use blocks::Blocks;
 use remote::Remote;
 
 /// A document may be spread over at most this many files.
 const MAX_FILES: usize = 10_000;
+/// A smaller document is read whole as quickly.
+const WORTH_A_COPY_BYTES: usize = 256 << 10;
 /// How long a catalog is looked for, where a URL gave no document.
 const SITE_PATIENCE: Duration = Duration::from_secs(8);
 
@@ -70,10 +74,16 @@ async fn load_document(api: &ApiConfig, home: &Home, http: &Http) -> Result<Load
         is_partial: false,
     };
     let failed = |reason| Error::source(&api.source, reason);
-    let (text, location, findings) = loader.root().await.map_err(failed)?;
-    let (catalog, key) = loader.catalog(text, &location, findings).await.map_err(failed)?;
+    let ((catalog, key), url) = match loader.cached_file() {
+        Some(cached) => (cached, None),
+        None => {
+            let (text, location, findings) = loader.root().await.map_err(failed)?;
+            let catalog = loader.catalog(text, &location, findings).await.map_err(failed)?;
+            (catalog, (location.scheme() != "file").then_some(location))
+        }
+    };
     let Loader { files, warnings, is_partial, .. } = loader;
-    Ok(Loaded { catalog, key, url: (location.scheme() != "file").then_some(location), files, warnings, is_partial })
+    Ok(Loaded { catalog, key, url, files, warnings, is_partial })
 }
 
 struct Loader<'a> {
@@ -90,6 +100,23 @@ struct Loader<'a> {
 type Dependency = (Url, Option<u128>);
 
 impl Loader<'_> {
+    /// A large JSON file that has been seen before, without holding its text in memory.
+    fn cached_file(&mut self) -> Option<(Catalog, u128)> {
+        let Source::Path(path) = &self.api.source else { return None };
+        let stamp = Some(Stamp::now(path)).filter(|_| self.api.options.overlay.is_empty())?;
+        let (blocks, source) = Blocks::of_file(path, self.limits.bytes)?;
+        let copy = self.cache.json_copy(blocks.key())?;
+        let key = self.key(&blocks, &[], &[]);
+        let entry = self.cache.catalog(key).filter(|entry| entry.json.is_none())?;
+        self.files.push(stamp);
+        let key = hash_of(&(key, &entry.dependencies));
+        Some((Catalog::restore_lazily(blocks.length, blocks.reader([copy, source]), entry.outline), key))
+    }
+
+    fn key(&self, text: &Blocks, overlays: &[(PathBuf, String)], findings: &[Finding]) -> u128 {
+        hash_of(&(text.key(), overlays, findings, self.limits.nesting))
+    }
+
     async fn root(&mut self) -> Result<(String, Url, Vec<Finding>), String> {
         let path = match &self.api.source {
             Source::Path(path) => path,
@@ -128,8 +155,8 @@ impl Loader<'_> {
             let overlay = self.read(path).map_err(|reason| format!("overlay {}: {reason}", path.display()))?;
             overlays.push((path.clone(), overlay));
         }
-        let text_hash = xxh3_128(text.as_bytes());
-        let key = hash_of(&(text_hash, &overlays, &findings, self.limits.nesting));
+        let blocks = Blocks::of_text(&text);
+        let key = self.key(&blocks, &overlays, &findings);
 
         if let Some(entry) = self.cache.catalog(key)
             && self.are_unchanged(&entry.dependencies, &entry.location, location).await
@@ -149,7 +176,10 @@ impl Loader<'_> {
             }
             json = self.bundle(document, location, &mut dependencies, &mut findings).await.to_string();
         }
-        let is_rewritten = xxh3_128(json.as_bytes()) != text_hash;
+        let is_rewritten = json.len() != blocks.length || Blocks::of_text(&json).key() != blocks.key();
+        if !is_rewritten && location.scheme() == "file" && json.len() > WORTH_A_COPY_BYTES {
+            self.cache.keep_json_copy(blocks.key(), &json);
+        }
         let catalog = Catalog::new(json, findings).map_err(|error| error.to_string())?;
         self.cache.keep_catalog(key, &catalog, is_rewritten, &without_secrets(location), &dependencies);
         Ok((catalog, hash_of(&(key, &dependencies))))

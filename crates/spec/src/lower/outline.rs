@@ -17,7 +17,7 @@ const MAX_SUMMARY_BYTES: usize = 200;
 pub(crate) fn outline(json: String, mut findings: Vec<Finding>) -> Result<(Document, Outline), Error> {
     let places = places(&json)?;
     let anchors = Anchors::new(places.iter().map(|(pointer, span)| (&**pointer, *span)));
-    let document = Document::new(json, anchors.clone());
+    let document = Document::new(json.into(), anchors.clone());
 
     let mut heads = heads(&document, &mut findings);
     if heads.is_empty() {
@@ -151,7 +151,7 @@ fn find_dangling_references(
     let mut by_start: Vec<_> = heads.iter().collect();
     by_start.sort_unstable_by_key(|head| head.span.start);
     let (mut resolves, mut reported) = (HashMap::new(), HashSet::new());
-    for (at, reference) in references(&document.text).filter(|(_, reference)| reference.starts_with('#')) {
+    for (at, reference) in references(document.text()).filter(|(_, reference)| reference.starts_with('#')) {
         if document.is_anchor(&reference)
             || *resolves.entry(reference.clone()).or_insert_with(|| document.target(&reference).is_some())
         {
