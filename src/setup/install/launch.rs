@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use apilens_gateway::{Config, is_secret_header_line};
+use anyhow::{Context, Result, anyhow};
+use apilens_gateway::{Config, is_secret_header_line, read_text};
 use indexmap::IndexMap;
 use url::{Position, Url};
 
@@ -64,7 +64,8 @@ impl Builder {
         let is_url = web_url(source).is_some();
         if !is_url && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) {
             // Not checked as a whole, since its variables need only be set where the host runs.
-            let text = fs_err::read_to_string(path)?;
+            let text = read_text(path, options.parsed.document_limits().bytes);
+            let text = text.map_err(|reason| anyhow!("cannot use {source}: {reason}"))?;
             for name in toml::variables(&text).with_context(|| format!("cannot use {source}"))? {
                 self.refer(&name, format!("as {source} uses it"), String::new());
             }

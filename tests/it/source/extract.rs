@@ -1,0 +1,73 @@
+//! The `extract` command. What it finds in source is tested in its own crate.
+
+use super::{BROKEN, orders, write_project};
+use crate::support::{Sandbox, assert_has};
+
+const WRITE: [&str; 4] = ["extract", "shop", "-o", "docs/api.json"];
+const CHECK: [&str; 5] = ["extract", "shop", "-o", "docs/api.json", "--check"];
+
+fn project() -> Sandbox {
+    let sandbox = Sandbox::new();
+    write_project(&sandbox, "shop");
+    sandbox
+}
+
+#[test]
+fn the_document_goes_to_stdout_and_the_account_to_stderr() {
+    let sandbox = project();
+    let unknowable = "orders.get(process.env.ROUTE, (c) => c.text('hi'));";
+    sandbox.write("shop/src/orders.ts", orders(&[]) + unknowable);
+    let run = sandbox.run(&["extract", "shop"]);
+    assert_has(&run.stderr, &["warning: src/orders.ts:11: ", "2 routes in 2 files"]);
+    let printed = run.ok();
+    assert_has(&printed, &["\"openapi\": \"3.1", "\"/orders\""]);
+
+    assert_eq!(sandbox.run(&WRITE).ok(), "");
+    assert_eq!(sandbox.read("docs/api.json"), printed);
+    assert_eq!(sandbox.path().join("docs").read_dir().unwrap().count(), 1);
+    let report = sandbox.run(&[&CHECK[..], &["--json"]].concat()).json();
+    assert_eq!((report["coverage"]["routes"].as_u64(), report["gaps"][0]["line"].as_u64()), (Some(2), Some(11)));
+}
+
+#[test]
+fn check_lists_what_changed_and_writes_nothing() {
+    let sandbox = project();
+    assert_has(&sandbox.run(&CHECK).stdout, &["does not exist"]);
+    sandbox.run(&CHECK).failed(1);
+    sandbox.run(&WRITE).ok();
+    let reformatted = format!("\u{FEFF}{}", sandbox.read("docs/api.json").replace('\n', "\r\n "));
+    sandbox.write("docs/api.json", &reformatted);
+    sandbox.run(&CHECK).ok();
+    sandbox.run(&WRITE).ok();
+
+    sandbox.write("shop/src/orders.ts", orders(&["late"]).replace("sku", "item"));
+    let stale = sandbox.run(&CHECK);
+    assert_has(&stale.stdout, &["added GET /orders/late", "changed POST /orders", "sku"]);
+    assert_has(&stale.failed(1), &["out of date"]);
+    assert_eq!(sandbox.read("docs/api.json"), reformatted);
+}
+
+#[test]
+fn a_syntax_error_or_no_routes_never_costs_the_document() {
+    let sandbox = project();
+    sandbox.run(&WRITE).ok();
+    let whole = sandbox.read("docs/api.json");
+    sandbox.write("shop/src/orders.ts", BROKEN);
+    assert_has(&sandbox.run(&WRITE).failed(1), &["left as it is", "src/orders.ts:2"]);
+    sandbox.run(&CHECK).failed(1);
+    assert_has(&sandbox.run(&["extract", "shop"]).stderr, &["routes may be missing"]);
+
+    sandbox.write("shop/src/orders.ts", "");
+    sandbox.write("shop/src/index.ts", "");
+    assert_has(&sandbox.run(&WRITE).failed(1), &["no Hono routes"]);
+    assert_eq!(sandbox.read("docs/api.json"), whole);
+}
+
+#[test]
+fn the_source_is_never_the_output() {
+    let sandbox = project();
+    for output in ["shop/src/index.ts", "shop/package.json", "shop"] {
+        assert_has(&sandbox.run(&["extract", "shop", "-o", output]).failed(2), &["part of the source"]);
+    }
+    assert_has(&sandbox.run(&["extract", "gone"]).failed(1), &["gone"]);
+}
