@@ -36,6 +36,7 @@ fn description(subject: &Subject) -> Vec<(Rule, String)> {
     if text.is_empty() {
         return vec![(Rule::MissingDescription, "it has no description".into())];
     }
+    let opening = if subject.summary.is_empty() { text } else { &subject.summary };
     let faults = [
         (Rule::ShortDescription, wording::is_one_sentence(text)),
         (Rule::NoReturns, !subject.declares_result && wording::is_silent_on_result(text)),
@@ -44,7 +45,7 @@ fn description(subject: &Subject) -> Vec<(Rule, String)> {
     faults
         .into_iter()
         .filter(|(_, holds)| *holds)
-        .map(|(rule, _)| (rule, format!("\"{}\"", shorten(text, 70))))
+        .map(|(rule, _)| (rule, format!("\"{}\"", shorten(opening, 70))))
         .collect()
 }
 
@@ -53,7 +54,8 @@ fn design(subject: &Subject) -> Vec<(Rule, String)> {
     if wording::is_vague_tool(&subject.name) {
         faults.push((Rule::VagueName, "its name does not say what it acts on".into()));
     }
-    if subject.reads_list && !subject.arguments.iter().any(|argument| wording::is_bound(&argument.name)) {
+    let is_bound = |name: &str| wording::is_bound(name) || last_part(name) == "ids";
+    if subject.reads_list && !subject.arguments.iter().any(|argument| is_bound(&argument.name)) {
         faults.push((Rule::UnboundedList, "no argument limits or pages the list".into()));
     }
     for argument in &subject.arguments {
@@ -66,15 +68,19 @@ fn design(subject: &Subject) -> Vec<(Rule, String)> {
         }
     }
     let all = || subject.arguments.iter().chain(&subject.fields);
-    let names: HashSet<_> = all().filter_map(|argument| argument.name.rsplit('.').next()).collect();
+    let names: HashSet<_> = all().map(|argument| last_part(&argument.name)).collect();
     for argument in all().filter(|argument| argument.is_open) {
         // "Give one of `path` or `url`" speaks of arguments, not of values.
         let values = wording::listed_values(&argument.description);
-        if let Some(values) = values.filter(|values| !values.iter().all(|value| names.contains(value))) {
+        if let Some(values) = values.filter(|values| !values.iter().all(|value| names.contains(last_part(value)))) {
             faults.push((Rule::EnumInProse, format!("`{}` takes {}", argument.name, some_of(&values, 5))));
         }
     }
     faults
+}
+
+fn last_part(path: &str) -> &str {
+    path.rsplit_once('.').map_or(path, |(_, last)| last)
 }
 
 /// Tools with the same gist in their summaries or in their names. Each is set against the first of its kind.

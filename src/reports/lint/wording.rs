@@ -5,11 +5,13 @@ use apilens_spec::prose::first_sentence;
 
 const VAGUE_ARGUMENTS: &str = "id ids uid user q s t n k v p data value val item obj object thing input info param \
     params arg args payload str num flag opt opts tmp foo";
-const VAGUE_TOOLS: &str = "get set list do run call exec execute process handle handler invoke action tool function \
-    helper util main data item object thing info request api operation";
-const BOUNDS: &str = "limit page pages pagesize perpage offset cursor skip top max maxresults count size rows first \
-    last take after marker continuation next budget";
-const SAYS_WHEN: &str = "use useful when whenever before after instead prefer unless if lets allows enables helps";
+const VAGUE_TOOLS: &str =
+    "get set list do run call exec execute process handle handler invoke tool helper util main data info thing stuff";
+const BOUNDS: &str = "limit page pages pagesize perpage offset cursor marker continuation maxresults";
+/// These bound a list only by themselves or beside each other: `max_count` does, and `max_price` does not.
+const WEAK_BOUNDS: &str = "skip top max count size rows first last take after next num budget";
+const BESIDE_BOUNDS: &str = "query body start starting token results items records keys id";
+const SAYS_WHEN: &str = "used useful when whenever before after instead prefer unless if lets allows enables helps";
 const SAYS_RESULT: &str =
     "return returns returned returning responds response result results output outputs gives yields";
 const SMALL_WORDS: &str = "a an the of to for and with by is this it its in on all";
@@ -24,7 +26,8 @@ const SYNONYMS: [&str; 5] = [
 /// Words after which allowed values follow, and words that may stand between.
 const BEFORE_VALUES: &str = "values options choices either be";
 const FILLERS: &str = "are is one of the following either any set to";
-const BEFORE_EXAMPLES: &str = "example examples e.g eg like such include includes including instance";
+/// After these, the rest of a sentence gives examples, a pattern or a condition.
+const BEFORE_OTHER_LISTS: &str = "example examples e.g eg like such include includes including instance format when if";
 
 pub fn is_among(words: &str, word: &str) -> bool {
     words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
@@ -41,7 +44,8 @@ pub fn mentions(text: &str, name: &str) -> bool {
 /// The name without the `query.` or `body.` that tells it from a namesake.
 pub fn is_vague_argument(name: &str) -> bool {
     let place = name.split_once('.').filter(|(place, _)| is_among("path query header cookie body", place));
-    is_among(VAGUE_ARGUMENTS, place.map_or(name, |(_, bare)| bare).trim_end_matches(|c: char| c.is_ascii_digit()))
+    let bare = place.map_or(name, |(_, bare)| bare);
+    is_among(VAGUE_ARGUMENTS, bare.strip_suffix(|c: char| c.is_ascii_digit()).unwrap_or(bare))
 }
 
 pub fn is_vague_tool(name: &str) -> bool {
@@ -51,8 +55,9 @@ pub fn is_vague_tool(name: &str) -> bool {
 /// Whether an argument limits how much comes back.
 pub fn is_bound(name: &str) -> bool {
     let words = words(name);
-    words.iter().any(|word| is_among(BOUNDS, word))
-        && !words.iter().any(|word| is_among("name price amount date", word))
+    let has = |list| words.iter().any(|word| is_among(list, word));
+    has(BOUNDS)
+        || has(WEAK_BOUNDS) && words.iter().all(|word| is_among(WEAK_BOUNDS, word) || is_among(BESIDE_BOUNDS, word))
 }
 
 pub fn is_one_sentence(text: &str) -> bool {
@@ -67,7 +72,10 @@ fn is_english(text: &str) -> bool {
 }
 
 pub fn is_silent_on_use(text: &str) -> bool {
-    is_english(text) && !prose_words(text).any(|word| is_among(SAYS_WHEN, word))
+    let mut pairs = [""].into_iter().chain(prose_words(text)).zip(prose_words(text));
+    // "You need a token to use this" says nothing of when.
+    is_english(text)
+        && !pairs.any(|(earlier, word)| is_among(SAYS_WHEN, word) || is_among("use", word) && earlier != "to")
 }
 
 pub fn is_silent_on_result(text: &str) -> bool {
@@ -90,20 +98,24 @@ pub fn listed_values(text: &str) -> Option<Vec<&str>> {
     let tokens: Vec<_> =
         text.split_inclusive([' ', ',', '|']).map(str::trim).filter(|token| !token.is_empty()).collect();
     let bare = |at: usize| tokens[at].trim_matches(|c: char| !c.is_alphanumeric());
-    let (mut is_cued, mut is_example, mut at) = (false, false, 0);
+    let (mut is_cued, mut is_aside, mut at) = (false, false, 0);
     while at < tokens.len() {
         let is_filler = is_cued && is_among(FILLERS, bare(at)) && !is_quoted(tokens[at]);
         let (values, length) = if is_filler { (vec![], 0) } else { list_at(&tokens[at..], is_cued || at == 0) };
-        if values.len() > 1 && !is_example {
+        if values.len() > 1 && !is_aside {
             return Some(values);
         }
         at += length.max(1);
         let (token, word) = (tokens[at - 1], bare(at - 1));
         let is_one_of = word == "of" && at > 1 && is_among("one any more", bare(at - 2));
         is_cued = is_filler || is_one_of || is_among(BEFORE_VALUES, word) || token.ends_with(':');
-        is_example = is_among(BEFORE_EXAMPLES, word) || is_example && !token.ends_with('.');
+        is_aside = (is_among(BEFORE_OTHER_LISTS, word) || is_aside) && !ends_clause(token, word);
     }
     None
+}
+
+fn ends_clause(token: &str, word: &str) -> bool {
+    token.ends_with('.') && word != "e.g" || token.ends_with(':') && word == "format"
 }
 
 fn is_quoted(token: &str) -> bool {
@@ -136,6 +148,8 @@ fn list_at<'a>(tokens: &[&'a str], is_cued: bool) -> (Vec<&'a str>, usize) {
     let ends_sentence = is_closed || length == tokens.len();
     let is_list = match are_quoted {
         true => is_cued || has_or && ends_sentence,
+        // "Can be updated or deleted" has verbs.
+        false if values.len() == 2 && values.iter().all(|value| value.ends_with("ed")) => false,
         false => is_cued && ends_sentence && (has_or || values.len() > 2),
     };
     let is_complete = !values.iter().any(|value| is_among("etc more less higher later null empty omitted", value));
