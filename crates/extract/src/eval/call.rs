@@ -1,21 +1,11 @@
-//! Calls, and the policy that decides which are worth following.
+//! Calls: finds out what is called, and hands it to the function, built-in or model.
 
-use oxc_ast::ast::{self, Argument, ArrowFunctionBody, Expression};
+use oxc_ast::ast::{self, Argument, Expression};
 use oxc_span::GetSpan;
 
-use super::declare::Binding;
-use super::value::Code;
 use super::{Evaluator, Foreign, Function, Scope, Site, Value};
 use crate::models::{self, Native};
 use crate::schema::{Kind, Schema};
-
-const MAX_CALL_DEPTH: usize = 64;
-/// How often one function may be on the stack. Wrappers wrap themselves, and route trees are walked recursively.
-const MAX_REENTRIES: usize = 5;
-/// Steps that a handler spends on a call that cannot touch the request, for the sake of its result and its errors.
-const SIDE_FUEL: u32 = 1_500;
-/// A setup call that takes more steps than this and tells nothing is not followed again.
-const BARREN_STEPS: u32 = 2_000;
 
 /// The arguments of a call, and where it is written.
 pub struct Call<'a> {
@@ -33,47 +23,6 @@ impl<'a> Call<'a> {
 
     pub fn arg(&self, index: usize) -> Value<'a> {
         self.args.get(index).copied().unwrap_or(Value::Undefined)
-    }
-}
-
-pub(super) struct Frame<'a> {
-    code: usize,
-    called_from: Site<'a>,
-}
-
-impl<'a> Function<'a> {
-    pub fn site(&self) -> Site<'a> {
-        self.scope.site(match self.code {
-            Code::Plain(function) => function.span,
-            Code::Arrow(arrow) => arrow.span,
-        })
-    }
-
-    fn address(&self) -> usize {
-        match self.code {
-            Code::Plain(function) => std::ptr::from_ref(function).addr(),
-            Code::Arrow(arrow) => std::ptr::from_ref(arrow).addr(),
-        }
-    }
-
-    pub(super) fn parameters(&self) -> &'a ast::FormalParameters<'a> {
-        match self.code {
-            Code::Plain(function) => &function.params,
-            Code::Arrow(arrow) => &arrow.params,
-        }
-    }
-
-    pub(super) fn return_type(&self) -> Option<&'a ast::TSTypeAnnotation<'a>> {
-        match self.code {
-            Code::Plain(function) => function.return_type.as_deref(),
-            Code::Arrow(arrow) => arrow.return_type.as_deref(),
-        }
-    }
-
-    /// Arguments for a call that the source does not show: unknown where one is required.
-    pub fn unknown_arguments(&self) -> Vec<Value<'a>> {
-        let required = self.parameters().items.iter().take_while(|it| !it.optional && it.initializer.is_none());
-        required.map(|_| Value::Unknown).collect()
     }
 }
 
@@ -253,125 +202,5 @@ impl<'a> Evaluator<'a> {
             }
         }
         Value::Unknown
-    }
-
-    /// Calls a function of the project, as far as that is worth its cost.
-    pub(super) fn invoke(&self, function: &'a Function<'a>, this: Value<'a>, call: &Call<'a>) -> Value<'a> {
-        let (code, serving) = (function.address(), self.now().serving);
-        let stated = self.annotation(function.return_type(), function.scope);
-        let matters = call.args.iter().any(|argument| self.may_matter(*argument, 2))
-            || serving && function.scope.chain().any(Scope::holds_request);
-        let skipped = stated.map_or(Value::Unknown, Value::Typed);
-        let (depth, reentries) = {
-            let stack = self.stack.borrow();
-            (stack.len(), stack.iter().filter(|frame| frame.code == code).count())
-        };
-        let is_recursing = reentries >= if matters || !serving { MAX_REENTRIES } else { 1 };
-        if depth >= MAX_CALL_DEPTH || is_recursing || !matters && self.barren.borrow().contains(&code) {
-            return skipped;
-        }
-
-        let (fuel, effects) = (self.fuel.get(), self.effects.get());
-        let allowance = if serving && !matters { fuel.min(SIDE_FUEL) } else { fuel };
-        self.fuel.set(allowance);
-        self.entered.borrow_mut().insert(code);
-        self.stack.borrow_mut().push(Frame { code, called_from: call.site });
-        let result = self.run_body(function, function.this.unwrap_or(this), call);
-        self.stack.borrow_mut().pop();
-        let (spent, ran_out) = (allowance - self.fuel.get(), self.is_spent());
-        self.fuel.set(fuel - spent);
-
-        let tells_nothing = result.alternatives().iter().all(|each| each.is_opaque() || each.is_nullish());
-        if !serving && !matters && spent > BARREN_STEPS && tells_nothing && effects == self.effects.get() {
-            self.barren.borrow_mut().insert(code);
-        }
-        if ran_out { skipped } else { self.annotated(result, stated) }
-    }
-
-    /// Whether a function that is given `value` could register a route or touch the request with it.
-    fn may_matter(&self, value: Value<'a>, depth: usize) -> bool {
-        match value {
-            Value::Native(_) | Value::Method(_) => true,
-            Value::Function(function) => !self.now().serving || function.scope.chain().any(Scope::holds_request),
-            Value::Either(each) => each.iter().any(|it| self.may_matter(*it, depth)),
-            Value::Object(object) if depth > 0 => {
-                let properties = object.properties.borrow();
-                properties
-                    .values()
-                    .take(64)
-                    .map(|it| it.value)
-                    .chain(object.rest.get())
-                    .any(|it| self.may_matter(it, depth - 1))
-            }
-            _ => false,
-        }
-    }
-
-    fn run_body(&self, function: &'a Function<'a>, this: Value<'a>, call: &Call<'a>) -> Value<'a> {
-        let scope = self.enter(function, this, call);
-        let body = match function.code {
-            Code::Plain(plain) => plain.body.as_deref(),
-            Code::Arrow(arrow) => match &arrow.body {
-                ArrowFunctionBody::FunctionBody(body) => Some(&**body),
-                expression => return self.evaluate(expression.to_expression(), scope),
-            },
-        };
-        let Some(body) = body else { return Value::Unknown };
-        let mut returns = Vec::new();
-        if self.execute_all(&body.statements, scope, &mut returns).goes_on {
-            returns.push(Value::Undefined);
-        }
-        if matches!(function.code, Code::Plain(plain) if plain.generator) {
-            Value::Unknown
-        } else {
-            self.either(returns)
-        }
-    }
-
-    /// The scope of one call, with `this` and the parameters bound.
-    fn enter(&self, function: &'a Function<'a>, this: Value<'a>, call: &Call<'a>) -> &'a Scope<'a> {
-        let scope = self.inner(function.scope);
-        let type_parameters = match function.code {
-            Code::Plain(plain) => {
-                self.define(scope, "this", this);
-                &plain.type_parameters
-            }
-            Code::Arrow(arrow) => &arrow.type_parameters,
-        };
-        if let Some(parameters) = type_parameters {
-            let given = (0..parameters.params.len()).map_while(|index| self.type_argument(call, index));
-            self.bind_type_parameters(parameters, &given.collect::<Vec<_>>(), scope);
-        }
-        let parameters = function.parameters();
-        for (index, parameter) in parameters.items.iter().enumerate() {
-            let mut value = call.arg(index);
-            if value.is_opaque() {
-                value = self.annotated(value, self.annotation(parameter.type_annotation.as_deref(), scope));
-            }
-            if let Some(default) = &parameter.initializer {
-                value = self.or_default(value, default, scope);
-            }
-            if parameter.accessibility.is_some() || parameter.readonly {
-                self.set(this, parameter.pattern.get_identifier_name().map(|name| name.as_str()), value);
-            }
-            self.bind(&parameter.pattern, value, Binding::CONSTANT, scope);
-        }
-        if let Some(rest) = &parameters.rest {
-            let others = call.args.get(parameters.items.len()..).unwrap_or_default();
-            self.bind(&rest.rest.argument, self.array(others.to_vec(), true), Binding::CONSTANT, scope);
-        }
-        if call.args.iter().any(|argument| self.now().serving && self.may_matter(*argument, 1)) {
-            scope.has_request.set(true);
-        }
-        scope
-    }
-
-    pub fn was_entered(&self, function: &Function<'a>) -> bool {
-        self.entered.borrow().contains(&function.address())
-    }
-
-    /// Where the running function was called.
-    pub fn caller(&self) -> Option<Site<'a>> {
-        self.stack.borrow().last().map(|frame| frame.called_from)
     }
 }

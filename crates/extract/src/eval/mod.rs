@@ -13,6 +13,7 @@ mod class;
 mod declare;
 mod expression;
 mod globals;
+mod invoke;
 mod member;
 mod module;
 mod operators;
@@ -40,8 +41,10 @@ pub use value::{Array, Foreign, Function, Object, Property, Regex, Value};
 use crate::project::Project;
 use crate::{Gap, models};
 
-/// Steps for one top-level statement or one handler, with all that it calls.
+/// Steps for one top-level statement, with all that it calls.
 const FUEL: u32 = 2_000_000;
+/// Steps for one handler.
+const REQUEST_FUEL: u32 = 200_000;
 /// Steps for a whole project.
 const TOTAL_FUEL: u32 = 40_000_000;
 /// Nested expressions and statements, across calls. A chain of calls nests once for each link.
@@ -83,13 +86,13 @@ pub struct Evaluator<'a> {
     depth: Cell<u32>,
     /// How many deferred types are being worked out.
     type_nesting: Cell<u32>,
-    stack: RefCell<Vec<call::Frame<'a>>>,
+    stack: RefCell<Vec<invoke::Frame<'a>>>,
     /// What may have been thrown, and has not been caught.
     thrown: RefCell<Vec<Value<'a>>>,
-    /// The code of every function that was entered.
+    /// The code of every function that setup entered.
     entered: RefCell<FxHashSet<usize>>,
-    /// The code of functions that took long and told nothing. Skipping them keeps the work near linear.
-    barren: RefCell<FxHashSet<usize>>,
+    /// By code and phase, the functions that took long and told nothing, with what they throw.
+    barren: RefCell<FxHashMap<(usize, bool), Vec<Value<'a>>>>,
     /// Counts what models have recorded, to tell whether a call mattered.
     effects: Cell<u32>,
     gaps: RefCell<BTreeSet<Gap>>,
@@ -162,6 +165,7 @@ impl<'a> Evaluator<'a> {
     pub fn serve(&self, site: Site<'a>, work: impl FnOnce()) -> Vec<Value<'a>> {
         self.apart(site, || {
             self.now.set(Moment { doubt: 0, serving: true });
+            self.fuel.set(REQUEST_FUEL);
             work();
             self.thrown.take()
         })
@@ -219,6 +223,17 @@ impl<'a> Evaluator<'a> {
 
     pub fn gap(&self, site: Site<'a>, reason: impl Into<String>) {
         self.gaps.borrow_mut().insert(self.gap_at(site, reason.into()));
+    }
+
+    /// Runs `work`, and returns the gaps that it finds instead of reporting them.
+    pub fn withholding_gaps(&self, work: impl FnOnce()) -> BTreeSet<Gap> {
+        let reported = self.gaps.take();
+        work();
+        self.gaps.replace(reported)
+    }
+
+    pub fn report(&self, gaps: BTreeSet<Gap>) {
+        self.gaps.borrow_mut().extend(gaps);
     }
 
     fn gap_at(&self, site: Site<'a>, reason: String) -> Gap {

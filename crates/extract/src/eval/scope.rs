@@ -31,10 +31,6 @@ impl<'a> Scope<'a> {
         std::iter::successors(Some(self), |scope| scope.parent)
     }
 
-    pub(super) fn holds_request(&self) -> bool {
-        self.has_request.get()
-    }
-
     pub fn site(&self, span: oxc_span::Span) -> Site<'a> {
         Site { module: self.module, span }
     }

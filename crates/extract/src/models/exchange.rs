@@ -180,7 +180,7 @@ pub fn record<'a>(ev: &Evaluator<'a>, read: Read<'a>) {
 pub fn read<'a>(ev: &Evaluator<'a>, place: Place, name: Option<&'a str>, site: Site<'a>) -> Value<'a> {
     let input = ev.alloc(Input { place, name, site, stated: Cell::new(None) });
     input.record(ev, Schema::ANY, Evidence::Use);
-    if let Some(credential) = name.and_then(|name| credential(place, name, site)) {
+    if let Some(credential) = name.and_then(|name| credential(ev, place, name, site)) {
         ev.models.exchange.borrow_mut().trace.credentials.push(credential);
     }
     Value::Native(Native::Input(input))
@@ -195,12 +195,16 @@ pub fn read_named<'a>(ev: &Evaluator<'a>, place: Place, name: Value<'a>, site: S
     }
 }
 
-fn credential<'a>(place: Place, name: &'a str, site: Site<'a>) -> Option<Credential<'a>> {
+fn credential<'a>(ev: &Evaluator<'a>, place: Place, name: &'a str, site: Site<'a>) -> Option<Credential<'a>> {
     let lower = name.to_ascii_lowercase();
     let says = |words: &[&str]| {
         words.iter().any(|word| lower.contains(word)) && !lower.contains("srf") && !lower.contains("idempot")
     };
-    let file_has = |words: &[&str]| words.iter().any(|word| site.module.program.source_text.contains(word));
+    // The scheme's name is wherever the header is taken apart, which may be in the caller.
+    let file_has = |words: &[&str]| {
+        let mut sites = ev.callers().into_iter().rev().skip(1).chain([site]);
+        sites.any(|site| words.iter().any(|word| site.module.program.source_text.contains(word)))
+    };
     match place {
         Place::Header if lower == "authorization" && file_has(&["Bearer", "bearer"]) => Some(Credential::Bearer),
         Place::Header if lower == "authorization" && file_has(&["Basic "]) => Some(Credential::Basic),
@@ -312,6 +316,11 @@ pub fn parse<'a>(
 impl<'a> Input<'a> {
     fn record(&self, ev: &Evaluator<'a>, schema: &'a Schema<'a>, evidence: Evidence) {
         record(ev, Read { place: self.place, name: self.name, schema, evidence, site: self.site });
+    }
+
+    /// Whether it is more than one piece of text, and so may yet be given to a schema.
+    pub fn is_structured(&self) -> bool {
+        self.name.is_none()
     }
 
     pub fn is_whole(&self, place: Place) -> bool {

@@ -27,6 +27,9 @@ pub(super) fn call_foreign<'a>(ev: &Evaluator<'a>, callee: &'a Foreign<'a>, call
         "boolean" => *Schema::BOOLEAN,
         "date" => *Schema::DATE,
         "file" | "blob" => Schema::of(Kind::File),
+        "instance" if matches!(call.arg(0), Value::Foreign(Foreign { name: "File" | "Blob", .. })) => {
+            Schema::of(Kind::File)
+        }
         "null" | "null_" => Schema::of(Kind::Null),
         "never" => Schema::of(Kind::Never),
         "any" | "unknown" => *Schema::ANY,

@@ -6,7 +6,7 @@ use crate::eval::{Call, Evaluator, Foreign, Site, Value};
 use crate::schema::{Kind, Schema};
 
 pub(super) fn member<'a>(ev: &Evaluator<'a>, native: Native<'a>, key: &str) -> Option<Value<'a>> {
-    let read = |place| Some(exchange::read(ev, place, None, ev.caller()?));
+    let read = |place| Some(exchange::read(ev, place, None, *ev.callers().first()?));
     match (native, key) {
         (Native::Request, "url") | (Native::Url, "href") => Some(Value::Native(Native::Fact(Fact::Url))),
         (Native::Request, "method") => Some(Value::Native(Native::Fact(Fact::Method))),

@@ -306,6 +306,6 @@ fn comment<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Option<&'a str> {
         .site
         .comment_above_line()
         .or_else(|| scope.site(node.span()).comment_above_line().filter(|_| starts_chain));
-    let found = found.or_else(|| ev.caller().filter(|_| is_wrapped)?.comment_above_line());
+    let found = found.or_else(|| ev.callers().first().filter(|_| is_wrapped)?.comment_above_line());
     found.map(|comment| ev.text(&comment))
 }

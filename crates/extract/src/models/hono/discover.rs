@@ -1,11 +1,14 @@
 //! Finds the app that a project serves, among all those that it builds.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::ptr;
 
 use rustc_hash::FxHashSet;
 
 use super::app::{App, Entry, Router, Serving};
 use super::endpoints::endpoints;
+use crate::Gap;
 use crate::eval::{Call, Evaluator, Function, Module, Value};
 use crate::models::Api;
 use crate::project::{Role, Start};
@@ -28,18 +31,28 @@ pub fn discover<'a>(ev: &Evaluator<'a>, starts: &[Start]) -> Api<'a> {
     for &module in &modules {
         App::of(ev.export(module, "default")).iter().for_each(|app| app.router.serve(Serving::Alone));
     }
+    let mut trials = Vec::new();
     if served().next().is_none() || entries.len() > 1 {
-        modules.iter().for_each(|module| call_exports(ev, module, |_| true));
+        modules.iter().for_each(|module| call_exports(ev, module, |_| true, &mut trials));
     }
     // Files that the entry does not reach may still add to its app when they run, but nothing runs them.
     let reached: Vec<_> = served().map(|root| (root, root.entries.borrow().len())).collect();
     for module in others.iter().map(run).collect::<Vec<_>>() {
-        call_exports(ev, module, |code| ["Hono", ".route(", ".fetch"].iter().any(|sign| code.contains(sign)));
+        let builds_app = |code: &str| ["Hono", ".route(", ".fetch"].iter().any(|sign| code.contains(sign));
+        call_exports(ev, module, builds_app, &mut trials);
     }
+    reached.iter().for_each(|(root, _)| root.is_mounted.set(false));
 
+    let chosen = choose(roots(ev), starts);
+    for trial in trials {
+        let made = &ev.models.routers.borrow()[trial.routers];
+        if chosen.is_empty() || chosen.iter().any(|root| made.iter().any(|it| ptr::eq(*it, *root))) {
+            ev.report(trial.gaps);
+        }
+    }
     let mut api = Api::default();
     let mut table = Vec::new();
-    for root in choose(roots(ev), starts) {
+    for &root in &chosen {
         let all = root.entries.borrow().clone();
         let length = reached.iter().find(|(it, _)| ptr::eq(*it, root)).map_or(all.len(), |(_, length)| *length);
         let own: Vec<_> =
@@ -49,8 +62,15 @@ pub fn discover<'a>(ev: &Evaluator<'a>, starts: &[Start]) -> Api<'a> {
         api.site.get_or_insert(root.site);
         table.extend(own);
     }
-    report_unserved(ev, &table);
+    report_unserved(ev, &chosen, &table);
     api
+}
+
+/// A call that the source does not show. Its gaps come from its unknown arguments, and count only if it made the app.
+struct Trial {
+    /// The indexes of the routers that it made.
+    routers: Range<usize>,
+    gaps: BTreeSet<Gap>,
 }
 
 /// The apps that have routes and are mounted on no other.
@@ -60,7 +80,12 @@ fn roots<'a>(ev: &Evaluator<'a>) -> Vec<&'a Router<'a>> {
 }
 
 /// Calls what a module exports for something else to call: factories, `start` functions, a worker's `fetch`.
-fn call_exports<'a>(ev: &Evaluator<'a>, module: &'a Module<'a>, is_promising: impl Fn(&str) -> bool) {
+fn call_exports<'a>(
+    ev: &Evaluator<'a>,
+    module: &'a Module<'a>,
+    is_promising: impl Fn(&str) -> bool,
+    trials: &mut Vec<Trial>,
+) {
     let call = |function: &'a Function<'a>, target: &dyn Fn(&Call<'a>) -> Value<'a>| {
         let site = function.site();
         if !ev.was_entered(function) && is_promising(site.span.source_text(site.module.program.source_text)) {
@@ -68,9 +93,10 @@ fn call_exports<'a>(ev: &Evaluator<'a>, module: &'a Module<'a>, is_promising: im
         }
     };
     let mut exports = ev.own_exports(module);
-    let mut opened = 0;
+    let mut opened = FxHashSet::default();
     while let Some(export) = exports.pop() {
-        match export {
+        let first = ev.models.routers.borrow().len();
+        let gaps = ev.withholding_gaps(|| match export {
             Value::Function(function) => call(function, &|call| ev.call(export, call)),
             Value::Object(_) if let Value::Function(fetch) = ev.option(export, "fetch") => {
                 call(fetch, &|call| ev.call_method(export, "fetch", call));
@@ -81,12 +107,12 @@ fn call_exports<'a>(ev: &Evaluator<'a>, module: &'a Module<'a>, is_promising: im
                     call(method, &|call| ev.call_method(if is_static { export } else { instance }, name, call));
                 }
             }
-            Value::Namespace(_) if opened < 100 => {
-                opened += 1;
+            Value::Namespace(scope) if opened.insert(ptr::from_ref(scope)) => {
                 exports.extend(ev.entries(export).0.into_iter().map(|(_, property)| property.value));
             }
             _ => {}
-        }
+        });
+        trials.push(Trial { routers: first..ev.models.routers.borrow().len(), gaps });
     }
 }
 
@@ -114,12 +140,10 @@ fn choose<'a>(roots: Vec<&'a Router<'a>>, starts: &[Start]) -> Vec<&'a Router<'a
 }
 
 /// Reports every route that was registered somewhere and is not in `table`.
-fn report_unserved<'a>(ev: &Evaluator<'a>, table: &[Entry<'a>]) {
+fn report_unserved<'a>(ev: &Evaluator<'a>, chosen: &[&'a Router<'a>], table: &[Entry<'a>]) {
     let mut accounted: FxHashSet<_> = table.iter().map(|entry| entry.site.key()).collect();
     let mut roots = roots(ev);
-    roots.retain(|root| {
-        root.routes().first().is_none_or(|first| table.first().is_none() || !accounted.contains(&first.site.key()))
-    });
+    roots.retain(|root| !chosen.iter().any(|it| ptr::eq(*it, *root)));
     roots.sort_by_cached_key(|root| std::cmp::Reverse(root.routes().len()));
     for root in roots {
         let missing = root.routes().iter().filter(|route| accounted.insert(route.site.key())).count();

@@ -5,12 +5,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::app::Entry;
-use super::middleware::{self, Middleware};
+use super::middleware;
 use super::path::{self, Segment};
-use super::{Part, is_hono};
+use super::{Part, guards, is_hono};
 use crate::eval::{Call, Evaluator, Site, Value};
+use crate::models::Endpoint;
 use crate::models::exchange::{self, Evidence, Read, Reply, Route, TEXT, Trace};
-use crate::models::{Endpoint, Native};
 use crate::openapi::METHODS;
 use crate::schema::Schema;
 
@@ -21,6 +21,8 @@ pub(super) fn endpoints<'a>(ev: &Evaluator<'a>, entries: &[Entry<'a>]) -> Vec<En
     let mut table =
         Table { ev, earlier: FxHashMap::default(), traces: FxHashMap::default(), errors: FxHashMap::default() };
     let mut endpoints = Vec::new();
+    let routes = entries.iter().enumerate().filter(|(_, entry)| !entry.is_middleware);
+    let last_of_its_kind: FxHashMap<_, _> = routes.map(|(index, entry)| ((entry.method, entry.path), index)).collect();
     for (index, entry) in entries.iter().enumerate() {
         let segments = ev.slice(&path::segments(entry.path));
         let mut passes_on = entry.is_middleware;
@@ -35,7 +37,8 @@ pub(super) fn endpoints<'a>(ev: &Evaluator<'a>, entries: &[Entry<'a>]) -> Vec<En
             for (method, variant) in
                 methods.into_iter().flat_map(|method| path::variants(segments).map(move |it| (method, it)))
             {
-                match table.endpoint(entry, method, variant) {
+                let is_repeated = last_of_its_kind[&(entry.method, entry.path)] != index;
+                match table.endpoint(entry, method, variant, is_repeated) {
                     Outcome::Endpoint(endpoint) => endpoints.push(*endpoint),
                     Outcome::PassesOn => passes_on = true,
                     Outcome::LeftOut => {}
@@ -82,7 +85,14 @@ struct Table<'e, 'a> {
 }
 
 impl<'a> Table<'_, 'a> {
-    fn endpoint(&mut self, entry: &Entry<'a>, method: &'static str, segments: &[Segment<'a>]) -> Outcome<'a> {
+    /// `is_repeated` says that a later entry has the same method and path.
+    fn endpoint(
+        &mut self,
+        entry: &Entry<'a>,
+        method: &'static str,
+        segments: &[Segment<'a>],
+        is_repeated: bool,
+    ) -> Outcome<'a> {
         let ev = self.ev;
         let Some((&handler, own)) = entry.handlers.split_last() else { return Outcome::PassesOn };
         let route = Route { method: ev.text(&method.to_uppercase()), path: ev.text(&path::write(segments, ":", "")) };
@@ -95,12 +105,16 @@ impl<'a> Table<'_, 'a> {
             .flat_map(|it| it.entry.handlers.iter().map(move |h| (*h, &it.entry, true)));
         let mut is_secured = false;
         for (middleware, source, is_shared) in shared.chain(own.iter().map(|middleware| (*middleware, entry, false))) {
+            if is_lost(middleware) {
+                let reason = ev.explain(middleware);
+                ev.gap(source.site, format!("what a middleware here validates or guards is left out: {reason}"));
+            }
             let trace = self.middleware_trace(middleware, route, source.site);
             let mut replies = self.replies(&trace, source, route);
             let refuses = |status| replies.iter().any(|reply| reply.status == Some(status));
             is_secured |= refuses(401) || refuses(403) && !trace.credentials.is_empty();
             if refuses(401) || refuses(403) {
-                endpoint.guards.extend(guard_name(middleware).filter(|name| !endpoint.guards.contains(name)));
+                endpoint.guards.extend(guards::name(middleware).filter(|name| !endpoint.guards.contains(name)));
             }
             // What shared middleware merely glances at, or answers by itself, says little about this route.
             replies.retain(|reply| reply.status.is_some_and(|status| status >= 400) || !is_shared && !trace.continues);
@@ -114,7 +128,7 @@ impl<'a> Table<'_, 'a> {
         let replies = self.replies(&trace, entry, route);
         let answers = replies.iter().any(|reply| reply.status.is_none_or(|status| status < 400));
         let is_wildcard = segments.iter().any(|segment| matches!(segment, Segment::Wildcard(_)));
-        if trace.continues && (!answers || is_wildcard) {
+        if trace.continues && (!answers || is_wildcard) || is_repeated && !answers {
             return Outcome::PassesOn;
         }
         let name = format!("{} {}", entry.method.unwrap_or("all").to_uppercase(), entry.path);
@@ -244,65 +258,10 @@ fn error_replies<'a>(ev: &Evaluator<'a>, error: Value<'a>, entry: &Entry<'a>, ro
     replies
 }
 
-/// A guard as the source writes it: `requireAuth`, or `requireRole("admin")`.
-fn guard_name(middleware: Value<'_>) -> Option<String> {
-    match middleware {
-        Value::Native(Native::Middleware(Middleware::Authenticate { name, .. })) => Some((*name).to_owned()),
-        Value::Function(function) => match function.origin {
-            Some((callee, arguments)) => {
-                let written: Vec<_> = arguments.iter().filter_map(|argument| permission(*argument, 0)).collect();
-                let is_informative = !written.is_empty() && !is_secret(callee);
-                if is_informative {
-                    Some(format!("{callee}({})", written.join(", ")))
-                } else {
-                    Some(function.name.unwrap_or(callee).to_owned())
-                }
-            }
-            None => function.name.map(str::to_owned),
-        },
-        _ => None,
+/// Whether a handler is the project's own and yet could not be evaluated.
+fn is_lost(handler: Value<'_>) -> bool {
+    match handler {
+        Value::Foreign(foreign) => foreign.package.starts_with('.'),
+        other => matches!(other, Value::Unknown | Value::Typed(_)),
     }
-}
-
-/// An argument that reads like a role or permission. Anything else might be a secret, and is never written.
-fn permission(value: Value<'_>, depth: usize) -> Option<String> {
-    let join = |parts: Vec<String>| Some(parts.join(", ")).filter(|_| !parts.is_empty() && depth < 3);
-    match value {
-        Value::Str(text)
-            if text.len() <= 48
-                && !is_secret(text)
-                && text.chars().all(|c| c.is_alphabetic() || "_-:./*".contains(c)) =>
-        {
-            Some(format!("\"{text}\""))
-        }
-        Value::Array(_) if depth < 3 => Some(format!(
-            "[{}]",
-            join(value.exact_items()?.into_iter().filter_map(|it| permission(it, depth + 1)).collect())?
-        )),
-        Value::Object(object) if depth < 3 => {
-            let properties = object.properties.borrow();
-            let names_right = |key: &str| {
-                depth > 0
-                    || ["perm", "role", "scope", "action", "resource"].iter().any(|it| key.to_lowercase().contains(it))
-            };
-            let written = properties
-                .iter()
-                .filter(|(key, it)| names_right(key) || matches!(it.value, Value::Array(_)) && !is_secret(key));
-            Some(format!(
-                "{{{}}}",
-                join(
-                    written
-                        .filter_map(|(key, it)| Some(format!("{key}: {}", permission(it.value, depth + 1)?)))
-                        .collect()
-                )?
-            ))
-        }
-        _ => None,
-    }
-}
-
-fn is_secret(word: &str) -> bool {
-    let word = word.to_lowercase();
-    let is_about_rights = ["permission", "role", "scope", ":"].iter().any(|it| word.contains(it));
-    !is_about_rights && ["secret", "token", "key", "password", "jwt", "auth"].iter().any(|it| word.contains(it))
 }

@@ -4,6 +4,7 @@ mod app;
 mod context;
 mod discover;
 mod endpoints;
+mod guards;
 mod middleware;
 mod path;
 

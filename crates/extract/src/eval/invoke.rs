@@ -1,0 +1,222 @@
+//! Runs the project's own functions, as far as each call is worth its cost.
+//!
+//! Taking both branches of every condition through every call would take exponential time. So a call gets fuel by
+//! what it could reveal, and a function that used its fuel and revealed nothing is not followed again.
+
+use oxc_ast::ast::{self, ArrowFunctionBody};
+
+use super::declare::Binding;
+use super::value::Code;
+use super::{Call, Evaluator, Function, Scope, Site, Value};
+use crate::models::Native;
+
+const MAX_CALL_DEPTH: usize = 64;
+/// How often one closure may be on the stack. Setup walks trees of routes; a request nests a transaction at most.
+const MAX_REENTRIES_IN_SETUP: usize = 6;
+const MAX_REENTRIES_IN_REQUEST: usize = 2;
+/// Steps that a handler spends on a call for the sake of its result and its errors alone.
+const RESULT_FUEL: u32 = 1_000;
+/// Steps that it spends on a call that may validate what the request holds.
+const INPUT_FUEL: u32 = 5_000;
+/// A setup call that takes more steps than this and tells nothing is not followed again.
+const BARREN_STEPS: u32 = 2_000;
+
+/// What a call could reveal, judging by what it is given.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    Result,
+    /// A body or query that is not yet validated.
+    Input,
+    /// An app to add routes to, or the context to answer through.
+    Framework,
+}
+
+pub(super) struct Frame<'a> {
+    function: &'a Function<'a>,
+    called_from: Site<'a>,
+}
+
+impl<'a> Function<'a> {
+    pub fn site(&self) -> Site<'a> {
+        self.scope.site(match self.code {
+            Code::Plain(function) => function.span,
+            Code::Arrow(arrow) => arrow.span,
+        })
+    }
+
+    /// Whether it was made inside a call that was given the request.
+    fn holds_request(&self) -> bool {
+        self.scope.chain().any(|scope| scope.has_request.get())
+    }
+
+    fn address(&self) -> usize {
+        match self.code {
+            Code::Plain(function) => std::ptr::from_ref(function).addr(),
+            Code::Arrow(arrow) => std::ptr::from_ref(arrow).addr(),
+        }
+    }
+
+    pub(super) fn parameters(&self) -> &'a ast::FormalParameters<'a> {
+        match self.code {
+            Code::Plain(function) => &function.params,
+            Code::Arrow(arrow) => &arrow.params,
+        }
+    }
+
+    pub(super) fn return_type(&self) -> Option<&'a ast::TSTypeAnnotation<'a>> {
+        match self.code {
+            Code::Plain(function) => function.return_type.as_deref(),
+            Code::Arrow(arrow) => arrow.return_type.as_deref(),
+        }
+    }
+
+    /// Arguments for a call that the source does not show: unknown where one is required.
+    pub fn unknown_arguments(&self) -> Vec<Value<'a>> {
+        let required = self.parameters().items.iter().take_while(|it| !it.optional && it.initializer.is_none());
+        required.map(|_| Value::Unknown).collect()
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn invoke(&self, function: &'a Function<'a>, this: Value<'a>, call: &Call<'a>) -> Value<'a> {
+        let (code, serving) = (function.address(), self.now().serving);
+        let stated = self.annotation(function.return_type(), function.scope);
+        let skipped = stated.map_or(Value::Unknown, Value::Typed);
+        let given =
+            call.args.iter().chain([&this]).map(|argument| self.reach(*argument, 2)).max().unwrap_or(Reach::Result);
+        let reach = if serving && function.holds_request() { Reach::Framework } else { given };
+        if self.is_too_deep(function, reach) {
+            return skipped;
+        }
+        if reach == Reach::Result
+            && let Some(thrown) = self.barren.borrow().get(&(code, serving))
+        {
+            self.thrown.borrow_mut().extend(thrown);
+            return skipped;
+        }
+
+        let (fuel, effects, earlier) = (self.fuel.get(), self.effects.get(), self.thrown.borrow().len());
+        let allowance = fuel.min(match reach {
+            Reach::Result if serving => RESULT_FUEL,
+            Reach::Input => INPUT_FUEL,
+            _ => fuel,
+        });
+        self.fuel.set(allowance);
+        if !serving {
+            self.entered.borrow_mut().insert(code);
+        }
+        self.stack.borrow_mut().push(Frame { function, called_from: call.site });
+        let scope = self.enter(function, function.this.unwrap_or(this), call);
+        scope.has_request.set(serving && given == Reach::Framework);
+        let result = self.run_body(function, scope);
+        self.stack.borrow_mut().pop();
+        let (spent, ran_out) = (allowance - self.fuel.get(), self.is_spent());
+        self.fuel.set(fuel - spent);
+
+        let tells_nothing = || {
+            effects == self.effects.get() && result.alternatives().iter().all(|it| it.is_opaque() || it.is_nullish())
+        };
+        if reach == Reach::Result
+            && (if serving { spent == RESULT_FUEL } else { spent > BARREN_STEPS && tells_nothing() })
+        {
+            self.barren.borrow_mut().insert((code, serving), self.thrown.borrow()[earlier..].to_vec());
+        }
+        if ran_out { skipped } else { self.annotated(result, stated) }
+    }
+
+    fn is_too_deep(&self, function: &Function<'a>, reach: Reach) -> bool {
+        let stack = self.stack.borrow();
+        let is_same = |frame: &&Frame<'a>| {
+            frame.function.address() == function.address() && std::ptr::eq(frame.function.scope, function.scope)
+        };
+        let limit = match (self.now().serving, reach) {
+            (false, _) => MAX_REENTRIES_IN_SETUP,
+            (true, Reach::Framework) => MAX_REENTRIES_IN_REQUEST,
+            (true, _) => 1,
+        };
+        stack.len() >= MAX_CALL_DEPTH || stack.iter().filter(is_same).count() >= limit
+    }
+
+    fn reach(&self, value: Value<'a>, depth: usize) -> Reach {
+        let serving = self.now().serving;
+        let furthest = match value {
+            Value::Native(Native::Input(input)) => input.is_structured().then_some(Reach::Input),
+            Value::Native(Native::Fact(_)) => Some(Reach::Input),
+            Value::Native(Native::Schema(_) | Native::Response) if serving => None,
+            Value::Native(_) | Value::Method(_) => Some(Reach::Framework),
+            Value::Function(function) => (!serving || function.holds_request()).then_some(Reach::Framework),
+            Value::Either(each) => each.iter().map(|it| self.reach(*it, depth)).max(),
+            Value::Object(object) if depth > 0 && !self.is_shared(object.notes.born) => {
+                let properties = object.properties.borrow();
+                let parts = properties.values().take(64).map(|it| it.value).chain(object.rest.get());
+                parts.map(|it| self.reach(it, depth - 1)).max()
+            }
+            _ => None,
+        };
+        furthest.unwrap_or(Reach::Result)
+    }
+
+    fn run_body(&self, function: &'a Function<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        let body = match function.code {
+            Code::Plain(plain) => plain.body.as_deref(),
+            Code::Arrow(arrow) => match &arrow.body {
+                ArrowFunctionBody::FunctionBody(body) => Some(&**body),
+                expression => return self.evaluate(expression.to_expression(), scope),
+            },
+        };
+        let Some(body) = body else { return Value::Unknown };
+        let mut returns = Vec::new();
+        if self.execute_all(&body.statements, scope, &mut returns).goes_on {
+            returns.push(Value::Undefined);
+        }
+        if matches!(function.code, Code::Plain(plain) if plain.generator) {
+            Value::Unknown
+        } else {
+            self.either(returns)
+        }
+    }
+
+    /// The scope of one call, with `this` and the parameters bound.
+    fn enter(&self, function: &'a Function<'a>, this: Value<'a>, call: &Call<'a>) -> &'a Scope<'a> {
+        let scope = self.inner(function.scope);
+        let type_parameters = match function.code {
+            Code::Plain(plain) => {
+                self.define(scope, "this", this);
+                &plain.type_parameters
+            }
+            Code::Arrow(arrow) => &arrow.type_parameters,
+        };
+        if let Some(parameters) = type_parameters {
+            let given = (0..parameters.params.len()).map_while(|index| self.type_argument(call, index));
+            self.bind_type_parameters(parameters, &given.collect::<Vec<_>>(), scope);
+        }
+        let parameters = function.parameters();
+        for (index, parameter) in parameters.items.iter().enumerate() {
+            let mut value = call.arg(index);
+            if value.is_opaque() {
+                value = self.annotated(value, self.annotation(parameter.type_annotation.as_deref(), scope));
+            }
+            if let Some(default) = &parameter.initializer {
+                value = self.or_default(value, default, scope);
+            }
+            if parameter.accessibility.is_some() || parameter.readonly {
+                self.set(this, parameter.pattern.get_identifier_name().map(|name| name.as_str()), value);
+            }
+            self.bind(&parameter.pattern, value, Binding::CONSTANT, scope);
+        }
+        if let Some(rest) = &parameters.rest {
+            let others = call.args.get(parameters.items.len()..).unwrap_or_default();
+            self.bind(&rest.rest.argument, self.array(others.to_vec(), true), Binding::CONSTANT, scope);
+        }
+        scope
+    }
+
+    pub fn was_entered(&self, function: &Function<'a>) -> bool {
+        self.entered.borrow().contains(&function.address())
+    }
+
+    /// Where the running functions were called, innermost first.
+    pub fn callers(&self) -> Vec<Site<'a>> {
+        self.stack.borrow().iter().rev().map(|frame| frame.called_from).collect()
+    }
+}
