@@ -16,6 +16,7 @@ mod read;
 mod render;
 mod scan;
 mod schema;
+mod subset;
 mod text;
 
 pub mod names;
