@@ -1,0 +1,110 @@
+//! `publish`: a site as files.
+
+use std::collections::BTreeSet;
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::site::{self, Hosting, Site};
+use super::text::counted;
+use crate::app::{Outcome, SourceArgs, print, print_json};
+
+/// Lists what was written, so that a later run replaces and removes nothing else.
+const MANIFEST: &str = ".apilens-files.json";
+const MANIFEST_VERSION: u32 = 1;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder to write to
+    #[arg(long, short, value_name = "DIR")]
+    output: PathBuf,
+    /// The address that the folder will have
+    #[arg(long, value_name = "URL", value_parser = site::parse_base)]
+    public_url: Url,
+    /// Also list the MCP server at this address, and write its Server Card
+    #[arg(long, value_name = "URL", value_parser = site::parse_public)]
+    mcp_url: Option<Url>,
+    /// Replace files that apilens did not write
+    #[arg(long)]
+    force: bool,
+    /// Print the files' names as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    source: SourceArgs,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    version: u32,
+    files: BTreeSet<String>,
+}
+
+impl Args {
+    pub async fn run(self) -> Outcome {
+        let site = Site::new(self.source.open().await?.registry());
+        let hosting = Hosting { base: self.public_url.clone(), mcp: self.mcp_url.clone(), server: None };
+        // GitHub Pages leaves out `.well-known` without the second.
+        let settings = [("_headers", site::host_headers(&hosting)), (".nojekyll", String::new())];
+        let names = site.files(&hosting).map(|(name, _)| name).chain(settings.iter().map(|(name, _)| *name));
+        let names: BTreeSet<String> = names.map(Into::into).collect();
+
+        let earlier = self.earlier_files()?;
+        let foreign: Vec<_> =
+            names.difference(&earlier).filter(|name| self.output.join(name).exists()).take(5).collect();
+        ensure!(
+            foreign.is_empty() || self.force,
+            "{} has files that apilens did not write: {foreign:?}. Choose another folder, or replace them with --force",
+            self.output.display()
+        );
+        // A run that is cut short must still know its own files.
+        self.write_manifest(&names | &earlier)?;
+        for (name, resource) in site.files(&hosting) {
+            self.write(name, &site.render(resource, &hosting).body)?;
+        }
+        settings.iter().try_for_each(|(name, text)| self.write(name, text.as_bytes()))?;
+        for stale in earlier.difference(&names).map(|name| self.output.join(name)).filter(|path| path.is_file()) {
+            fs_err::remove_file(stale)?;
+        }
+        self.write_manifest(names.clone())?;
+
+        tracing::info!("the host must send the headers in _headers; check with `apilens discover {}`", hosting.base);
+        if hosting.mcp.is_none() {
+            tracing::info!("files cannot answer MCP, so no Server Card was written; name a server with --mcp-url");
+        }
+        if self.json {
+            return print_json(&names);
+        }
+        print(format!("Wrote {} to {}", counted(names.len(), "file"), self.output.display()))
+    }
+
+    fn earlier_files(&self) -> Result<BTreeSet<String>> {
+        let path = self.output.join(MANIFEST);
+        let text = match fs_err::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(BTreeSet::new()),
+            text => text?,
+        };
+        let mut manifest: Manifest =
+            serde_json::from_slice(&text).with_context(|| format!("{} is damaged; remove it", path.display()))?;
+        ensure!(manifest.version <= MANIFEST_VERSION, "{} is from a later apilens", path.display());
+        manifest.files.retain(|name| Path::new(name).components().all(|step| matches!(step, Component::Normal(_))));
+        Ok(manifest.files)
+    }
+
+    fn write_manifest(&self, files: BTreeSet<String>) -> Result<()> {
+        self.write(MANIFEST, &serde_json::to_vec_pretty(&Manifest { version: MANIFEST_VERSION, files })?)
+    }
+
+    /// An unchanged file keeps its date, which spares uploads.
+    fn write(&self, name: &str, content: &[u8]) -> Result<()> {
+        let path = self.output.join(name);
+        if std::fs::read(&path).is_ok_and(|present| present == content) {
+            return Ok(());
+        }
+        path.parent().map(fs_err::create_dir_all).transpose()?;
+        Ok(fs_err::write(path, content)?)
+    }
+}

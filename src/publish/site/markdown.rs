@@ -1,0 +1,90 @@
+//! The pages for agents. The index is also `llms.txt`, and so keeps to that form.
+
+use super::contents::Details;
+use super::{Contents, Hosting, Listed, Page};
+use crate::publish::text::{Block, counted, fenced, inline_markdown as text};
+
+pub fn page(contents: &Contents, hosting: &Hosting, page: Page) -> String {
+    match page {
+        Page::Index => index(contents, hosting),
+        Page::Group(index) => {
+            let group = &contents.groups[index];
+            joined([
+                format!("# {}", text(&group.title)),
+                text(&group.description),
+                list(hosting, contents.members(group)),
+            ])
+        }
+        Page::Operation(index) => {
+            contents.details(index).map(|details| operation(&contents.operations[index], details)).unwrap_or_default()
+        }
+    }
+}
+
+pub fn index(contents: &Contents, hosting: &Hosting) -> String {
+    let size = counted(contents.operations.len(), "operation");
+    let summary = contents.summary().map_or_else(|| format!("An HTTP API of {size}."), |summary| text(&summary));
+    let advice = [
+        hosting.server.map(|_| format!("To find one of the {size}, get {}.", hosting.url("index.md?q=WORDS"))),
+        Some("Each operation's page gives its arguments and response; do not read an OpenAPI document whole.".into()),
+        hosting.mcp.as_ref().map(|mcp| format!("The MCP server at {mcp} searches, describes and calls them.")),
+    ];
+    let mut parts = vec![
+        format!("# {}", text(&contents.title)),
+        format!("> {summary}"),
+        advice.into_iter().flatten().collect::<Vec<_>>().join(" "),
+    ];
+    let (whole, linked) = contents.index_groups();
+    for group in whole {
+        parts.extend([format!("## {}", text(&group.title)), list(hosting, contents.members(group))]);
+    }
+    if !linked.is_empty() {
+        let links = linked.iter().map(|group| {
+            let size = counted(group.members.len(), "operation");
+            format!("- [{}]({}.md): {size}\n", text(&group.title), hosting.url(&group.stem))
+        });
+        parts.extend(["## Operations by topic".into(), links.collect()]);
+    }
+    let documents = contents.apis.iter().filter_map(|api| {
+        let server = api.server.as_ref().map(|server| format!(", served at {}", text(server))).unwrap_or_default();
+        Some(format!("- [OpenAPI document]({}): {}{server}\n", hosting.url(api.document.as_ref()?), text(&api.title)))
+    });
+    let catalog = format!("- [API catalog]({}): RFC 9727", hosting.url(super::CATALOG));
+    parts.extend(["## Optional".into(), documents.chain([catalog]).collect()]);
+    joined(parts)
+}
+
+pub fn hits(hosting: &Hosting, query: &str, hits: &[&Listed]) -> String {
+    let found = if hits.is_empty() { "No operation matches.".into() } else { list(hosting, hits.iter().copied()) };
+    joined([format!("# Search: {}", text(query)), found])
+}
+
+/// An operation's route and summary.
+pub fn line(listed: &Listed) -> String {
+    let route = (!listed.path.is_empty()).then(|| format!("{} {}", listed.method, text(&listed.path)));
+    let parts = [route, Some(text(&listed.summary)), listed.is_deprecated.then(|| "deprecated".into())];
+    parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
+}
+
+fn list<'a>(hosting: &Hosting, operations: impl Iterator<Item = &'a Listed>) -> String {
+    operations
+        .map(|listed| format!("- [{}]({}.md): {}\n", listed.name, hosting.url(&listed.stem), line(listed)))
+        .collect()
+}
+
+fn operation(listed: &Listed, details: Details) -> String {
+    let server = details.server.map(|server| format!("Server: {}", text(&server))).unwrap_or_default();
+    // The signature holds the start of the description, and often all of it.
+    let more = details.description.into_iter().filter_map(|block| match block {
+        Block::Paragraph(words) | Block::Item(words) if details.signature.contains(&words) => None,
+        Block::Paragraph(words) => Some(text(&words)),
+        Block::Item(words) => Some(format!("- {}", text(&words))),
+        Block::Code(code) => Some(fenced("", &code)),
+    });
+    joined([format!("# {}", listed.name), fenced("", &details.signature), server].into_iter().chain(more))
+}
+
+fn joined(parts: impl IntoIterator<Item = String>) -> String {
+    let parts = parts.into_iter().filter(|part| !part.is_empty()).map(|part| format!("{}\n", part.trim_end()));
+    parts.collect::<Vec<_>>().join("\n")
+}

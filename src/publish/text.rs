@@ -1,0 +1,96 @@
+//! A document's words are untrusted. These keep them text in Markdown, in HTML and in a shell command.
+
+use apilens_spec::prose::{one_line, plain};
+use maud::{Markup, html};
+use sha2::{Digest, Sha256};
+
+/// A part of a description.
+pub enum Block {
+    Paragraph(String),
+    Item(String),
+    Code(String),
+}
+
+/// Keeps the paragraphs, list items and fenced code of a description, and drops the rest of its markup.
+pub fn blocks(description: &str) -> Vec<Block> {
+    let description = description.replace("</p>", "\n\n").replace("<li>", "\n- ");
+    let mut blocks = vec![];
+    let mut lines = description.lines().peekable();
+    let is_fence = |line: &str| line.trim_start().starts_with("```");
+    let is_item = |line: &str| ["- ", "* ", "+ "].iter().any(|mark| line.trim_start().starts_with(mark));
+    let opens_block =
+        |line: &str| line.trim().is_empty() || is_fence(line) || is_item(line) || line.starts_with(['#', '|']);
+    let unquoted = |line: &str| line.trim_start().trim_start_matches(['>', ' ']).to_owned();
+    while let Some(first) = lines.next() {
+        if is_fence(first) {
+            blocks.push(Block::Code(lines.by_ref().take_while(|line| !is_fence(line)).collect::<Vec<_>>().join("\n")));
+            continue;
+        }
+        let mut text =
+            if is_item(first) { first.trim_start()[2..].into() } else { unquoted(first.trim_start_matches('#')) };
+        while let Some(line) = lines.next_if(|line| !first.starts_with('#') && !opens_block(line)) {
+            text.extend([" ", &unquoted(line)]);
+        }
+        let text = Some(plain(&text)).filter(|text| !text.is_empty());
+        blocks.extend(text.map(if is_item(first) { Block::Item } else { Block::Paragraph }));
+    }
+    blocks
+}
+
+/// The pieces of a line, and whether each is between a pair of backticks.
+fn spans(line: &str) -> impl Iterator<Item = (&str, bool)> {
+    let paired = line.matches('`').count() / 2 * 2;
+    line.splitn(paired + 1, '`').zip([false, true].into_iter().cycle()).filter(|(piece, _)| !piece.is_empty())
+}
+
+/// A line as HTML, with its code spans.
+pub fn inline_html(line: &str) -> Markup {
+    html! { @for (piece, is_code) in spans(line) { @if is_code { code { (piece) } } @else { (piece) } } }
+}
+
+/// One line of Markdown in which only code spans have a meaning.
+pub fn inline_markdown(text: &str) -> String {
+    let mut line = String::new();
+    for (piece, is_code) in spans(&one_line(text)) {
+        if is_code {
+            // Two spans that touch would read as one longer delimiter.
+            line.extend([if line.ends_with('`') { " `" } else { "`" }, piece, "`"]);
+            continue;
+        }
+        for c in piece.chars() {
+            let is_markup = "\\`<[]*".contains(c) || line.is_empty() && "#>-+=~|_".contains(c);
+            line.extend(is_markup.then_some('\\').into_iter().chain([c]));
+        }
+    }
+    line
+}
+
+/// A code block that nothing in `code` can close.
+pub fn fenced(language: &str, code: &str) -> String {
+    let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{language}\n{code}\n{fence}")
+}
+
+/// One word of a POSIX shell command.
+pub fn shell_word(word: &str) -> String {
+    let is_bare = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./:=,@+%".contains(c));
+    if is_bare { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+/// The lower-case ASCII words of `text` joined by hyphens, in at most 60 characters.
+pub fn hyphenated(text: &str) -> String {
+    let words: Vec<_> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let joined = words.join("-").to_ascii_lowercase();
+    joined[..joined.len().min(60)].trim_end_matches('-').into()
+}
+
+/// `1 operation`, `2 operations`
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// 128 bits of SHA-256, in hexadecimal.
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    Sha256::digest(bytes)[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+}
