@@ -1,13 +1,205 @@
-use crate::app::{Outcome, SourceArgs};
+//! The web front: MCP, the discovery documents and the pages, for a team.
+//!
+//! A replica keeps nothing about a client between requests. What must be shared is in the store.
+
+mod auth;
+mod documents;
+mod door;
+mod issuer;
+mod mcp;
+mod relay;
+
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::process::ExitCode;
+use std::sync::{Arc, PoisonError, RwLock};
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use apilens_gateway::Gateway;
+use apilens_store::{Home, Limits, Store};
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::StatusCode;
+use axum::middleware::{Next, from_fn, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{any, get};
+use axum::serve::ListenerExt;
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::json;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
+
+use crate::app::{Outcome, SourceArgs, usage};
+use crate::mcp::stop_signal;
+use crate::publish::site::Site;
+use auth::{Auth, Identity};
+use door::Door;
+
+const SERVER: &str = "Server";
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[command(flatten)]
+    /// Where to listen; beyond loopback, callers must authenticate
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080", value_parser = socket_address, help_heading = SERVER)]
+    listen: SocketAddr,
+    #[command(flatten, next_help_heading = SERVER)]
+    door: door::Args,
+    /// Share results, rate limits, confirmations and history with other replicas
+    #[arg(long, value_name = "URL", env = "APILENS_REDIS", hide_env_values = true, help_heading = SERVER)]
+    redis: Option<SecretString>,
+    /// The most that all stored results may take [default: 1024]
+    #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u32).range(1..), help_heading = SERVER)]
+    max_results: Option<u32>,
+    /// How long calls may take to finish once the server is told to stop
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, help_heading = SERVER)]
+    shutdown_timeout: u32,
+    /// off, error, warn, or info for a line per request
+    #[arg(long, value_name = "LEVEL", default_value = "info", help_heading = SERVER)]
+    log_level: LevelFilter,
+    #[command(flatten, next_help_heading = "Callers")]
+    auth: auth::Args,
+    #[command(flatten, next_help_heading = None)]
     source: SourceArgs,
+}
+
+/// What every request may need.
+struct App {
+    gateway: Arc<Gateway>,
+    site: RwLock<Arc<Site>>,
+    door: Door,
+    auth: Auth,
+    transport: mcp::Transport,
 }
 
 impl Args {
     pub async fn run(self) -> Outcome {
-        anyhow::bail!("cannot serve {} yet", self.source.source)
+        if !self.listen.ip().to_canonical().is_loopback() && !self.auth.is_on() {
+            return Err(usage(format!(
+                "anyone who reaches {} could call the API with this server's credentials; \
+                 pass --auth-token or --auth-issuer, or listen on 127.0.0.1",
+                self.listen
+            )));
+        }
+        log_as_json(self.log_level);
+        let gateway = Arc::new(self.open().await?);
+        let listener =
+            TcpListener::bind(self.listen).await.with_context(|| format!("cannot listen on {}", self.listen))?;
+        let address = listener.local_addr()?;
+        let door = Door::new(self.door, address);
+        let app = Arc::new(App {
+            auth: Auth::new(self.auth, &door, &gateway.http).await?,
+            site: RwLock::new(Site::new(gateway.registry()).into()),
+            transport: mcp::transport(&gateway),
+            gateway: Arc::clone(&gateway),
+            door,
+        });
+        crate::mcp::warn_at_start(&gateway.registry());
+        crate::models::work_in_background(&gateway);
+        tokio::spawn(follow_sources(Arc::clone(&app)));
+
+        let stopping = CancellationToken::new();
+        // Without this, an answer that is written in two parts waits for the client's delayed acknowledgement.
+        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        let serving = axum::serve(listener, router(app)).with_graceful_shutdown(stopping.clone().cancelled_owned());
+        let out_of_time = async {
+            stop_signal().await;
+            tracing::info!("stopping when the calls in progress have finished");
+            stopping.cancel();
+            let _ = tokio::time::timeout(Duration::from_secs(self.shutdown_timeout.into()), stop_signal()).await;
+        };
+        let announced = async {
+            tracing::info!(url = format!("http://{address}"), "{}", gateway.registry().overview());
+            serving.await
+        };
+        tokio::select! {
+            // The signals are heeded before anyone is told that the server is up.
+            biased;
+            () = out_of_time => tracing::warn!("stopped with calls in progress"),
+            served = announced => served?,
+        }
+        gateway.close().await;
+        Ok(ExitCode::SUCCESS)
     }
+
+    async fn open(&self) -> anyhow::Result<Gateway> {
+        let home = Home::locate()?;
+        let store = match &self.redis {
+            Some(url) => Store::redis(url.expose_secret()).await?,
+            None => Store::local(home.clone()),
+        };
+        let usual = Limits::default();
+        let result_bytes = self.max_results.map_or(usual.result_bytes, |megabytes| u64::from(megabytes) << 20);
+        self.source.open_with(home, store.with_limits(Limits { result_bytes, ..usual })).await
+    }
+}
+
+fn router(app: Arc<App>) -> Router {
+    Router::new()
+        .route("/mcp", any(mcp::answer))
+        .route(&format!("/{}", auth::METADATA), get(auth::metadata))
+        .route(&format!("/{}/mcp", auth::METADATA), get(auth::metadata))
+        .fallback(get(documents::answer))
+        .layer(from_fn_with_state(Arc::clone(&app), door::check))
+        .layer(from_fn(log_request))
+        // Probes come often, under any host name, and learn nothing.
+        .route("/healthz", get(health))
+        .with_state(app)
+}
+
+/// Stays up without Redis, so that an orchestrator does not end every replica at once.
+async fn health(State(app): State<Arc<App>>) -> Response {
+    let is_whole = app.gateway.environment.store.signing_key().await.is_ok();
+    let health = if is_whole { json!({"status": "ok"}) } else { json!({"status": "degraded", "redis": "unreachable"}) };
+    axum::Json(health).into_response()
+}
+
+async fn follow_sources(app: Arc<App>) {
+    loop {
+        let registry = app.gateway.reloaded().await;
+        registry.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        let site = Site::new(registry).into();
+        *app.site.write().unwrap_or_else(PoisonError::into_inner) = site;
+        tracing::info!("reloaded: {}", app.gateway.registry().overview());
+    }
+}
+
+impl App {
+    fn site(&self) -> Arc<Site> {
+        Arc::clone(&self.site.read().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+/// A request that is turned away, with the reason.
+fn refusal(status: StatusCode, reason: impl Into<String>) -> Response {
+    (status, reason.into() + "\n").into_response()
+}
+
+/// Only our own events are kept, since those of libraries could quote a secret.
+fn log_as_json(level: LevelFilter) {
+    let lines = tracing_subscriber::fmt::layer().json().flatten_event(true).with_target(false);
+    let ours = Targets::new().with_target("apilens", level);
+    tracing_subscriber::registry().with(lines.with_writer(std::io::stderr)).with(ours).init();
+}
+
+/// Leaves out all that a caller could have put a value in: the query, the body, and a path that is none of ours.
+async fn log_request(request: Request, next: Next) -> Response {
+    let (started, method, uri) = (Instant::now(), request.method().clone(), request.uri().clone());
+    let response = next.run(request).await;
+    let is_ours = uri.path() == "/mcp" || response.status().as_u16() < 400;
+    tracing::info!(
+        method = method.as_str(),
+        path = is_ours.then(|| uri.path()),
+        status = response.status().as_u16(),
+        ms = started.elapsed().as_micros() as f64 / 1000.0,
+        caller = response.extensions().get::<Identity>().map(|caller| &*caller.label),
+        "request"
+    );
+    response
+}
+
+fn socket_address(text: &str) -> Result<SocketAddr, String> {
+    let found = text.to_socket_addrs().map_err(|error| format!("{error}; write HOST:PORT, such as 127.0.0.1:8080"))?;
+    found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "the name has no address".into())
 }

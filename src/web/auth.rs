@@ -1,0 +1,162 @@
+//! Who is calling. A caller's token ends here: nothing after this module sees it.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use apilens_gateway::Http;
+use axum::Extension;
+use axum::extract::State;
+use axum::http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::json;
+use subtle::ConstantTimeEq;
+use url::Url;
+
+use super::door::{Base, Door};
+use super::issuer::Issuer;
+use super::{App, refusal};
+use crate::app::usage;
+use crate::publish::site::{digest, parse_public};
+
+/// Where RFC 9728 puts what a client must know to get a token.
+pub const METADATA: &str = ".well-known/oauth-protected-resource";
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// Admit callers who send this bearer token; each token is one caller (repeatable; one a line in the variable)
+    #[arg(long, value_name = "TOKEN", env = "APILENS_AUTH_TOKEN", hide_env_values = true, value_delimiter = '\n')]
+    auth_token: Vec<SecretString>,
+    /// Admit callers with a JWT from this OAuth issuer; each subject is one caller
+    #[arg(long, value_name = "URL", value_parser = parse_public)]
+    auth_issuer: Option<Url>,
+    /// The audience that a JWT must name [default: the address of /mcp]
+    #[arg(long, value_name = "AUDIENCE", requires = "auth_issuer")]
+    auth_audience: Option<String>,
+    /// Scopes that a JWT must all have
+    #[arg(long, value_name = "SCOPES", value_delimiter = ',', requires = "auth_issuer")]
+    auth_scope: Vec<String>,
+    /// Let anyone read the pages, llms.txt and the OpenAPI documents
+    #[arg(long)]
+    public_docs: bool,
+}
+
+impl Args {
+    pub fn is_on(&self) -> bool {
+        !self.auth_token.is_empty() || self.auth_issuer.is_some()
+    }
+}
+
+pub struct Auth {
+    /// Each token is known only by its digest, which is its caller's id.
+    tokens: Vec<Identity>,
+    issuer: Option<Issuer>,
+    scopes: Vec<String>,
+    fixed_base: Option<Url>,
+    pub has_public_docs: bool,
+}
+
+#[derive(Clone)]
+pub struct Identity {
+    /// The same on every replica.
+    pub id: Arc<str>,
+    /// For logs and the history. It says nothing of a token.
+    pub label: Arc<str>,
+}
+
+pub enum Rejection {
+    NoToken,
+    BadToken(&'static str),
+    TooLittleScope,
+}
+
+impl Auth {
+    pub async fn new(args: Args, door: &Door, http: &Http) -> Result<Self> {
+        let tokens = args.auth_token.iter().map(|token| token.expose_secret().trim()).filter(|token| !token.is_empty());
+        let tokens: Vec<_> = (tokens.zip(1..))
+            .map(|(token, number)| Identity { id: digest(token).into(), label: format!("token-{number}").into() })
+            .collect();
+        if tokens.is_empty() && !args.auth_token.is_empty() {
+            return Err(usage("--auth-token or APILENS_AUTH_TOKEN is empty"));
+        }
+        let fixed_base = door.fixed_base();
+        let issuer = match &args.auth_issuer {
+            None => None,
+            Some(issuer) => {
+                let audience = args.auth_audience.or_else(|| Some(format!("{}mcp", fixed_base.as_ref()?)));
+                let audience =
+                    audience.ok_or_else(|| usage("--auth-issuer needs --public-url, to know a token's audience"))?;
+                Some(Issuer::discover(issuer, audience, http.client().map_err(anyhow::Error::msg)?).await?)
+            }
+        };
+        let scopes = args.auth_scope.iter().flat_map(|scopes| scopes.split_whitespace()).map(Into::into).collect();
+        Ok(Self { tokens, issuer, scopes, fixed_base, has_public_docs: args.public_docs })
+    }
+
+    pub fn is_on(&self) -> bool {
+        !self.tokens.is_empty() || self.issuer.is_some()
+    }
+
+    pub async fn identify(&self, headers: &HeaderMap) -> Result<Identity, Rejection> {
+        if !self.is_on() {
+            return Ok(Identity { id: "anonymous".into(), label: "anonymous".into() });
+        }
+        let token = presented(headers).ok_or(Rejection::NoToken)?;
+        let id = digest(&token);
+        if let Some(known) = self.tokens.iter().find(|known| known.id.as_bytes().ct_eq(id.as_bytes()).into()) {
+            return Ok(known.clone());
+        }
+        let issuer = self.issuer.as_ref().ok_or(Rejection::BadToken("the token is unknown"))?;
+        let grant = issuer.verify(&token).await.map_err(Rejection::BadToken)?;
+        if !self.scopes.iter().all(|scope| grant.has_scope(scope)) {
+            return Err(Rejection::TooLittleScope);
+        }
+        Ok(Identity { id: format!("subject {}", grant.sub).into(), label: grant.sub.into() })
+    }
+
+    /// The answer of RFC 6750, with the way to a token.
+    pub fn challenge(&self, rejection: Rejection, base: &Url) -> Response {
+        let (status, error, reason) = match rejection {
+            Rejection::NoToken => (StatusCode::UNAUTHORIZED, None, "send `Authorization: Bearer TOKEN`"),
+            Rejection::BadToken(reason) => (StatusCode::UNAUTHORIZED, Some("invalid_token"), reason),
+            Rejection::TooLittleScope => (StatusCode::FORBIDDEN, Some("insufficient_scope"), "the token lacks a scope"),
+        };
+        let parameters = [
+            self.issuer.as_ref().map(|_| format!("resource_metadata=\"{base}{METADATA}/mcp\"")),
+            self.issuer.is_none().then(|| "realm=\"apilens\"".into()),
+            error.map(|error| format!("error=\"{error}\", error_description=\"{reason}\"")),
+            (!self.scopes.is_empty()).then(|| format!("scope=\"{}\"", self.scopes.join(" "))),
+        ];
+        let challenge = format!("Bearer {}", parameters.into_iter().flatten().collect::<Vec<_>>().join(", "));
+        ([(WWW_AUTHENTICATE, challenge)], refusal(status, format!("Not admitted: {reason}."))).into_response()
+    }
+}
+
+/// A bearer token, or the password of Basic authentication, which is all that a browser can ask a person for.
+fn presented(headers: &HeaderMap) -> Option<String> {
+    let (scheme, value) = str::from_utf8(headers.get(AUTHORIZATION)?.as_bytes()).ok()?.split_once(' ')?;
+    if scheme.eq_ignore_ascii_case("basic") {
+        let pair = String::from_utf8(BASE64_STANDARD.decode(value.trim()).ok()?).ok()?;
+        return Some(pair.split_once(':')?.1.into());
+    }
+    scheme.eq_ignore_ascii_case("bearer").then(|| value.trim().into())
+}
+
+pub async fn metadata(State(app): State<Arc<App>>, Extension(Base(base)): Extension<Base>) -> Response {
+    let Some(issuer) = &app.auth.issuer else {
+        return refusal(StatusCode::NOT_FOUND, "This server takes no OAuth tokens.");
+    };
+    let mut metadata = json!({
+        "resource": format!("{}mcp", app.auth.fixed_base.as_ref().unwrap_or(&base)),
+        "authorization_servers": [issuer.name],
+        "bearer_methods_supported": ["header"],
+    });
+    if !app.auth.scopes.is_empty() {
+        metadata["scopes_supported"] = json!(app.auth.scopes);
+    }
+    axum::Json(metadata).into_response()
+}

@@ -1,0 +1,150 @@
+//! `--confirm` for clients that open with a handshake, across replicas.
+//!
+//! Such a client says once that it can ask its user, is asked on the stream of its call, and posts the answer to
+//! whichever replica it meets. So the session id stands only for that ability, and the answer goes through the store.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use apilens_store::{Store, new_handle};
+use axum::body::{Body, Bytes};
+use axum::extract::Request;
+use axum::http::request::Parts;
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use rmcp::RoleServer;
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, InitializeRequestParams, RequestId, ServerJsonRpcMessage};
+use serde_json::json;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio_util::sync::CancellationToken;
+
+use super::auth::Identity;
+use super::{App, refusal};
+use crate::mcp::Server;
+
+const SESSION_HEADER: &str = "mcp-session-id";
+const CAN_ASK: &str = "can-ask-";
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Takes what belongs to a confirmation, and leaves the rest to the usual transport.
+pub async fn answer(app: &App, identity: &Identity, request: Request) -> Response {
+    let (parts, body) = request.into_parts();
+    let limit = app.transport.config.max_request_body_bytes;
+    let Ok(body) = axum::body::to_bytes(body, limit).await else {
+        return refusal(StatusCode::PAYLOAD_TOO_LARGE, format!("A request may have {} MB.", limit >> 20));
+    };
+    let mailbox =
+        Mailbox { store: app.gateway.environment.store.clone(), owner: format!("answers of {}", identity.id) };
+    let can_ask = parts.headers.get(SESSION_HEADER).is_some_and(|id| id.as_bytes().starts_with(CAN_ASK.as_bytes()));
+    let mut opens_session = false;
+    match serde_json::from_slice(&body) {
+        Ok(ClientJsonRpcMessage::Request(message)) => match &message.request {
+            ClientRequest::InitializeRequest(hello) => opens_session = hello.params.capabilities.elicitation.is_some(),
+            ClientRequest::CallToolRequest(_) if can_ask => {
+                return call(app, mailbox, ClientJsonRpcMessage::Request(message), parts);
+            }
+            _ => {}
+        },
+        Ok(ClientJsonRpcMessage::Response(_) | ClientJsonRpcMessage::Error(_)) if can_ask => {
+            return mailbox.post(&body).await;
+        }
+        _ => {}
+    }
+    let mut response = app.transport.handle(Request::from_parts(parts, Body::from(body))).await.map(Body::new);
+    if opens_session && let Ok(id) = HeaderValue::try_from(format!("{CAN_ASK}{}", new_handle())) {
+        response.headers_mut().insert(SESSION_HEADER, id);
+    }
+    response
+}
+
+/// Runs one call as a session of its own, and streams its questions and its result.
+fn call(app: &App, mailbox: Mailbox, mut message: ClientJsonRpcMessage, parts: Parts) -> Response {
+    let client = json!({
+        "protocolVersion": "2025-11-25",
+        "capabilities": {"elicitation": {"form": {}}},
+        "clientInfo": {"name": "", "version": ""},
+    });
+    let client: Option<InitializeRequestParams> = serde_json::from_value(client).ok();
+    let ((to_server, incoming), (outgoing, from_server)) = (unbounded_channel(), unbounded_channel());
+    message.insert_extension(parts);
+    let _ = to_server.send(message);
+    let ended = CancellationToken::new();
+    let server = Server::new(Arc::clone(&app.gateway), None);
+    let session = rmcp::service::serve_directly_with_ct(server, Channel { incoming, outgoing }, client, ended.clone());
+    tokio::spawn(session.waiting());
+
+    let events = futures_util::stream::unfold(Some((from_server, ended.drop_guard())), move |open| {
+        let (mailbox, to_server) = (mailbox.clone(), to_server.clone());
+        async move {
+            let (mut from_server, guard) = open?;
+            let mut message = from_server.recv().await?;
+            if let ServerJsonRpcMessage::Request(question) = &mut message {
+                let handle = new_handle();
+                let id = std::mem::replace(&mut question.id, RequestId::String(handle.as_str().into()));
+                tokio::spawn(mailbox.forward(handle, id, to_server));
+            }
+            let is_last = matches!(message, ServerJsonRpcMessage::Response(_) | ServerJsonRpcMessage::Error(_));
+            Some((Event::default().json_data(message), (!is_last).then_some((from_server, guard))))
+        }
+    });
+    Sse::new(events).keep_alive(KeepAlive::default()).into_response()
+}
+
+/// One caller's answers, which nobody else can give or read.
+#[derive(Clone)]
+struct Mailbox {
+    store: Store,
+    owner: String,
+}
+
+impl Mailbox {
+    async fn post(&self, message: &[u8]) -> Response {
+        let message: serde_json::Value = serde_json::from_slice(message).unwrap_or_default();
+        let action = if message["result"]["action"] == "accept" { "accept" } else { "decline" };
+        let handle = message["id"].as_str().unwrap_or("");
+        match self.store.put(&self.owner, handle, action.into(), Bytes::new()).await {
+            Ok(()) => StatusCode::ACCEPTED.into_response(),
+            Err(apilens_store::Error::BadHandle(_)) => refusal(StatusCode::BAD_REQUEST, "This answers no question."),
+            Err(error) => refusal(StatusCode::SERVICE_UNAVAILABLE, format!("The answer was not taken: {error}")),
+        }
+    }
+
+    /// Waits for the answer for as long as the call lasts. A store that is away may come back in time.
+    async fn forward(self, handle: String, id: RequestId, to_server: UnboundedSender<ClientJsonRpcMessage>) {
+        while !to_server.is_closed() {
+            tokio::time::sleep(POLL_INTERVAL).await;
+            if let Ok(Some((action, _))) = self.store.get(&self.owner, &handle).await {
+                let answer = json!({"jsonrpc": "2.0", "id": id, "result": {"action": action}});
+                let _ = serde_json::from_value(answer).map(|answer| to_server.send(answer));
+                return;
+            }
+        }
+    }
+}
+
+/// The server's end of a session in memory.
+struct Channel {
+    incoming: UnboundedReceiver<ClientJsonRpcMessage>,
+    outgoing: UnboundedSender<ServerJsonRpcMessage>,
+}
+
+impl rmcp::transport::Transport<RoleServer> for Channel {
+    type Error = Infallible;
+
+    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = Result<(), Infallible>> + Send + 'static {
+        // A client that has gone has cancelled the session too.
+        let _ = self.outgoing.send(message);
+        std::future::ready(Ok(()))
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        self.incoming.recv().await
+    }
+
+    async fn close(&mut self) -> Result<(), Infallible> {
+        self.incoming.close();
+        Ok(())
+    }
+}
