@@ -192,11 +192,13 @@ impl Contents {
         let required =
             arguments.iter().filter(|row| row.is_required).map(|row| format!(" {}=…", shell_word(&row.name)));
         let server = server_of(&entry.api, Some(&operation)).filter(|_| !entry.is_view());
+        // A name that a model has rewritten is not in the published document.
+        let prefix = if self.apis.len() > 1 { format!("{}_", entry.api.name) } else { String::new() };
         Some(Details {
             description: blocks(&clean(&operation.description)),
             server: server.map(|server| clean(server.as_str().trim_end_matches('/'))),
             is_read: entry.is_read,
-            example: format!("{}{}", entry.name, required.collect::<String>()),
+            example: format!("{prefix}{}{}", entry.head().name, required.collect::<String>()),
             responses: responses.collect(),
             arguments,
             signature: clean(&entry.signature()),
