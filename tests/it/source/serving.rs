@@ -1,6 +1,6 @@
 //! A project as `SOURCE`, and a server that follows its source.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
 use serde_json::json;
@@ -20,7 +20,8 @@ fn a_project_folder_is_a_source_for_every_command() {
         ("call", &["POST /orders", "sku=a", "speed=express"], "placed"),
         ("run", &["script.js"], "placed"),
         ("dump-operations", &[], "/health"),
-        ("dump-tools", &[], "Place an order"),
+        ("dump-tools", &[], "post_orders"),
+        ("cost", &[], "2 operations"),
         ("install", &["--client", "gemini", "--dry-run"], "私の 店"),
     ] {
         assert_has(&sandbox.run(&[&[command, "私の 店", "--base-url", &api.url()], more].concat()).ok(), &[expected]);
@@ -43,7 +44,9 @@ fn serves(client: &mut Client, operation: &str) -> bool {
 /// Changes `file` under a running server: to `first`, to something broken, then to `second`.
 fn assert_follows(sandbox: &Sandbox, source: &str, file: &str, with_route: impl Fn(&str) -> String) {
     let mut client = sandbox.mcp(&[source, "--mode", "meta"]);
-    sandbox.write(file, with_route("first"));
+    // In one step, since a file that is caught empty would be sound source.
+    let save = |text: String| std::fs::rename(sandbox.write("draft", text), sandbox.path().join(file)).unwrap();
+    save(with_route("first"));
     wait_for("the first route", || serves(&mut client, "GET /orders/first"));
 
     // Only a server's log tells that it has seen the broken file, so a second server is watched for that.
@@ -51,17 +54,17 @@ fn assert_follows(sandbox: &Sandbox, source: &str, file: &str, with_route: impl 
     let mut witness = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let hello = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}});
     let ready = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
-    std::io::Write::write_all(witness.stdin.as_mut().unwrap(), format!("{hello}\n{ready}\n").as_bytes()).unwrap();
+    writeln!(witness.stdin.as_mut().unwrap(), "{hello}\n{ready}").unwrap();
     let mut log = BufReader::new(witness.stderr.take().unwrap()).lines().map_while(Result::ok);
     log.find(|line| line.contains("selected")).unwrap();
     for broken in [BROKEN.to_owned(), BROKEN.repeat(2)] {
-        sandbox.write(file, broken);
+        save(broken);
         log.find(|line| line.contains("still serving the earlier version")).unwrap();
         assert!(serves(&mut client, "GET /orders/first"));
     }
     witness.wait().unwrap();
 
-    sandbox.write(file, with_route("second"));
+    save(with_route("second"));
     wait_for("the second route", || serves(&mut client, "GET /orders/second"));
     assert!(!serves(&mut client, "GET /orders/first"));
 }
