@@ -6,6 +6,8 @@ mod mcp;
 mod mock;
 mod models;
 mod publish;
+#[cfg(test)]
+mod reference;
 mod reports;
 mod setup;
 mod source;

@@ -1,7 +1,7 @@
 //! One API that is being served, and what a login to it needs to know.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use apilens_oauth::{Flow, Logins, Session, Settings};
 use apilens_spec::{Catalog, OAuthGrant, Operation, SchemeKind, Security};
@@ -27,7 +27,7 @@ pub struct Api {
     pub key: u128,
     pub(crate) credentials: Credentials,
     /// The OAuth 2 login, and the one origin that it is for.
-    pub(crate) login: Option<(url::Origin, Session)>,
+    pub(crate) login: OnceLock<(url::Origin, Session)>,
     /// The site whose catalog named this API.
     site: Option<url::Origin>,
     pub(crate) document_url: Option<Url>,
@@ -36,12 +36,7 @@ pub struct Api {
 }
 
 impl Api {
-    pub(crate) fn new(
-        config: &ApiConfig,
-        mut loaded: Loaded,
-        home: &Home,
-        warnings: &mut Vec<String>,
-    ) -> Result<Self, Error> {
+    pub(crate) fn new(config: &ApiConfig, mut loaded: Loaded, warnings: &mut Vec<String>) -> Result<Self, Error> {
         warnings.append(&mut loaded.warnings);
         let outline = loaded.catalog.outline();
         let from_title =
@@ -52,22 +47,31 @@ impl Api {
             catalog: loaded.catalog.into(),
             options: config.options.clone(),
             key: loaded.key,
-            login: None,
+            login: OnceLock::new(),
             site: config.site.clone(),
             document_url: loaded.url,
             files: loaded.files,
             is_partial: loaded.is_partial,
         };
-        if let Ok(base) = api.base_url(None) {
-            if !api.is_trusted(&base.origin()) && api.options.take_credentials() {
-                let server = base.origin().ascii_serialization();
-                warnings.push(format!("no credentials go to {server}, which only the site's catalog named; name it with --base-url to send them"));
-            }
-            let logins = Logins::new(home, api.options.token_dir.as_deref());
-            let settings = api.complete(oauth_settings(&api.options));
-            api.login = Some((base.origin(), Session::new(logins, settings, base.origin())));
+        if let Ok(base) = api.base_url(None)
+            && !api.is_trusted(&base.origin())
+            && api.options.take_credentials()
+        {
+            let server = base.origin().ascii_serialization();
+            warnings.push(format!("no credentials go to {server}, which only the site's catalog named; name it with --base-url to send them"));
         }
         Ok(api)
+    }
+
+    /// Comes after the selection, which decides the scopes of client credentials.
+    pub(crate) fn start_login(self: &Arc<Self>, registry: &Registry, home: &Home) {
+        let Ok(origin) = self.base_url(None).map(|base| base.origin()) else { return };
+        let mut settings = self.complete(oauth_settings(&self.options));
+        if settings.flow == Some(Flow::ClientCredentials) && settings.scopes.is_empty() {
+            settings.scopes = registry.needed_scopes(self, settings.flow);
+        }
+        let logins = Logins::new(home, self.options.token_dir.as_deref());
+        self.login.get_or_init(|| (origin.clone(), Session::new(logins, settings, origin)));
     }
 
     /// Whether the user, and not only a catalog, has named this origin.

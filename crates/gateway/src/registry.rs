@@ -60,8 +60,7 @@ impl Registry {
         registry.config.apis = documents.iter().map(|(api_config, _)| api_config.clone()).collect();
         registry.config.has_several_apis |= documents.len() > 1;
         for (api_config, loaded) in documents {
-            let api =
-                loaded.and_then(|loaded| Api::new(&api_config, loaded, &environment.home, &mut registry.warnings));
+            let api = loaded.and_then(|loaded| Api::new(&api_config, loaded, &mut registry.warnings));
             match api {
                 Ok(api) => registry.add(Arc::new(api), &api_config, &mut names),
                 Err(error) => {
@@ -78,6 +77,7 @@ impl Registry {
         view::add_all(&mut registry, &mut names, &environment.workers).await;
         // Last, so that what is selected never depends on what a model wrote.
         models.apply(&mut registry, &environment.home)?;
+        registry.apis.iter().for_each(|api| api.start_login(&registry, &environment.home));
         let idle = idle_patterns(&config.flags, &registry.all);
         if registry.entries().next().is_none() {
             let causes = registry.warnings.iter().chain(&idle).map(|cause| format!("; {cause}"));

@@ -139,3 +139,19 @@ fn a_parameter_that_the_user_fixed_is_not_the_models_to_set() {
     assert_eq!(upstream.last().header("x-tenant"), Some("ours"));
     assert!(client.tool("it", json!({"X-Tenant": "theirs"})).is_err());
 }
+
+#[test]
+fn headers_from_flags_and_from_the_variable_add_up() {
+    let upstream = Upstream::answering(json!({}));
+    let sandbox = shop(&upstream);
+    let mut command = sandbox.command(&["call", "api.json", "orders_list", "--header", "X-Tenant: flag"]);
+    assert!(command.env("APILENS_HEADER", "X-Token: hidden\nX-Tenant: variable").output().unwrap().status.success());
+    let sent: Vec<_> = upstream
+        .last()
+        .headers
+        .into_iter()
+        .filter(|(name, _)| name.starts_with("x-"))
+        .map(|(_, value)| value)
+        .collect();
+    assert_eq!(sent, ["hidden", "flag"]);
+}

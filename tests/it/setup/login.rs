@@ -64,9 +64,10 @@ fn the_device_flow_shows_a_code() {
 #[test]
 fn client_credentials_need_no_login_but_can_be_kept_as_one() {
     let sandbox = Sandbox::new();
-    let _provider = Provider::new(&sandbox);
+    let provider = Provider::new(&sandbox);
     let flow = ["--oauth-flow", "client-credentials", "--oauth-client-secret", CLIENT_SECRET];
     sandbox.run(&[&["call", "api.json", "list", "--oauth-client-id", "app"], &flow[..]].concat()).ok();
+    assert_eq!(provider.state().scope.as_deref(), Some("orders users.read"));
     sandbox.run(&["call", "api.json", "list"]).failed(1);
     log_in(&sandbox, &[&["api.json"], &flow[..]].concat()).ok();
     sandbox.run(&["call", "api.json", "list"]).ok();
@@ -192,6 +193,17 @@ fn the_advice_works_for_a_server_that_was_given_no_client() {
     let mut client = sandbox.mcp(&["api.json", "--mode", "meta"]);
     follow(&sandbox, &client.call("list", json!({})).unwrap_err());
     client.call("list", json!({})).unwrap();
+}
+
+#[test]
+fn the_advice_repeats_the_flow_and_the_selection() {
+    let sandbox = Sandbox::new();
+    let provider = Provider::new(&sandbox);
+    let mut client = sandbox.mcp(&["api.json", "--oauth-client-id", "app", "--oauth-flow", "device", "--read-only"]);
+    follow(&sandbox, &client.tool("list", json!({})).unwrap_err());
+    client.tool("list", json!({})).unwrap();
+    assert_eq!(provider.requests_for("/device"), 1);
+    assert_eq!(provider.state().scope.as_deref(), Some("users.read orders.read"));
 }
 
 #[cfg(target_os = "linux")]

@@ -1,8 +1,10 @@
 //! Sends one request for an operation: with its credentials, within the rate limit, and again where that is safe.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
+use apilens_oauth::Flow;
 use apilens_spec::Security;
 use apilens_store::Admission;
 use reqwest::StatusCode;
@@ -51,7 +53,7 @@ impl<'a> Line<'a> {
                 Some(own) => Cow::Owned(api.credentials.of_caller(&own.secret)),
                 None => Cow::Borrowed(&api.credentials),
             },
-            login: api.login.as_ref().filter(|(home, _)| takes_login && *home == origin).map(|(_, login)| login),
+            login: api.login.get().filter(|(home, _)| takes_login && *home == origin).map(|(_, login)| login),
             token: None,
             proof: Proof::none(origin.clone()),
             origin,
@@ -233,17 +235,36 @@ impl Scope<'_> {
         };
         let url = |url: &Option<url::Url>| url.as_ref().map(|url| crate::wire::without_secrets(url).to_string());
         let flags = &config.flags;
+        let path = |path: &PathBuf| Some(std::path::absolute(path).ok()?.display().to_string());
+        let list = |items: &[String]| (!items.is_empty()).then(|| items.join(","));
+        let flow = |flow| match flow {
+            Flow::Code => "code".into(),
+            Flow::Device => "device".into(),
+            Flow::ClientCredentials => "client-credentials".into(),
+        };
         let repeated = [
             ("--api", config.has_several_apis.then(|| entry.api.name.clone())),
             ("--base-url", url(&flags.base_url)),
+            ("--ca-cert", flags.ca_cert.as_ref().and_then(path)),
             ("--oauth-client-id", flags.oauth_client_id.clone()),
+            ("--oauth-flow", flags.oauth_flow.map(flow)),
             ("--oauth-authorization-endpoint", url(&flags.oauth_authorization_endpoint)),
             ("--oauth-token-endpoint", url(&flags.oauth_token_endpoint)),
-            ("--token-dir", flags.token_dir.as_ref().map(|folder| folder.display().to_string())),
+            ("--oauth-device-endpoint", url(&flags.oauth_device_endpoint)),
+            ("--oauth-redirect-port", flags.oauth_redirect_port.map(|port| port.to_string())),
+            ("--oauth-scope", list(&flags.oauth_scope)),
+            ("--token-dir", flags.token_dir.as_ref().and_then(path)),
+            // The selection decides the scopes.
+            ("--tag", list(&flags.tag)),
+            ("--allow", list(&flags.allow)),
+            ("--deny", list(&flags.deny)),
         ];
+        let repeated = repeated.into_iter().chain(flags.overlay.iter().map(|file| ("--overlay", path(file))));
+        let read_only = if flags.read_only { " --read-only" } else { "" };
+        let secret = flags.oauth_client_secret.as_ref().map_or("", |_| "\nIt needs APILENS_OAUTH_CLIENT_SECRET set.");
         let repeated: String =
-            repeated.into_iter().filter_map(|(flag, value)| Some(format!(" {flag} {}", quoted(&value?)))).collect();
-        format!("Ask the user to run: apilens login {}{repeated}", quoted(&source))
+            repeated.filter_map(|(flag, value)| Some(format!(" {flag} {}", quoted(&value?)))).collect();
+        format!("Ask the user to run: apilens login {}{repeated}{read_only}{secret}", quoted(&source))
     }
 }
 

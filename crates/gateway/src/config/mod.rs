@@ -48,7 +48,8 @@ pub(crate) enum Source {
 
 impl Config {
     /// Flags win over an API's table in a `.toml` source, and that over the file's top level.
-    pub fn new(source: &str, flags: Options) -> Result<Self, Error> {
+    pub fn new(source: &str, mut flags: Options) -> Result<Self, Error> {
+        flags.add_headers_from_environment();
         let mut config = Self { source: source.into(), ..Self::empty(flags.clone()) };
         if !is_url(source) && Path::new(source).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) {
             config.read_file(Path::new(source))?;

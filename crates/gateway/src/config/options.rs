@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use apilens_oauth::Flow;
 use indexmap::IndexMap;
-use secrecy::SecretString;
+use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use url::Url;
 
 use super::tables::{Tuning, ViewDefinition, lines, list, pairs};
+
+const HEADER_VARIABLE: &str = "APILENS_HEADER";
 
 const UPSTREAM: &str = "Upstream";
 const CREDENTIALS: &str = "Credentials";
@@ -41,7 +43,7 @@ pub struct Options {
     #[arg(long, value_name = "URL", help_heading = UPSTREAM)]
     pub base_url: Option<Url>,
     /// Send 'Name: value' with every request (repeatable; one a line in the variable)
-    #[arg(long, short = 'H', env = "APILENS_HEADER", hide_env_values = true, value_delimiter = '\n', help_heading = UPSTREAM)]
+    #[arg(long, short = 'H', env = HEADER_VARIABLE, hide_env_values = true, value_delimiter = '\n', help_heading = UPSTREAM)]
     #[serde(deserialize_with = "lines", alias = "headers")]
     pub header: Vec<SecretString>,
     /// Seconds that one call may take, with its retries and pages [default: 30]
@@ -240,6 +242,15 @@ impl Options {
                 ai_keep_names;
             both: header credential oauth_scope tag allow deny pin overlay operation view;
         }
+    }
+
+    /// Secret headers are kept in the variable and plain ones in flags, so a flag must not hide the variable.
+    pub(super) fn add_headers_from_environment(&mut self) {
+        let lines = std::env::var(HEADER_VARIABLE).unwrap_or_default();
+        let is_new = |line: &&str| self.header.iter().all(|known| known.expose_secret() != *line);
+        let new: Vec<SecretString> =
+            lines.split('\n').filter(|line| !line.is_empty()).filter(is_new).map(Into::into).collect();
+        self.header.splice(..0, new);
     }
 
     /// Removes what proves an identity to one API, and says whether there was any.

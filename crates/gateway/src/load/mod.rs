@@ -243,18 +243,3 @@ impl Loader<'_> {
 pub(crate) fn hash_of(value: &impl serde::Serialize) -> u128 {
     xxh3_128(&postcard::to_stdvec(value).unwrap_or_default())
 }
-// SHIM
-mod apilens_extract {
-    pub struct X {
-        pub files: Vec<std::path::PathBuf>,
-        pub syntax_errors: Vec<String>,
-        pub gaps: Vec<String>,
-        pub document: serde_json::Value,
-    }
-    pub fn is_source(_: &std::path::Path) -> bool {
-        false
-    }
-    pub fn extract(_: &std::path::Path) -> Result<X, String> {
-        Err("".into())
-    }
-}

@@ -97,7 +97,12 @@ impl Credentials {
             };
             parts.into_iter().for_each(|part| self.redactor.add(part));
         }
-        self.fixed.append(name, header);
+        // A later layer of options replaces an earlier one's header.
+        if name == COOKIE {
+            self.fixed.append(name, header);
+        } else {
+            self.fixed.insert(name, header);
+        }
         Ok(())
     }
 
