@@ -61,9 +61,10 @@ impl Args {
 
     /// What was checked, and what was found in it.
     async fn check(&self) -> anyhow::Result<(String, Vec<Finding>)> {
-        let source = &self.source.source;
+        let (source, limits) = (&self.source.source, self.source.options.document_limits());
         if source == "-" {
-            let list = saved::parse(&std::io::read_to_string(std::io::stdin())?).context("stdin holds no tool list")?;
+            let json = apilens_spec::parse(std::io::read_to_string(std::io::stdin())?, limits);
+            let list = saved::tools(&json.context("cannot use stdin")?).context("stdin holds no list of `tools`")?;
             return Ok(check_list("stdin", &list.context("cannot use stdin")?));
         }
         let error = match self.source.open().await {
@@ -71,8 +72,8 @@ impl Args {
             Err(error) if matches!(error.downcast_ref(), Some(Error::Source { .. })) => error,
             Err(error) => return Err(error),
         };
-        let text = apilens_gateway::read_text(source.as_ref(), self.source.options.document_limits().bytes);
-        let list = text.ok().and_then(|text| saved::parse(&text)).ok_or(error)?;
+        let text = apilens_gateway::read_text(source.as_ref(), limits.bytes).ok();
+        let list = text.and_then(|text| saved::tools(&apilens_spec::parse(text, limits).ok()?)).ok_or(error)?;
         Ok(check_list(source, &list.with_context(|| format!("cannot use {source}"))?))
     }
 }

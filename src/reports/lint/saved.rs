@@ -27,10 +27,9 @@ pub fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
     schema["properties"].as_object().into_iter().flatten()
 }
 
-/// The tools in a `tools/list` result, in its whole JSON-RPC response, or in a bare array. `None` for other text.
-pub fn parse(text: &str) -> Option<anyhow::Result<Vec<Definition>>> {
-    let json: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
-    let tools = [&json["tools"], &json["result"]["tools"], &json].into_iter().find_map(Value::as_array)?;
+/// The tools in a `tools/list` result, in its whole JSON-RPC response, or in a bare array. `None` for other JSON.
+pub fn tools(json: &Value) -> Option<anyhow::Result<Vec<Definition>>> {
+    let tools = [&json["tools"], &json["result"]["tools"], json].into_iter().find_map(Value::as_array)?;
     let read = |(tool, number)| Definition::deserialize(tool).with_context(|| format!("tool {number} of its list"));
     Some(tools.iter().zip(1..).map(read).collect())
 }

@@ -17,6 +17,7 @@ fn paths() -> Value {
     let note = json!({"note": {"type": "string"}});
     let patch =
         json!({"content": {"application/merge-patch+json": {"schema": {"type": "object", "properties": note}}}});
+    let ways = ["card", "iban"].map(|way| json!({"type": "object", "properties": {way: {"type": "string"}}}));
     let write = |id, properties| json!({"post": {"operationId": id, "requestBody": json_body(properties, &[])}});
     json!({
         "/orders": {
@@ -25,6 +26,7 @@ fn paths() -> Value {
             "patch": {"operationId": "merge", "requestBody": patch},
         },
         "/assign": write("assign", json!({"owner": {"type": ["string", "null"]}})),
+        "/pay": {"post": {"operationId": "pay", "requestBody": {"content": {"application/json": {"schema": {"oneOf": ways}}}}}},
         "/store": write("store", json!({"anything": {}})),
         "/send": write("send", json!({"payload": {"type": ["string", "object"]}})),
     })
@@ -118,9 +120,9 @@ fn a_strict_call_reaches_the_api_as_it_was_meant() {
 fn a_tool_that_strict_mode_would_change_is_left_alone_with_the_reason() {
     let sandbox = offline(paths());
     let run = export(&sandbox, "openai-responses", &["--strict"]);
-    assert_has(&run.stderr, &["could clear a field: merge, assign", "any type: store", "free-form object: send"]);
+    assert_has(&run.stderr, &["could clear a field: merge, assign, pay", "any type: store", "free-form object: send"]);
     let (strict, plain) = (run.json(), export(&sandbox, "openai-responses", &[]).json());
-    for name in ["merge", "assign", "store", "send"] {
+    for name in ["merge", "assign", "pay", "store", "send"] {
         assert_eq!(named(&strict, name), named(&plain, name));
     }
 }
@@ -153,5 +155,5 @@ fn exports_fit_the_types_of_the_vendors_sdks() {
     let mut command = Command::new(python);
     command.args([script, env!("CARGO_BIN_EXE_apilens"), "api.json"]).current_dir(sandbox.path());
     let counts = Finished::from(command.env("APILENS_HOME", sandbox.path()).output().unwrap()).json();
-    assert_eq!([&counts["gemini plain"], &counts["openai strict"], &counts["openai left not strict"]], [14, 10, 4]);
+    assert_eq!([&counts["gemini plain"], &counts["openai strict"], &counts["openai left not strict"]], [15, 10, 5]);
 }

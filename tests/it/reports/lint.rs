@@ -1,5 +1,7 @@
 use std::fs::File;
 
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
 use super::{many_reads, offline, query};
@@ -132,6 +134,29 @@ fn allowed_values_are_told_from_other_lists() {
             json!({"mode": {"type": "string", "description": description}, "path": {"description": "A file."}});
         let expected = values.map(|values| format!("enum-in-prose find_order: `mode` takes {values}"));
         assert_eq!(list_findings(json!([tool("find_order", GOOD, properties)])), expected.as_slice(), "{description}");
+    }
+}
+
+#[test]
+fn any_prose_is_read_and_only_its_own_words_are_reported() {
+    let pieces = [
+        "one of ", "be ", " or ", "and ", ", ", "|", ": ", ". ", "`a`", "'b'", "“c”", "dé", "語。", "(", ")", "x", " ",
+        "\n",
+    ];
+    let prose =
+        proptest::collection::vec(proptest::sample::select(pieces.to_vec()), 0..14).prop_map(|pieces| pieces.concat());
+    let mut runner = TestRunner::deterministic();
+    let texts: Vec<_> = (0..2000).map(|_| prose.new_tree(&mut runner).unwrap().current()).collect();
+    let tools = texts
+        .iter()
+        .enumerate()
+        .map(|(index, text)| tool(&format!("t{index}"), text, json!({"mode": {"description": text}})));
+    let found = list_findings(tools.collect());
+    let lists = found.iter().filter_map(|line| line.strip_prefix("enum-in-prose t")?.split_once(": `mode` takes "));
+    assert!(lists.clone().count() > 0);
+    for (index, values) in lists {
+        let text = &texts[index.parse::<usize>().unwrap()];
+        assert!(values.split(", ").all(|value| text.contains(value)), "{values} in {text:?}");
     }
 }
 

@@ -126,8 +126,11 @@ fn direct(entry: &Entry) -> Tool {
     let is_repeated = details.to_lowercase().contains(&summary.trim_end_matches(['.', '…']).to_lowercase());
     let route = (!entry.is_view()).then(|| shorten(&head.route(), 300));
     let outcome = operation.success().map(|success| shorten(&returns(success), 400));
-    let sends_nulls = (operation.body.as_ref())
-        .is_some_and(|body| entry.api.options.no_validate || body.media_type.contains("merge-patch"));
+    let sends_nulls = operation.body.as_ref().is_some_and(|body| {
+        // Of a union, a null goes through for the fields of the members that were not chosen.
+        let has_variants = body.schema.choices().iter().filter(|choice| choice.has_properties()).count() > 1;
+        entry.api.options.no_validate || body.media_type.contains("merge-patch") || has_variants
+    });
     let lines = [
         head.deprecated.then(|| "Deprecated.".to_owned()),
         (!is_repeated).then(|| summary.into_owned()),
