@@ -13,7 +13,15 @@ pub enum Block {
 
 /// Keeps the paragraphs, list items and fenced code of a description, and drops the rest of its markup.
 pub fn blocks(description: &str) -> Vec<Block> {
-    let description = description.replace("</p>", "\n\n").replace("<li>", "\n- ");
+    let marks = [
+        ("</p>", "\n\n"),
+        ("<li>", "\n- "),
+        ("**`", "`"),
+        ("`**", "`"),
+        ("[!NOTE]", "Note:"),
+        ("[!WARNING]", "Warning:"),
+    ];
+    let description = marks.iter().fold(description.to_owned(), |text, (mark, meaning)| text.replace(mark, meaning));
     let mut blocks = vec![];
     let mut lines = description.lines().peekable();
     let is_fence = |line: &str| line.trim_start().starts_with("```");

@@ -28,7 +28,7 @@ pub async fn answer(
     headers: HeaderMap,
 ) -> Response {
     let site = app.site();
-    let resource = site.find(uri.path().trim_matches('/'));
+    let resource = site.find(uri.path().strip_prefix('/').unwrap_or_default());
     let facts =
         ServerFacts { needs_token: app.auth.is_on(), hides_pages: app.auth.is_on() && !app.auth.has_public_docs };
     // A client needs the catalogs and the card before it has a token, and they name no operation.
@@ -54,8 +54,14 @@ pub async fn answer(
         None => return refusal(StatusCode::NOT_FOUND, format!("There is nothing here. See {base}llms.txt")),
     };
     let hosting = Hosting { mcp: base.join("mcp").ok(), base, server: Some(facts) };
-    let document = match (resource, query(&uri)) {
-        (Resource::Page(Page::Index, format), Some(query)) => {
+    let document = match resource {
+        Resource::Page(Page::Operation(index), _) if let Some(field) = parameter(&uri, "field") => {
+            match site.render_field(index, &field) {
+                Ok(document) => document,
+                Err(reason) => return refusal(StatusCode::NOT_FOUND, reason),
+            }
+        }
+        Resource::Page(Page::Index, format) if let Some(query) = parameter(&uri, "q") => {
             let request = SearchRequest { query, tag: None, limit: Some(HITS_SHOWN) };
             let (hits, _) = app.gateway.hits(site.registry(), &request).await.unwrap_or_default();
             site.render_hits(&request.query, &hits, format, &hosting)
@@ -83,8 +89,8 @@ fn send(Document { media_type, body, etag }: Document, request: &HeaderMap) -> R
     (validators.0, validators.1, kind, tokens, body).into_response()
 }
 
-fn query(uri: &Uri) -> Option<String> {
-    let (_, words) = url::form_urlencoded::parse(uri.query()?.as_bytes()).find(|(name, _)| name == "q")?;
+fn parameter(uri: &Uri, wanted: &str) -> Option<String> {
+    let (_, words) = url::form_urlencoded::parse(uri.query()?.as_bytes()).find(|(name, _)| name == wanted)?;
     Some(words.trim().chars().take(MAX_QUERY_CHARS).collect::<String>()).filter(|words| !words.is_empty())
 }
 

@@ -44,6 +44,11 @@ impl Door {
         Self { args, address }
     }
 
+    /// Whether a proxy brings callers from other machines.
+    pub fn is_proxied(&self) -> bool {
+        self.args.public_url.iter().chain(&self.args.allowed_host).any(|url| !is_loopback(url))
+    }
+
     /// The site's address, if it does not depend on the request.
     pub fn fixed_base(&self) -> Option<Url> {
         let bound = || bare_address(&self.address.to_string()).ok().filter(|_| !self.address.ip().is_unspecified());

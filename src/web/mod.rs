@@ -95,6 +95,9 @@ impl Args {
             gateway: Arc::clone(&gateway),
             door,
         });
+        if app.door.is_proxied() && !app.auth.is_on() {
+            tracing::warn!("whoever the proxy lets through can call the API, all as one caller; see --auth-token");
+        }
         crate::mcp::warn_at_start(&gateway.registry());
         crate::models::work_in_background(&gateway);
         tokio::spawn(follow_sources(Arc::clone(&app)));

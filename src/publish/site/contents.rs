@@ -6,8 +6,8 @@ use std::sync::Arc;
 use apilens_gateway::{Entry, Registry};
 use apilens_spec::names::{Names, portable};
 use apilens_spec::prose::{first_sentence, plain, shorten};
-use apilens_spec::{Place, returns, type_text};
-use indexmap::IndexMap;
+use apilens_spec::{Place, Requirement, Scheme, SchemeKind, Security, returns, type_text};
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::Page;
@@ -71,6 +71,9 @@ pub struct Group {
 pub struct Details {
     pub description: Vec<Block>,
     pub server: Option<String>,
+    /// The ways to authenticate, if the document names any.
+    pub security: Option<String>,
+    pub body_type: Option<String>,
     pub is_read: bool,
     pub arguments: Vec<Row>,
     pub responses: Vec<Row>,
@@ -197,6 +200,8 @@ impl Contents {
         Some(Details {
             description: blocks(&clean(&operation.description)),
             server: server.map(|server| clean(server.as_str().trim_end_matches('/'))),
+            security: security(&operation.security, &entry.api.catalog.outline().schemes).map(|ways| clean(&ways)),
+            body_type: operation.body.as_ref().map(|body| clean(&body.media_type)),
             is_read: entry.is_read,
             example: format!("{prefix}{}{}", entry.head().name, required.collect::<String>()),
             responses: responses.collect(),
@@ -204,6 +209,25 @@ impl Contents {
             signature: clean(&entry.signature()),
         })
     }
+}
+
+fn security(security: &Security, schemes: &[Scheme]) -> Option<String> {
+    let Security::AnyOf(alternatives) = security else { return Some("none".into()) };
+    let way = |Requirement { scheme, scopes }: &Requirement| {
+        let kind = match schemes.iter().find(|known| known.name == *scheme).map(|known| &known.kind) {
+            Some(SchemeKind::ApiKey { location, name }) => format!("a key in the {} `{name}`", location.as_str()),
+            Some(SchemeKind::Basic) => "HTTP Basic".into(),
+            Some(SchemeKind::Bearer) => "a bearer token".into(),
+            Some(SchemeKind::OAuth { .. }) => "an OAuth 2 token".into(),
+            _ => scheme.clone(),
+        };
+        if scopes.is_empty() { kind } else { format!("{kind} ({})", scopes.join(", ")) }
+    };
+    let together = |all: &Vec<_>| {
+        if all.is_empty() { "none".into() } else { all.iter().map(way).collect::<Vec<_>>().join(" and ") }
+    };
+    let ways: IndexSet<String> = alternatives.iter().map(together).collect();
+    (!ways.is_empty()).then(|| Vec::from_iter(ways).join(", or "))
 }
 
 /// The views, and then the operations by tag, or else by the first step of their path.

@@ -9,6 +9,8 @@ use crate::publish::text::{Block, blocks, counted, inline_html, shell_word};
 
 /// How much of an API's description stands above the operations.
 const OPENING_BLOCKS: usize = 2;
+/// A shorter path fits a line of a phone.
+const LONG_PATH: usize = 34;
 
 /// What surrounds every page.
 struct Frame<'a> {
@@ -137,7 +139,7 @@ impl Frame<'_> {
                     li { a.deprecated[listed.is_deprecated] href={ (self.root) (listed.stem) ".html" } {
                         (method(listed))
                         span { (heading(listed)) }
-                        code { @if listed.path.is_empty() { (listed.name) } @else { (listed.path) } }
+                        code { (address(listed)) }
                     } }
                 }
             }
@@ -157,12 +159,16 @@ impl Frame<'_> {
                 (method(listed))
                 code {
                     @if let Some(server) = &details.server { span { (server) } }
-                    @if listed.path.is_empty() { (listed.name) } @else { (listed.path) }
+                    (address(listed))
                 }
                 @if !details.is_read { small { "can change data" } }
                 @if listed.is_deprecated { small.warning { "deprecated" } }
             }
             (prose(description))
+            dl.facts {
+                @if let Some(ways) = &details.security { dt { "Credentials" } dd { (inline_html(ways)) } }
+                @if let Some(media_type) = &details.body_type { dt { "Body" } dd { code { (media_type) } } }
+            }
             (rows("Arguments", &details.arguments))
             (rows("Responses", &details.responses))
             h2 { "For agents" }
@@ -177,6 +183,12 @@ impl Frame<'_> {
 
 fn heading(listed: &Listed) -> &str {
     if listed.summary.is_empty() { &listed.name } else { &listed.summary }
+}
+
+/// The path, which breaks best after a slash, or a view's name.
+fn address(listed: &Listed) -> Markup {
+    let address = if listed.path.is_empty() { &listed.name } else { &listed.path };
+    html! { @for step in address.split_inclusive('/') { (step) @if address.len() > LONG_PATH { wbr; } } }
 }
 
 fn method(listed: &Listed) -> Markup {

@@ -27,6 +27,7 @@ pub fn index(contents: &Contents, hosting: &Hosting) -> String {
     let advice = [
         hosting.server.map(|_| format!("To find one of the {size}, get {}.", hosting.url("index.md?q=WORDS"))),
         Some("Each operation's page gives its arguments and response; do not read an OpenAPI document whole.".into()),
+        hosting.server.map(|_| "Add ?field=PATH to an operation's page to open a nested field.".into()),
         hosting.mcp.as_ref().map(|mcp| format!("The MCP server at {mcp} searches, describes and calls them.")),
     ];
     let mut parts = vec![
@@ -73,7 +74,20 @@ fn list<'a>(hosting: &Hosting, operations: impl Iterator<Item = &'a Listed>) -> 
 }
 
 fn operation(listed: &Listed, details: Details) -> String {
-    let server = details.server.map(|server| format!("Server: {}", text(&server))).unwrap_or_default();
+    // What a caller with only HTTP needs beyond the signature.
+    let placed = |place: &str| {
+        let names = details.arguments.iter().filter(|row| row.note == place).map(|row| &*row.name);
+        Some(names.collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())
+    };
+    let facts = [
+        ("Server", details.server.clone()),
+        ("Authentication", details.security.clone()),
+        ("Query", placed("query")),
+        ("Headers", placed("header")),
+        ("Cookies", placed("cookie")),
+        ("Body", details.body_type.clone()),
+    ];
+    let facts = facts.into_iter().filter_map(|(label, fact)| Some(format!("- {label}: {}\n", text(&fact?)))).collect();
     // The signature holds the start of the description, and often all of it.
     let more = details.description.into_iter().filter_map(|block| match block {
         Block::Paragraph(words) | Block::Item(words) if details.signature.contains(&words) => None,
@@ -81,7 +95,7 @@ fn operation(listed: &Listed, details: Details) -> String {
         Block::Item(words) => Some(format!("- {}", text(&words))),
         Block::Code(code) => Some(fenced("", &code)),
     });
-    joined([format!("# {}", listed.name), fenced("", &details.signature), server].into_iter().chain(more))
+    joined([format!("# {}", listed.name), fenced("", &details.signature), facts].into_iter().chain(more))
 }
 
 fn joined(parts: impl IntoIterator<Item = String>) -> String {

@@ -14,6 +14,7 @@ use indexmap::IndexMap;
 use url::Url;
 
 pub use super::text::digest;
+use super::text::fenced;
 pub use catalogs::{
     CATALOG, CATALOG_MEDIA_TYPE, CATALOG_PROFILE, UPSTREAM_HEADER, host_headers, link_header, upstream_header,
 };
@@ -159,6 +160,14 @@ impl Site {
             Resource::Page(page, format @ Format::Html) => Document::page(format, html::page(contents, hosting, page)),
             Resource::Page(page, format) => Document::page(format, markdown::page(contents, hosting, page)),
         }
+    }
+
+    /// One field of an operation, as `describe_operation` opens it.
+    pub fn render_field(&self, operation: usize, field: &str) -> Result<Document, String> {
+        let entry = self.registry().entries().nth(operation).ok_or("there is no such operation")?;
+        let clean = |text: &str| redact(self.registry(), text).into_owned();
+        let text = entry.describe(Some(field)).map_err(|unknown| clean(&unknown.to_string()))?;
+        Ok(Document::page(Format::Markdown, fenced("", &clean(&text)) + "\n"))
     }
 
     /// The page of a search's hits.

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::site::Contents;
 use super::text::hyphenated;
-use crate::app::{Outcome, SourceArgs, print, print_json};
+use crate::app::{Outcome, SourceArgs, print, print_json, usage};
 use invocation::{Invocation, relative};
 use wording::Skill;
 
@@ -82,6 +82,9 @@ impl Args {
     /// The files named now, and those named earlier that still hold their pointer.
     fn pointers(&self, name: &str, skill_files: &[String], invocation: &Invocation) -> Result<Vec<String>> {
         let mut pointers: IndexSet<_> = self.pointer.iter().map(|path| relative(path)).collect();
+        if let Some(own) = pointers.iter().find(|path| **path == invocation.source || skill_files.contains(path)) {
+            return Err(usage(format!("--pointer names a page for agents to read, which {own} is not")));
+        }
         for path in skill_files {
             let Some(text) = read(path)? else { continue };
             let record = wording::record(&String::from_utf8_lossy(&text));

@@ -92,8 +92,9 @@ impl<'a> Skill<'a> {
     pub fn pointer(&self, skill_file: &str) -> String {
         format!(
             "Before you call {} or write code for it, read `{skill_file}`. It says how to search, describe and call \
-             its operations. Never read its OpenAPI document whole.",
-            text(&self.contents.title)
+             its operations. Never read the OpenAPI document from {} whole.",
+            text(&self.contents.title),
+            code(&self.invocation.source)
         )
     }
 

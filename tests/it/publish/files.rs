@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{WITH_VIEW, publish};
-use crate::support::{Sandbox, assert_has, assert_lacks, document};
+use crate::support::{Sandbox, Sent, Upstream, assert_has, assert_lacks, document};
 use crate::web::server::Server;
 use crate::web::{shop, shop_paths};
 
@@ -42,6 +42,29 @@ fn publishing_again_removes_old_pages_and_touches_nothing_else() {
     assert_lacks(&everything(&sandbox, &names), &["taff", "admin"]);
     assert!(!sandbox.path().join("site/operations/listStaff.html").exists());
     assert_eq!(sandbox.read("site/operations/notes.md"), "mine too");
+}
+
+#[test]
+fn a_published_site_is_a_source_and_only_its_own_origin_gets_credentials() {
+    let (sandbox, elsewhere) = shop();
+    let folder = sandbox.path().to_owned();
+    let host = Upstream::new(move |request| match std::fs::read(folder.join(&request.path()[1..])) {
+        Ok(file) => Sent::bytes("application/octet-stream", file),
+        Err(_) => Sent::json(json!({})).status(if request.path() == "/staff" { 200 } else { 404 }),
+    });
+    let (own, site) = (host.url(), format!("{}/site", host.url()));
+    sandbox.write(
+        "two.toml",
+        format!("[api.near]\nsource = 'api.json'\nbase_url = '{own}'\n[api.far]\nsource = 'api.json'"),
+    );
+    sandbox.run(&["publish", "two.toml", "-o", "site", "--public-url", &site]).ok();
+
+    for (operation, server, sent) in
+        [("near_listStaff", &host, Some("Bearer my-own-secret")), ("far_listStaff", &elsewhere, None)]
+    {
+        sandbox.run(&["call", &site, operation, "--bearer-token", "my-own-secret"]).ok();
+        assert_eq!((server.last().path(), server.last().header("authorization")), ("/staff", sent));
+    }
 }
 
 #[test]

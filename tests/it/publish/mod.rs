@@ -3,6 +3,7 @@
 mod discover;
 mod files;
 mod openapi;
+mod properties;
 mod skill;
 
 use crate::support::{Finished, Sandbox};

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::WITH_VIEW;
-use crate::support::{Finished, Sandbox, assert_has, assert_lacks};
+use crate::support::{Finished, assert_has, assert_lacks};
 use crate::web::{shop, shop_paths};
 
 const SKILL: &str = ".agents/skills/shop-api/SKILL.md";
@@ -98,6 +98,7 @@ fn check_fails_when_the_skill_is_stale_or_nothing_points_to_it() {
 fn another_skill_of_the_same_name_is_kept() {
     let (sandbox, _upstream) = shop();
     sandbox.run(&["skill", "api.json"]).ok();
+    sandbox.run(&["skill", "api.json", "--pointer", "./api.json"]).failed(2);
     sandbox.write("other.json", sandbox.read("api.json"));
     assert_has(&sandbox.run(&["skill", "other.json"]).failed(1), &["is the skill for api.json"]);
     sandbox.write(SKILL, "my own words");

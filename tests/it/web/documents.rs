@@ -76,6 +76,30 @@ fn a_page_is_markdown_for_those_who_prefer_it() {
 }
 
 #[test]
+fn a_page_tells_a_caller_with_only_http_how_to_call() {
+    let (sandbox, upstream) = shop();
+    let item =
+        json!({"type": "object", "properties": {"sku": {"type": "string", "description": "From the price list"}}});
+    let create = json!({
+        "operationId": "createOrder",
+        "security": [{"key": []}, {}],
+        "parameters": [{"name": "dry", "in": "query"}, {"name": "X-Shop", "in": "header"}],
+        "requestBody": {"content": {"application/json": {"schema": {"properties": {"item": item}}}}},
+    });
+    let mut api = document(&upstream.url(), json!({"/orders": {"post": create}}));
+    api["components"] = json!({"securitySchemes": {"key": {"type": "apiKey", "in": "header", "name": "X-Key"}}});
+    sandbox.write("api.json", api.to_string());
+    let server = Server::start(&sandbox, &["api.json"]);
+    let facts = format!(
+        "- Server: {}\n- Authentication: a key in the header `X-Key`, or none\n- Query: dry\n- Headers: X-Shop\n- Body: application/json\n",
+        upstream.url()
+    );
+    assert_has(&server.get("/operations/createOrder.md", &[]).text(), &[&facts]);
+    assert_has(&server.get("/operations/createOrder.md?field=item", &[]).text(), &["From the price list"]);
+    assert_eq!(server.get("/operations/createOrder.md?field=other", &[]).status, 404);
+}
+
+#[test]
 fn pages_and_documents_follow_the_source() {
     let (sandbox, upstream) = shop();
     let server = Server::start(&sandbox, &["api.json"]);

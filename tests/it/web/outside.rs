@@ -9,10 +9,11 @@ use super::server::Server;
 use super::{MARKUP, shop};
 use crate::support::{Finished, Sandbox, Sent, Upstream, assert_has};
 
-/// These need a tool that exists only to demand a capability.
+/// The first two need a tool that exists only to demand a capability, and the last needs prompts.
 const BASELINE: &str = "server:
   - server-stateless:sep-2575-server-rejects-undeclared-capability
   - server-stateless:sep-2575-missing-capability-http-400
+  - caching:sep-2549-prompts-list-caching-hints
 ";
 
 fn tool(path: &str) -> PathBuf {
@@ -32,9 +33,13 @@ fn client(sandbox: &Sandbox, arguments: &[&str]) -> Value {
 #[test]
 #[ignore = "needs Node and the MCP conformance suite"]
 fn the_conformance_scenarios_pass() {
-    let (sandbox, _upstream) = shop();
+    let (sandbox, upstream) = shop();
+    // The suite calls tools of these names. The second is a write, and so asks for a confirmation.
+    let probes =
+        json!({"get": {"operationId": "test_logging_tool"}, "post": {"operationId": "test_streaming_elicitation"}});
+    sandbox.api(&upstream, json!({"/probe": probes}));
     sandbox.write("baseline.yml", BASELINE);
-    let server = Server::start(&sandbox, &["api.json"]);
+    let server = Server::start(&sandbox, &["api.json", "--confirm"]);
     let modern = "server-stateless tools-list resources-list caching http-header-validation dns-rebinding-protection \
                   sep-2164-resource-not-found server-sse-multiple-streams";
     let legacy = "server-initialize ping tools-list resources-list dns-rebinding-protection";
@@ -53,7 +58,7 @@ fn the_conformance_scenarios_pass() {
                 "baseline.yml",
             ];
             let said = node(&sandbox, tool("node_modules/.bin/conformance"), &arguments).ok();
-            assert_has(&said, &["Passed"]);
+            assert_has(&said, &["Baseline check passed"]);
         }
     }
 }
