@@ -37,10 +37,9 @@ impl Json<'_> {
         environment.retain(|name, value| {
             launch.variables.contains_key(name) || !(name.starts_with("APILENS_") && is_reference(name, value))
         });
-        for (name, variable) in &launch.variables {
+        for name in launch.variables.keys() {
             if environment.get(name).is_none_or(|value| is_reference(name, value)) {
-                let reference = self.host.reference(name).unwrap_or_default();
-                environment.insert(name.clone(), format!("{}{reference}", variable.first_lines).into());
+                environment.insert(name.clone(), self.host.reference(name).unwrap_or_default().into());
             }
         }
         environment

@@ -16,15 +16,8 @@ pub struct Launch {
     pub command: String,
     /// `mcp`, the source, then the options.
     pub arguments: Vec<String>,
-    /// What the user must set, by name.
-    pub variables: IndexMap<String, Variable>,
-}
-
-pub struct Variable {
-    /// What its value should be, in words that hold no secret.
-    meaning: String,
-    /// Lines that are no secret, and that the entry puts before the value.
-    pub first_lines: String,
+    /// The variables that the user must set, each with what it should hold, in words that hold no secret.
+    pub variables: IndexMap<String, String>,
 }
 
 struct Builder {
@@ -54,7 +47,7 @@ impl Launch {
             _ => "Set these in the environment that the host starts in",
         };
         tracing::info!("No secret goes into the file. {place}:");
-        self.variables.iter().for_each(|(name, variable)| tracing::info!("  {name}: {}", variable.meaning));
+        self.variables.iter().for_each(|(name, meaning)| tracing::info!("  {name}: {meaning}"));
     }
 }
 
@@ -67,7 +60,7 @@ impl Builder {
             let text = read_text(path, options.parsed.document_limits().bytes);
             let text = text.map_err(|reason| anyhow!("cannot use {source}: {reason}"))?;
             for name in toml::variables(&text).with_context(|| format!("cannot use {source}"))? {
-                self.refer(&name, format!("as {source} uses it"), String::new());
+                self.refer(&name, format!("as {source} uses it"));
             }
         } else {
             Config::new(source, options.parsed.clone())?;
@@ -90,14 +83,18 @@ impl Builder {
             }
             Kind::Secret => {
                 let each = if option.values.len() > 1 { ", one a line" } else { "" };
-                self.refer(variable()?, format!("the value of {flag}{each}"), String::new());
+                self.refer(variable()?, format!("the value of {flag}{each}"));
                 return Ok(());
             }
-            Kind::Headers if !option.values.iter().all(|line| is_plain_header(line)) => {
-                self.add_secret_headers(variable()?, &option.values);
-                return Ok(());
+            Kind::Headers => {
+                let (plain, secret): (Vec<_>, Vec<_>) =
+                    option.values.iter().cloned().partition(|line| is_plain_header(line));
+                if !secret.is_empty() {
+                    self.refer(variable()?, header_lines(&secret));
+                }
+                plain
             }
-            Kind::Text | Kind::Headers => option.values.clone(),
+            Kind::Text => option.values.clone(),
             Kind::Path => option.values.iter().map(|path| self.path(path)).collect::<Result<_>>()?,
             Kind::Url => option.values.iter().map(|url| self.url(url, &flag)).collect::<Result<_>>()?,
         };
@@ -109,24 +106,8 @@ impl Builder {
         Ok(())
     }
 
-    /// A `--header` flag would hide the variable, so plain headers travel in it too.
-    fn add_secret_headers(&mut self, variable: &str, lines: &[String]) {
-        let (mut first_lines, mut wanted) = (String::new(), vec![]);
-        for line in lines {
-            if !is_plain_header(line) {
-                wanted.push(format!("'{}: …'", line.split_once(':').map_or("Name", |(name, _)| name.trim())));
-            } else if self.host == Host::Codex {
-                wanted.push(format!("'{line}'"));
-            } else {
-                first_lines.extend([line, "\n"]);
-            }
-        }
-        let each = if wanted.len() > 1 { ", one a line" } else { "" };
-        self.refer(variable, format!("{}{each}", wanted.join(" and ")), first_lines);
-    }
-
-    fn refer(&mut self, name: &str, meaning: String, first_lines: String) {
-        self.launch.variables.insert(name.into(), Variable { meaning, first_lines });
+    fn refer(&mut self, name: &str, meaning: String) {
+        self.launch.variables.insert(name.into(), meaning);
     }
 
     fn path(&self, path: &str) -> Result<String> {
@@ -145,7 +126,7 @@ impl Builder {
         let mut hide = |part: &str, meaning: &str| {
             let name = apilens_spec::names::words(&format!("apilens {option} {part}")).join("_");
             let name = apilens_spec::names::portable(&name).to_uppercase();
-            self.refer(&name, format!("{meaning}, as in the URL of {option}"), String::new());
+            self.refer(&name, format!("{meaning}, as in the URL of {option}"));
             has_secret = true;
             self.host.reference(&name).ok_or_else(|| {
                 usage(format!(
@@ -172,6 +153,12 @@ impl Builder {
 
 pub fn web_url(source: &str) -> Option<Url> {
     source.parse().ok().filter(|url: &Url| matches!(url.scheme(), "http" | "https"))
+}
+
+/// Secret headers by their names alone.
+fn header_lines(lines: &[String]) -> String {
+    let name = |line: &String| format!("'{}: …'", line.split_once(':').map_or("Name", |(name, _)| name.trim()));
+    lines.iter().map(name).collect::<Vec<_>>().join(" and ") + if lines.len() > 1 { ", one a line" } else { "" }
 }
 
 /// Nothing vouches for a line that has no name.

@@ -101,11 +101,11 @@ fn secrets_are_referred_to_and_never_written_or_printed() {
                    --ai-api-key hush-5 -H X-Api-Key:hush-6 -H Accept-Language:ja --dry-run --name shop";
     let names = "API_KEY BEARER_TOKEN BASIC_AUTH CREDENTIAL OAUTH_CLIENT_SECRET AI_API_KEY HEADER";
     for (host, header) in [
-        ("claude-code", "Accept-Language:ja\n${APILENS_HEADER}"),
-        ("gemini", "Accept-Language:ja\n${APILENS_HEADER}"),
-        ("cursor", "Accept-Language:ja\n${env:APILENS_HEADER}"),
-        ("vscode", "Accept-Language:ja\n${env:APILENS_HEADER}"),
-        ("claude-desktop", "Accept-Language:ja\n"),
+        ("claude-code", "${APILENS_HEADER}"),
+        ("gemini", "${APILENS_HEADER}"),
+        ("cursor", "${env:APILENS_HEADER}"),
+        ("vscode", "${env:APILENS_HEADER}"),
+        ("claude-desktop", ""),
         ("codex", ""),
     ] {
         let sandbox = project();
@@ -116,6 +116,7 @@ fn secrets_are_referred_to_and_never_written_or_printed() {
             assert_has(&run.stdout, &[&name]);
             assert_has(&run.stderr, &[&name]);
         }
+        assert_has(&run.stdout, &["Accept-Language:ja"]);
         assert_eq!(entry(&run.stdout)["env"]["APILENS_HEADER"].as_str().unwrap_or(""), header);
         assert_eq!(sandbox.path().read_dir().unwrap().count(), 1, "a dry run wrote something");
     }
