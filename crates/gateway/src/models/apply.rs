@@ -5,7 +5,9 @@ use std::sync::{Arc, PoisonError};
 
 use apilens_spec::names::words;
 use apilens_store::Home;
+use serde_json::{Value, json};
 
+use super::rewrite::MAX_NAME_BYTES;
 use super::shelf::{self, Shelf};
 use super::{Models, Rewrite, endpoint};
 use crate::entry::Access;
@@ -13,7 +15,6 @@ use crate::load::Cache;
 use crate::tools::names;
 use crate::{Api, Entry, Error, Registry};
 
-const MAX_NAME_BYTES: usize = 64;
 /// A person who is asked to approve a tool goes by its name.
 const HARMLESS_VERBS: [&str; 16] = [
     "get", "list", "read", "show", "view", "find", "search", "fetch", "retrieve", "describe", "check", "query",
@@ -31,21 +32,26 @@ impl Models {
                 registry.warnings.push(format!("ai_embedding_model in [api.{}] is not used: {advice}", api.name));
             }
         }
-        if registry.apis.iter().all(|api| api.options.ai_model.is_none()) {
-            return Ok(());
-        }
+        let mut has_rewrites = false;
         for api in &registry.apis {
-            let stored = Shelf::of(api, home).filter(Shelf::exists).map(|shelf| (shelf, keys(api, home)));
+            let reviewed = if api.options.overlay.is_empty() { HashMap::new() } else { api.catalog.rewrites() };
+            if reviewed.is_empty() && api.options.ai_model.is_none() {
+                continue;
+            }
+            has_rewrites = true;
+            let shelf = Shelf::of(api, home).filter(Shelf::exists).map(|shelf| (shelf, keys(api, home)));
             let is_served = |entry: &&mut Entry| {
                 Arc::ptr_eq(&entry.api, api) && entry.access == Access::Callers && !entry.is_view()
             };
             for entry in registry.all.iter_mut().filter(is_served) {
-                let rewrite: Option<Rewrite> =
-                    stored.as_ref().and_then(|(shelf, keys)| shelf.get(*keys.get(entry.index)?));
-                entry.rewrite = rewrite.map(Box::new);
+                let stored = || shelf.as_ref().and_then(|(shelf, keys)| shelf.get(*keys.get(entry.index)?));
+                let reviewed = reviewed.get(&entry.head().route()).map(Rewrite::reviewed);
+                entry.rewrite = reviewed.or_else(stored).map(Box::new);
             }
         }
-        self.rename(registry);
+        if has_rewrites {
+            self.rename(registry);
+        }
         Ok(())
     }
 
@@ -53,41 +59,43 @@ impl Models {
     fn rename(&self, registry: &mut Registry) {
         let mut served = self.served_names.lock().unwrap_or_else(PoisonError::into_inner);
         let has_prefix = registry.config.has_several_apis;
-        let mut owners = Owners::default();
-        names::ALL.iter().for_each(|name| owners.add(name, ""));
-        for entry in &registry.all {
-            for spelling in entry.spellings() {
-                owners.add(spelling, &entry.name);
-                owners.add(&format!("{}_{spelling}", entry.api.name), &entry.name);
-            }
-        }
-        for (original, name) in served.iter() {
-            name.iter().for_each(|name| owners.add(name, original));
-        }
-        let wishes: Vec<_> = (registry.all.iter())
-            .map(|entry| served.get(&entry.name).cloned().unwrap_or_else(|| wished_name(entry, has_prefix)))
-            .collect();
-        let mut rivals = Owners::default();
-        for (entry, wish) in registry.all.iter().zip(&wishes).filter(|(entry, _)| !served.contains_key(&entry.name)) {
-            wish.iter().for_each(|wish| rivals.add(wish, &entry.name));
-        }
+        let originals = Owners::of_original_names(registry);
+        let is_free = |name: &String, entry: &Entry| *name != entry.name && originals.allow(name, &entry.name);
+        let wish = |entry: &Entry| wished_name(entry, has_prefix).filter(|name| is_free(name, entry));
 
-        for (entry, wish) in registry.all.iter_mut().zip(wishes) {
-            // Someone who denies the name that they see means this operation. No other filter heeds a rewritten name.
-            let is_denied = |name: &String| entry.api.options.deny.iter().any(|denied| denied.trim() == name);
-            if wish.iter().chain(&wished_name(entry, has_prefix)).any(is_denied) {
+        let mut rivals = Owners::default();
+        served.iter().for_each(|(original, name)| name.iter().for_each(|name| rivals.add(name, original)));
+        registry.all.iter().for_each(|entry| wish(entry).iter().for_each(|name| rivals.add(name, &entry.name)));
+
+        for entry in &mut registry.all {
+            let wished = wish(entry);
+            let name = served.entry(entry.name.clone());
+            let name = name.or_insert_with(|| wished.clone().filter(|name| rivals.allow(name, &entry.name)));
+            // A new operation of the document may have come with that very name.
+            name.take_if(|name| !is_free(name, entry));
+            // Someone who denies the name that they see means this operation. `--allow` and patterns never heed it.
+            if name.iter().chain(&wished).any(|name| entry.api.options.deny.iter().any(|denied| denied.trim() == name)) {
                 entry.access = Access::Nobody;
             }
-            let is_new = !served.contains_key(&entry.name);
-            let name = wish.filter(|wish| {
-                *wish != entry.name && owners.allow(wish, &entry.name) && (!is_new || rivals.allow(wish, &entry.name))
-            });
-            served.insert(entry.name.clone(), name.clone());
-            if let Some(name) = name {
+            if let Some(name) = name.clone() {
                 entry.is_pinned |= entry.api.options.pin.contains(&name);
                 entry.former_name = Some(std::mem::replace(&mut entry.name, name));
             }
         }
+    }
+}
+
+impl Registry {
+    /// The rewrites of one API's selected operations as an OpenAPI Overlay, or `None` when there are none.
+    pub fn overlay(&self, api: &Arc<Api>) -> Option<Value> {
+        let wordings = self.entries().filter(|entry| Arc::ptr_eq(&entry.api, api)).filter_map(|entry| {
+            let mut rewrite = entry.rewrite.clone().filter(|rewrite| !rewrite.is_empty())?;
+            rewrite.name.take_if(|_| entry.former_name.is_none());
+            let description = rewrite.description_before(&entry.catalog.operation(entry.head()).description);
+            Some((entry.head(), json!(rewrite).as_object()?.clone(), description))
+        });
+        let wordings: Vec<_> = wordings.collect();
+        (!wordings.is_empty()).then(|| api.catalog.overlay(wordings))
     }
 }
 
@@ -117,6 +125,19 @@ fn wished_name(entry: &Entry, has_prefix: bool) -> Option<String> {
 struct Owners(HashMap<String, Option<String>>);
 
 impl Owners {
+    /// Those of hidden operations, of views and of our own tools too.
+    fn of_original_names(registry: &Registry) -> Self {
+        let mut owners = Self::default();
+        names::ALL.iter().for_each(|name| owners.add(name, ""));
+        for entry in &registry.all {
+            for spelling in entry.spellings() {
+                owners.add(spelling, &entry.name);
+                owners.add(&format!("{}_{spelling}", entry.api.name), &entry.name);
+            }
+        }
+        owners
+    }
+
     fn fold(name: &str) -> String {
         name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
     }

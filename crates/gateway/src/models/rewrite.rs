@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
 
-const MAX_NAME_BYTES: usize = 64;
+pub(super) const MAX_NAME_BYTES: usize = 64;
 const MAX_SUMMARY_BYTES: usize = 120;
 pub(super) const MAX_TEXT_BYTES: usize = 300;
 const MAX_KEYWORD_BYTES: usize = 60;
@@ -22,6 +22,9 @@ pub(crate) struct Rewrite {
     /// By the argument's name.
     pub parameters: IndexMap<String, String>,
     pub keywords: Vec<String>,
+    /// Whether no model may replace it, as with what an Overlay holds.
+    #[serde(skip)]
+    pub is_final: bool,
 }
 
 impl Rewrite {
@@ -45,7 +48,12 @@ impl Rewrite {
             parameters: (parameters.filter_map(|(name, value)| Some((name.clone(), text(value, MAX_TEXT_BYTES)?))))
                 .collect(),
             keywords: keywords.filter_map(|word| text(word, MAX_KEYWORD_BYTES)).take(MAX_KEYWORDS).collect(),
+            is_final: false,
         }
+    }
+
+    pub(super) fn reviewed(json: &Value) -> Self {
+        Self { is_final: true, ..Self::read(json) }
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Semantic search: each operation's cosine with a query, or nothing while the endpoint is down.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use apilens_spec::names::words;
@@ -18,6 +18,7 @@ use crate::{Entry, Gateway, Registry};
 const ANSWER_PATIENCE: Duration = Duration::from_secs(10);
 /// How long searches wait for the vectors, all together. Hosts give up on a call after a minute.
 const VECTORS_PATIENCE: Duration = Duration::from_secs(30);
+const RECOVERY_PATIENCE: Duration = Duration::from_secs(1);
 const RETRY_PAUSE: Duration = Duration::from_secs(5);
 /// How long other processes do not wait for an endpoint that has hung.
 const HANG_MEMORY: Duration = Duration::from_secs(60);
@@ -32,7 +33,7 @@ struct Shared {
     corpus: Corpus,
     state: watch::Sender<State>,
     /// Set by the first search.
-    wait_until: Mutex<Option<Instant>>,
+    wait_until: OnceLock<Instant>,
 }
 
 #[derive(Clone)]
@@ -43,7 +44,7 @@ enum State {
     Down {
         since: Instant,
     },
-    /// Like `Embedding`, but no search waits for an endpoint that has failed before.
+    /// Like `Embedding`, but only the search that tries a failed endpoint again waits for it, and not for long.
     Recovering,
 }
 
@@ -62,7 +63,7 @@ impl Gateway {
                 spare_room: 2 * registry.all.len(),
             };
             let state = watch::Sender::new(State::Unstarted);
-            Some(Semantic(Shared { endpoint, corpus, state, wait_until: Mutex::default() }.into()))
+            Some(Semantic(Shared { endpoint, corpus, state, wait_until: OnceLock::new() }.into()))
         };
         registry.semantic.get_or_init(make).as_ref()
     }
@@ -92,8 +93,8 @@ impl Gateway {
 }
 
 impl Semantic {
-    /// Starts making the vectors, unless that is done, under way or has just failed.
-    pub(super) fn prepare(&self) {
+    /// Starts making the vectors, unless that is done, under way or has just failed. Says whether it did.
+    pub(super) fn prepare(&self) -> bool {
         let is_started = self.0.state.send_if_modified(|state| {
             *state = match state {
                 State::Unstarted if !self.0.has_hung_lately() => State::Embedding,
@@ -106,14 +107,19 @@ impl Semantic {
         if is_started {
             tokio::spawn(Arc::clone(&self.0).embed());
         }
+        is_started
     }
 
     async fn vectors(&self) -> Option<Arc<[Vector]>> {
-        self.prepare();
-        let deadline = *self.0.wait_until().get_or_insert_with(|| Instant::now() + VECTORS_PATIENCE);
+        let is_started = self.prepare();
         let mut state = self.0.state.subscribe();
-        let settled = timeout_at(deadline, state.wait_for(|state| !matches!(state, State::Embedding))).await;
-        match &*settled.ok()?.ok()? {
+        let deadline = match *state.borrow() {
+            State::Recovering if is_started => Instant::now() + RECOVERY_PATIENCE,
+            State::Recovering => return None,
+            _ => *self.0.wait_until.get_or_init(|| Instant::now() + VECTORS_PATIENCE),
+        };
+        let settled = state.wait_for(|state| matches!(state, State::Ready(_) | State::Down { .. }));
+        match &*timeout_at(deadline, settled).await.ok()?.ok()? {
             State::Ready(vectors) => Some(Arc::clone(vectors)),
             _ => None,
         }
@@ -154,10 +160,6 @@ impl Shared {
 
     fn hang_mark(&self) -> PathBuf {
         self.corpus.file.with_extension(format!("{:x}.hung", self.endpoint.identity()))
-    }
-
-    fn wait_until(&self) -> MutexGuard<'_, Option<Instant>> {
-        self.wait_until.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

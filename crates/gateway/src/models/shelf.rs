@@ -45,11 +45,8 @@ impl Shelf {
     /// A damaged file is as good as none. One of a later release changes nothing, and is not made again.
     pub fn get(&self, key: u128) -> Option<Rewrite> {
         let stored: Value = serde_json::from_slice(&std::fs::read(self.path(key)).ok()?).ok()?;
-        Some(if stored["version"].as_u64()? == VERSION {
-            Rewrite::read(&stored["rewrite"])
-        } else {
-            Rewrite::default()
-        })
+        let later = Rewrite { is_final: true, ..Rewrite::default() };
+        Some(if stored["version"].as_u64()? == VERSION { Rewrite::read(&stored["rewrite"]) } else { later })
     }
 
     pub fn put(&self, key: u128, head: &Head, rewrite: &Rewrite) -> io::Result<()> {

@@ -1,6 +1,7 @@
 //! The operation model as a reader gets it: a signature, or JSON Schema for a host.
 
 mod json_schema;
+mod overlay;
 mod returns;
 mod signature;
 mod types;

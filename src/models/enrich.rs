@@ -1,0 +1,113 @@
+//! `enrich`: what a server would do in the background, done now.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use apilens_gateway::models::Progress;
+use apilens_gateway::{Api, Gateway, Registry};
+
+use super::meter::{self, Meter};
+use super::yaml;
+use crate::app::{Outcome, SourceArgs, local_environment, print, print_json, usage};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: SourceArgs,
+    /// Write the rewrites as an Overlay to review and pass to --overlay: YAML, or JSON for a .json file
+    #[arg(long, short, value_name = "FILE", help_heading = "Output")]
+    output: Option<PathBuf>,
+    /// Which of several APIs the Overlay is for
+    #[arg(long, value_name = "NAME", requires = "output", help_heading = "Output")]
+    api: Option<String>,
+    /// Replace the Overlay if it exists
+    #[arg(long, requires = "output", help_heading = "Output")]
+    force: bool,
+    /// Print JSON
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+}
+
+impl Args {
+    pub async fn run(self) -> Outcome {
+        let gateway = self.source.open().await?;
+        let registry = gateway.registry();
+        self.check(&registry)?;
+
+        let progress = {
+            let meter = Meter::new("rewriting");
+            gateway.rewrite(|progress| meter.show(progress.rewritten + progress.unusable, progress.missing)).await
+        };
+        // Rewrites are taken up when a source is opened.
+        let config = apilens_gateway::Config::new(&self.source.source, self.source.options.clone())?;
+        let gateway = Gateway::open(config, local_environment(&registry.config.options)?).await?;
+        let embeds = registry.config.options.ai_embedding_model.is_some();
+        if self.json {
+            print_json(&progress)?;
+        } else if progress.cached + progress.missing > 0 {
+            print(summary(&progress))?;
+        }
+        if !progress.faults.is_empty() {
+            bail!("{}. What was rewritten is kept, and another run goes on from there", progress.faults.join("; "));
+        }
+        if progress.missing > 0 && progress.cached + progress.rewritten == 0 {
+            bail!("the model wrote nothing usable");
+        }
+        if let Some(path) = &self.output {
+            self.write_overlay(&gateway.registry(), path)?;
+        }
+        meter::embed(&gateway).await?;
+        if embeds && !self.json {
+            print(format!("{} operations have vectors", gateway.registry().entries().count()))?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// Finds wrong usage before anything is paid for.
+    fn check(&self, registry: &Registry) -> Result<()> {
+        if let Some(path) = &self.output {
+            if self.chosen_api(registry)?.options.ai_model.is_none() {
+                return Err(usage("an Overlay holds rewrites, so it needs --ai-model"));
+            }
+            if path.exists() && !self.force {
+                return Err(usage(format!("{} exists and may hold your edits; --force replaces it", path.display())));
+            }
+        }
+        let rewrites = registry.apis.iter().any(|api| api.options.ai_model.is_some());
+        if !rewrites && registry.config.options.ai_embedding_model.is_none() {
+            return Err(usage("name a model with --ai-model or --ai-embedding-model"));
+        }
+        Ok(())
+    }
+
+    fn chosen_api<'r>(&self, registry: &'r Registry) -> Result<&'r Arc<Api>> {
+        let chosen = match (&self.api, registry.apis.as_slice()) {
+            (None, [only]) => Some(only),
+            (name, apis) => apis.iter().find(|api| Some(&api.name) == name.as_ref()),
+        };
+        chosen.ok_or_else(|| {
+            let names: Vec<_> = registry.apis.iter().map(|api| &*api.name).collect();
+            usage(format!("an Overlay is for one API; --api must be one of: {}", names.join(", ")))
+        })
+    }
+
+    fn write_overlay(&self, registry: &Registry, path: &Path) -> Result<()> {
+        let api = self.chosen_api(registry)?;
+        let overlay = registry.overlay(api).context("there is no rewrite to put in an Overlay")?;
+        let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+        let text = if is_json { format!("{overlay:#}\n") } else { yaml::to_text(&overlay) };
+        path.parent().map(fs_err::create_dir_all).transpose()?;
+        fs_err::write(path, &*api.redact(&text))?;
+        tracing::info!("wrote {}; review it, then pass it to --overlay", path.display());
+        Ok(())
+    }
+}
+
+fn summary(Progress { cached, missing, rewritten, unusable, .. }: &Progress) -> String {
+    let rest = [(*unusable, "kept as they were (no usable answer)"), (missing - rewritten - unusable, "not reached")];
+    let rest: String =
+        rest.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!(", {count} {why}")).collect();
+    format!("{rewritten} operations rewritten, {cached} cached{rest}")
+}
