@@ -214,6 +214,14 @@ fn bad_parts_fall_back_one_by_one() {
 }
 
 #[test]
+fn identifiers_are_no_search_words() {
+    let (sandbox, model) = (sandbox_with(shop()), rewriter(|_| json!({"keywords": ["zebra_delete", "heron"]})));
+    run(&sandbox, &model, "enrich api.json").ok();
+    let hits = |word| names(run(&sandbox, &model, &format!("search api.json {word} --json")).json()).len();
+    assert_eq!((hits("zebra"), hits("heron")), (0, 3));
+}
+
+#[test]
 fn long_descriptions_of_arguments_and_the_operator_s_words_stay() {
     let mut paths = shop();
     paths["/orders/{id}"]["get"]["parameters"][0]["description"] =

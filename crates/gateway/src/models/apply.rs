@@ -74,7 +74,8 @@ impl Models {
             // A new operation of the document may have come with that very name.
             name.take_if(|name| !is_free(name, entry));
             // Someone who denies the name that they see means this operation. `--allow` and patterns never heed it.
-            if name.iter().chain(&wished).any(|name| entry.api.options.deny.iter().any(|denied| denied.trim() == name)) {
+            if name.iter().chain(&wished).any(|name| entry.api.options.deny.iter().any(|denied| denied.trim() == name))
+            {
                 entry.access = Access::Nobody;
             }
             if let Some(name) = name.clone() {
@@ -91,6 +92,7 @@ impl Registry {
         let wordings = self.entries().filter(|entry| Arc::ptr_eq(&entry.api, api)).filter_map(|entry| {
             let mut rewrite = entry.rewrite.clone().filter(|rewrite| !rewrite.is_empty())?;
             rewrite.name.take_if(|_| entry.former_name.is_none());
+            rewrite.summary.take_if(|summary| *summary == entry.head().summary);
             let description = rewrite.description_before(&entry.catalog.operation(entry.head()).description);
             Some((entry.head(), json!(rewrite).as_object()?.clone(), description))
         });

@@ -2,7 +2,7 @@
 
 use apilens_spec::prose::{plain, shorten};
 use apilens_spec::{Operation, names};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -41,13 +41,16 @@ impl Rewrite {
         };
         let parameters = json["parameters"].as_object().into_iter().flatten();
         let keywords = json["keywords"].as_array().into_iter().flatten();
+        // Small models list the names of neighbouring operations here, which would draw their searches.
+        let keywords = keywords.filter_map(|word| text(word, MAX_KEYWORD_BYTES)).filter(|word| !word.contains('_'));
+        let keywords: IndexSet<_> = keywords.collect();
         Self {
             name: json["name"].as_str().filter(is_name).map(Into::into),
             summary: text(&json["summary"], MAX_SUMMARY_BYTES),
             description: text(&json["description"], MAX_TEXT_BYTES),
             parameters: (parameters.filter_map(|(name, value)| Some((name.clone(), text(value, MAX_TEXT_BYTES)?))))
                 .collect(),
-            keywords: keywords.filter_map(|word| text(word, MAX_KEYWORD_BYTES)).take(MAX_KEYWORDS).collect(),
+            keywords: keywords.into_iter().take(MAX_KEYWORDS).collect(),
             is_final: false,
         }
     }
