@@ -62,8 +62,8 @@ impl Args {
         );
         // A run that is cut short must still know its own files.
         self.write_manifest(&names | &earlier)?;
-        for (name, resource) in site.files(&hosting) {
-            self.write(name, &site.render(resource, &hosting).body)?;
+        for (name, document) in site.files(&hosting) {
+            self.write(name, &document().body)?;
         }
         settings.iter().try_for_each(|(name, text)| self.write(name, text.as_bytes()))?;
         for stale in earlier.difference(&names).map(|name| self.output.join(name)).filter(|path| path.is_file()) {

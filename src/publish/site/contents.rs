@@ -168,9 +168,8 @@ impl Contents {
         self.groups.iter().partition(|group| group.holds_views || self.operations.len() <= MAX_IN_INDEX)
     }
 
-    pub fn details(&self, index: usize) -> Option<Details> {
+    pub fn details(&self, entry: &Entry) -> Details {
         let clean = |text: &str| redact(&self.registry, text).into_owned();
-        let entry = self.registry.entries().nth(index)?;
         let operation = entry.read_operation();
         let arguments = operation.arguments.iter().map(|argument| Row {
             name: clean(&argument.name),
@@ -197,7 +196,7 @@ impl Contents {
         let server = server_of(&entry.api, Some(&operation)).filter(|_| !entry.is_view());
         // A name that a model has rewritten is not in the published document.
         let prefix = if self.apis.len() > 1 { format!("{}_", entry.api.name) } else { String::new() };
-        Some(Details {
+        Details {
             description: blocks(&clean(&operation.description)),
             server: server.map(|server| clean(server.as_str().trim_end_matches('/'))),
             security: security(&operation.security, &entry.api.catalog.outline().schemes).map(|ways| clean(&ways)),
@@ -207,7 +206,7 @@ impl Contents {
             responses: responses.collect(),
             arguments,
             signature: clean(&entry.signature()),
-        })
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The pages for people. Their links are relative, so that they work under any address.
 
+use apilens_gateway::Entry;
 use apilens_spec::prose::first_sentence;
 use maud::{DOCTYPE, Markup, html};
 
@@ -20,7 +21,7 @@ struct Frame<'a> {
     root: &'a str,
 }
 
-pub fn page(contents: &Contents, hosting: &Hosting, page: Page) -> String {
+pub fn page(contents: &Contents, entries: &[&Entry], hosting: &Hosting, page: Page) -> String {
     let frame = Frame { contents, hosting, root: if page == Page::Index { "./" } else { "../" } };
     let (title, body) = match page {
         Page::Index => (None, frame.index()),
@@ -35,8 +36,7 @@ pub fn page(contents: &Contents, hosting: &Hosting, page: Page) -> String {
         }
         Page::Operation(index) => {
             let listed = &contents.operations[index];
-            let body = contents.details(index).map(|details| frame.operation(listed, &details));
-            (Some(&*listed.name), body.unwrap_or_default())
+            (Some(&*listed.name), frame.operation(listed, &contents.details(entries[index])))
         }
     };
     frame.around(title, &format!("{}.md", contents.stem(page)), "", body)

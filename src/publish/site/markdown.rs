@@ -1,10 +1,12 @@
 //! The pages for agents. The index is also `llms.txt`, and so keeps to that form.
 
+use apilens_gateway::Entry;
+
 use super::contents::Details;
 use super::{Contents, Hosting, Listed, Page};
 use crate::publish::text::{Block, counted, fenced, inline_markdown as text};
 
-pub fn page(contents: &Contents, hosting: &Hosting, page: Page) -> String {
+pub fn page(contents: &Contents, entries: &[&Entry], hosting: &Hosting, page: Page) -> String {
     match page {
         Page::Index => index(contents, hosting),
         Page::Group(index) => {
@@ -15,9 +17,7 @@ pub fn page(contents: &Contents, hosting: &Hosting, page: Page) -> String {
                 list(hosting, contents.members(group)),
             ])
         }
-        Page::Operation(index) => {
-            contents.details(index).map(|details| operation(&contents.operations[index], details)).unwrap_or_default()
-        }
+        Page::Operation(index) => operation(&contents.operations[index], contents.details(entries[index])),
     }
 }
 

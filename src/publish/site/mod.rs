@@ -6,6 +6,7 @@ mod html;
 mod markdown;
 mod openapi;
 
+use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use apilens_gateway::{Entry, Registry};
@@ -133,14 +134,23 @@ impl Site {
         self.resources.get(path).or_else(|| self.resources.get(&format!("{path}.html"))).copied()
     }
 
-    /// All that there is, by path.
-    pub fn files(&self, hosting: &Hosting) -> impl Iterator<Item = (&str, Resource)> {
+    /// All that there is: each path, and the way to its document.
+    pub fn files(&self, hosting: &Hosting) -> impl Iterator<Item = (&str, impl FnOnce() -> Document)> {
+        let entries: Rc<[_]> = self.registry().entries().collect();
         let has_card = hosting.mcp.is_some();
-        let all = self.resources.iter().map(|(path, resource)| (&**path, *resource));
-        all.filter(move |(_, resource)| has_card || *resource != Resource::ServerCard)
+        let offered = self.resources.iter().filter(move |(_, resource)| has_card || **resource != Resource::ServerCard);
+        offered.map(move |(path, &resource)| {
+            let entries = Rc::clone(&entries);
+            (&**path, move || self.render_among(&entries, resource, hosting))
+        })
     }
 
     pub fn render(&self, resource: Resource, hosting: &Hosting) -> Document {
+        self.render_among(&self.registry().entries().collect::<Vec<_>>(), resource, hosting)
+    }
+
+    /// The registry can only count its way to an entry, which would make writing all the pages quadratic.
+    fn render_among(&self, entries: &[&Entry], resource: Resource, hosting: &Hosting) -> Document {
         let contents = &self.contents;
         let json = |media_type, value: serde_json::Value| Document::new(media_type, format!("{value:#}\n"));
         match resource {
@@ -157,8 +167,10 @@ impl Site {
             }
             Resource::Style => Document::new("text/css; charset=utf-8", include_str!("style.css")),
             Resource::Script => Document::new("text/javascript; charset=utf-8", include_str!("page.js")),
-            Resource::Page(page, format @ Format::Html) => Document::page(format, html::page(contents, hosting, page)),
-            Resource::Page(page, format) => Document::page(format, markdown::page(contents, hosting, page)),
+            Resource::Page(page, format @ Format::Html) => {
+                Document::page(format, html::page(contents, entries, hosting, page))
+            }
+            Resource::Page(page, format) => Document::page(format, markdown::page(contents, entries, hosting, page)),
         }
     }
 
