@@ -38,6 +38,8 @@ use auth::{Auth, Identity};
 use door::Door;
 
 const SERVER: &str = "Server";
+/// Probes usually give up after a second.
+const HEALTH_PATIENCE: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -153,7 +155,8 @@ fn router(app: Arc<App>) -> Router {
 
 /// Stays up without Redis, so that an orchestrator does not end every replica at once.
 async fn health(State(app): State<Arc<App>>) -> Response {
-    let is_whole = app.gateway.environment.store.signing_key().await.is_ok();
+    let asked = tokio::time::timeout(HEALTH_PATIENCE, app.gateway.environment.store.signing_key());
+    let is_whole = matches!(asked.await, Ok(Ok(_)));
     let health = if is_whole { json!({"status": "ok"}) } else { json!({"status": "degraded", "redis": "unreachable"}) };
     axum::Json(health).into_response()
 }

@@ -41,7 +41,10 @@ pub async fn answer(app: &App, identity: &Identity, request: Request) -> Respons
     let mut opens_session = false;
     match serde_json::from_slice(&body) {
         Ok(ClientJsonRpcMessage::Request(message)) => match &message.request {
-            ClientRequest::InitializeRequest(hello) => opens_session = hello.params.capabilities.elicitation.is_some(),
+            ClientRequest::InitializeRequest(hello) => {
+                opens_session =
+                    hello.params.capabilities.elicitation.as_ref().is_some_and(|ability| ability.supports_form());
+            }
             ClientRequest::CallToolRequest(_) if can_ask => {
                 return call(app, mailbox, ClientJsonRpcMessage::Request(message), parts);
             }
@@ -117,7 +120,9 @@ impl Mailbox {
             tokio::time::sleep(POLL_INTERVAL).await;
             if let Ok(Some((action, _))) = self.store.get(&self.owner, &handle).await {
                 let answer = json!({"jsonrpc": "2.0", "id": id, "result": {"action": action}});
-                let _ = serde_json::from_value(answer).map(|answer| to_server.send(answer));
+                if let Ok(answer) = serde_json::from_value(answer) {
+                    let _ = to_server.send(answer);
+                }
                 return;
             }
         }
