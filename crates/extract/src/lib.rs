@@ -70,6 +70,7 @@ fn run(source: &Path) -> Result<Extraction, Error> {
     let ev = Evaluator::new(&project, &allocator, &heap);
 
     let api = models::hono::discover(&ev, &starts);
+
     if api.endpoints.is_empty() {
         let tried = starts.iter().map(|start| project.relative(&start.path)).collect();
         return Err(Error::NoRoutes { path: source.to_owned(), tried, gaps: ev.findings().gaps });

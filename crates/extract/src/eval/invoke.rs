@@ -1,7 +1,7 @@
 //! Runs the project's own functions, as far as each call is worth its cost.
 //!
 //! Taking both branches of every condition through every call would take exponential time. So a call gets fuel by
-//! what it could reveal, and a function that used its fuel and revealed nothing is not followed again.
+//! what it could reveal, and one whose outcome would be the same next time is summarised.
 
 use oxc_ast::ast::{self, ArrowFunctionBody};
 
@@ -31,6 +31,12 @@ enum Reach {
     Framework,
 }
 
+/// What any call of a function comes to.
+pub(super) struct Summary<'a> {
+    result: Value<'a>,
+    thrown: Vec<Value<'a>>,
+}
+
 pub(super) struct Frame<'a> {
     function: &'a Function<'a>,
     called_from: Site<'a>,
@@ -47,6 +53,13 @@ impl<'a> Function<'a> {
     /// Whether it was made inside a call that was given the request.
     fn holds_request(&self) -> bool {
         self.scope.chain().any(|scope| scope.has_request.get())
+    }
+
+    fn is_async(&self) -> bool {
+        match self.code {
+            Code::Plain(function) => function.r#async,
+            Code::Arrow(arrow) => arrow.r#async,
+        }
     }
 
     fn address(&self) -> usize {
@@ -88,12 +101,16 @@ impl<'a> Evaluator<'a> {
         if self.is_too_deep(function, reach) {
             return skipped;
         }
-        if reach == Reach::Result
-            && let Some(thrown) = self.barren.borrow().get(&(code, serving))
-        {
-            self.thrown.borrow_mut().extend(thrown);
-            return skipped;
+        // What a service returns hardly depends on its arguments, so it is run without them, once.
+        let is_service = serving
+            && reach == Reach::Result
+            && function.is_async()
+            && !call.args.iter().any(|it| it.as_number().is_some());
+        if let (Reach::Result, Some(summary)) = (reach, self.summaries.borrow().get(&(code, serving))) {
+            self.thrown.borrow_mut().extend(&summary.thrown);
+            return summary.result;
         }
+        let blind = is_service.then(|| Call::at(call.site, vec![Value::Unknown; function.parameters().items.len()]));
 
         let (fuel, effects, earlier) = (self.fuel.get(), self.effects.get(), self.thrown.borrow().len());
         let allowance = fuel.min(match reach {
@@ -106,22 +123,38 @@ impl<'a> Evaluator<'a> {
             self.entered.borrow_mut().insert(code);
         }
         self.stack.borrow_mut().push(Frame { function, called_from: call.site });
-        let scope = self.enter(function, function.this.unwrap_or(this), call);
+        let scope = self.enter(function, function.this.unwrap_or(this), blind.as_ref().unwrap_or(call));
         scope.has_request.set(serving && given == Reach::Framework);
         let result = self.run_body(function, scope);
         self.stack.borrow_mut().pop();
         let (spent, ran_out) = (allowance - self.fuel.get(), self.is_spent());
         self.fuel.set(fuel - spent);
 
-        let tells_nothing = || {
-            effects == self.effects.get() && result.alternatives().iter().all(|it| it.is_opaque() || it.is_nullish())
+        let mut result = if ran_out { skipped } else { self.annotated(result, stated) };
+        let is_settled = match serving {
+            true => spent == RESULT_FUEL || is_service && !ran_out,
+            false => spent > BARREN_STEPS && result.alternatives().iter().all(|it| it.is_opaque() || it.is_nullish()),
         };
-        if reach == Reach::Result
-            && (if serving { spent == RESULT_FUEL } else { spent > BARREN_STEPS && tells_nothing() })
-        {
-            self.barren.borrow_mut().insert((code, serving), self.thrown.borrow()[earlier..].to_vec());
+        if is_settled && reach == Reach::Result && effects == self.effects.get() {
+            result = if serving { self.frozen(result) } else { result };
+            let thrown = self.thrown.borrow()[earlier..].to_vec();
+            self.summaries
+                .borrow_mut()
+                .insert((code, serving), Summary { result: if serving { result } else { skipped }, thrown });
         }
-        if ran_out { skipped } else { self.annotated(result, stated) }
+        result
+    }
+
+    /// A result that requests can share, because none of them can change it.
+    fn frozen(&self, result: Value<'a>) -> Value<'a> {
+        let holds_code = |value: Value<'a>| {
+            self.entries(value).0.iter().any(|(_, it)| matches!(it.value, Value::Function(_) | Value::Native(_)))
+        };
+        self.either(result.alternatives().iter().map(|&value| match value {
+            Value::Object(object) if object.class.get().is_some() || holds_code(value) => value,
+            Value::Object(_) | Value::Array(_) => Value::Typed(self.type_of(value)),
+            _ => value,
+        }))
     }
 
     fn is_too_deep(&self, function: &Function<'a>, reach: Reach) -> bool {

@@ -39,6 +39,7 @@ pub use types::Deferred;
 pub use value::{Array, Foreign, Function, Object, Property, Regex, Value};
 
 use crate::project::Project;
+use crate::schema::Schema;
 use crate::{Gap, models};
 
 /// Steps for one top-level statement, with all that it calls.
@@ -57,6 +58,7 @@ pub struct Heap<'a> {
     scopes: Arena<Scope<'a>>,
     objects: Arena<Object<'a>>,
     arrays: Arena<Array<'a>>,
+    regexes: Arena<regex_lite::Regex>,
     pub models: models::Heap<'a>,
 }
 
@@ -91,8 +93,11 @@ pub struct Evaluator<'a> {
     thrown: RefCell<Vec<Value<'a>>>,
     /// The code of every function that setup entered.
     entered: RefCell<FxHashSet<usize>>,
-    /// By code and phase, the functions that took long and told nothing, with what they throw.
-    barren: RefCell<FxHashMap<(usize, bool), Vec<Value<'a>>>>,
+    /// By code and phase, the functions that need not be followed again.
+    summaries: RefCell<FxHashMap<(usize, bool), invoke::Summary<'a>>>,
+    /// By node and scope, so that a function's annotations are read once and not for every call.
+    annotations: RefCell<FxHashMap<(usize, usize), &'a Schema<'a>>>,
+    compiled: RefCell<FxHashMap<(&'a str, bool), Option<&'a regex_lite::Regex>>>,
     /// Counts what models have recorded, to tell whether a call mattered.
     effects: Cell<u32>,
     gaps: RefCell<BTreeSet<Gap>>,
@@ -115,7 +120,9 @@ impl<'a> Evaluator<'a> {
             stack: RefCell::default(),
             thrown: RefCell::default(),
             entered: RefCell::default(),
-            barren: RefCell::default(),
+            summaries: RefCell::default(),
+            annotations: RefCell::default(),
+            compiled: RefCell::default(),
             effects: Cell::new(0),
             gaps: RefCell::default(),
             syntax_errors: RefCell::default(),

@@ -15,6 +15,8 @@ pub struct Scope<'a> {
     pub(super) types: RefCell<FxHashMap<&'a str, TypeName<'a>>>,
     /// Whether it belongs to a call that was given the request, which its closures can then reach.
     pub(super) has_request: Cell<bool>,
+    /// Made while serving a request.
+    pub(super) is_transient: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -44,6 +46,7 @@ impl<'a> Evaluator<'a> {
             variables: RefCell::default(),
             types: RefCell::default(),
             has_request: Cell::new(false),
+            is_transient: self.now().serving,
         })
     }
 

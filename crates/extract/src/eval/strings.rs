@@ -5,14 +5,16 @@ use std::ops::Range;
 use super::{Call, Evaluator, Regex, Value};
 use crate::models;
 
-impl Regex<'_> {
-    /// Absent for syntax that only JavaScript has, such as look-around.
-    pub fn compile(&self) -> Option<regex_lite::Regex> {
-        regex_lite::RegexBuilder::new(self.source).case_insensitive(self.flags.contains('i')).build().ok()
-    }
-}
-
 impl<'a> Evaluator<'a> {
+    /// Absent for syntax that only JavaScript has, such as look-around.
+    pub fn compile(&self, regex: &Regex<'a>) -> Option<&'a regex_lite::Regex> {
+        let ignores_case = regex.flags.contains('i');
+        *self.compiled.borrow_mut().entry((regex.source, ignores_case)).or_insert_with(|| {
+            let compiled = regex_lite::RegexBuilder::new(regex.source).case_insensitive(ignores_case).build().ok()?;
+            Some(self.heap.regexes.alloc(compiled))
+        })
+    }
+
     pub(super) fn string_method(&self, text: &'a str, name: &str, call: &Call<'a>) -> Value<'a> {
         self.spend(text.len() / 16);
         match (name, &call.args[..]) {
@@ -36,7 +38,7 @@ impl<'a> Evaluator<'a> {
             }
             ("replace", [Value::Str(old), Value::Str(new)]) => self.string(&text.replacen(old, new, 1)),
             ("replaceAll", [Value::Str(old), Value::Str(new)]) => self.string(&text.replace(old, new)),
-            ("replace" | "replaceAll", [Value::Regex(old), Value::Str(new)]) if let Some(regex) = old.compile() => {
+            ("replace" | "replaceAll", [Value::Regex(old), Value::Str(new)]) if let Some(regex) = self.compile(old) => {
                 // `$1_x` is group 1 and then text in JavaScript, but one name in Rust.
                 let new = (1..=9)
                     .fold(new.replace("$&", "${0}"), |new, n| new.replace(&format!("${n}"), &format!("${{{n}}}")));
@@ -48,7 +50,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn regex_test(&self, regex: &'a Regex<'a>, subject: Value<'a>) -> Option<bool> {
         match subject {
-            Value::Str(text) => Some(regex.compile()?.is_match(text)),
+            Value::Str(text) => Some(self.compile(regex)?.is_match(text)),
             Value::Native(native) => models::matches(self, native, regex),
             _ => None,
         }

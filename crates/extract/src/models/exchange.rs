@@ -109,6 +109,8 @@ pub struct Trace<'a> {
     pub declared: Vec<Value<'a>>,
     /// Whether it may pass the request on.
     pub continues: bool,
+    /// Whether every response that it returns is among `replies`.
+    pub is_complete: bool,
     /// The trace holds for any route that gives the same answers, so shared middleware need not run for each.
     answers: Vec<(Fact, Test<'a>, Option<bool>)>,
 }
@@ -126,8 +128,8 @@ pub struct Exchange<'a> {
     pub media_type: Option<&'a str>,
 }
 
-impl Route<'_> {
-    fn answer(self, fact: Fact, test: Test<'_>) -> Option<bool> {
+impl<'a> Route<'a> {
+    fn answer(self, ev: &Evaluator<'a>, fact: Fact, test: Test<'a>) -> Option<bool> {
         let subject = match fact {
             Fact::Method => self.method,
             Fact::Path => self.path,
@@ -140,15 +142,15 @@ impl Route<'_> {
             Test::Contains(text) => Some(subject.contains(text)),
             // A parameter's real value may match where its name does not.
             Test::Matches(regex) => {
-                Some(regex.compile()?.is_match(subject)).filter(|found| *found || !subject.contains(':'))
+                Some(ev.compile(regex)?.is_match(subject)).filter(|found| *found || !subject.contains(':'))
             }
         }
     }
 }
 
-impl Trace<'_> {
-    pub fn holds_for(&self, route: Route<'_>) -> bool {
-        self.answers.iter().all(|&(fact, test, answer)| route.answer(fact, test) == answer)
+impl<'a> Trace<'a> {
+    pub fn holds_for(&self, ev: &Evaluator<'a>, route: Route<'a>) -> bool {
+        self.answers.iter().all(|&(fact, test, answer)| route.answer(ev, fact, test) == answer)
     }
 }
 
@@ -158,21 +160,24 @@ pub fn trace<'a>(
     route: Route<'a>,
     earlier: &[Read<'a>],
     site: Site<'a>,
-    handler: impl FnOnce(),
+    handler: impl FnOnce() -> Value<'a>,
 ) -> Trace<'a> {
     ev.models.exchange.replace(Exchange { route, earlier: earlier.to_vec(), ..Exchange::default() });
-    let thrown = ev.serve(site, handler);
-    Trace { thrown, ..ev.models.exchange.take().trace }
+    let mut result = Value::Unknown;
+    let thrown = ev.serve(site, || result = handler());
+    let is_complete = result.alternatives().iter().all(|it| matches!(it, Value::Native(Native::Response)));
+    Trace { thrown, is_complete, ..ev.models.exchange.take().trace }
 }
 
 pub fn decide<'a>(ev: &Evaluator<'a>, fact: Fact, test: Test<'a>) -> Option<bool> {
     let mut exchange = ev.models.exchange.borrow_mut();
-    let answer = exchange.route.answer(fact, test);
+    let answer = exchange.route.answer(ev, fact, test);
     exchange.trace.answers.push((fact, test, answer));
     answer
 }
 
 pub fn record<'a>(ev: &Evaluator<'a>, read: Read<'a>) {
+    ev.effect();
     ev.models.exchange.borrow_mut().trace.reads.push(read);
 }
 
@@ -225,6 +230,7 @@ pub fn reply<'a>(
     site: Site<'a>,
 ) -> Value<'a> {
     if ev.now().serving {
+        ev.effect();
         let preset = ev.models.exchange.borrow_mut().status.take();
         let status = match (status, preset) {
             (Value::Undefined, Some((preset, doubt))) if doubt <= ev.now().doubt => preset,

@@ -94,6 +94,8 @@ pub struct Endpoint<'a> {
     pub declared: Vec<Value<'a>>,
     pub reads: Vec<Read<'a>>,
     pub replies: Vec<Reply<'a>>,
+    /// False when the handler may return a response that could not be followed.
+    pub has_all_replies: bool,
     /// Any one of which lets a caller in.
     pub credentials: Vec<Credential<'a>>,
     /// The middleware that can refuse a caller, as the source names it.

@@ -41,7 +41,8 @@ impl<'a> Writer<'_, 'a> {
                 response["content"] = content;
             }
         }
-        if !responses.keys().any(|key| key.starts_with(['1', '2', '3', 'd'])) {
+        let has_success = responses.keys().any(|key| key.starts_with(['1', '2', '3', 'd']));
+        if responses.is_empty() || !has_success && !endpoint.has_all_replies {
             self.ev
                 .gap(endpoint.site, "no successful response was found: it is made by code that could not be followed");
             responses.insert("default".to_owned(), json!({ "description": phrase("default") }));
@@ -69,11 +70,27 @@ impl<'a> Writer<'_, 'a> {
                     discriminator: None,
                 })),
             };
-            let schema = self.renderer.render(schema, Side::Output, replies[0].site);
+            let mut schema = self.renderer.render(schema, Side::Output, replies[0].site);
+            if replies[0].status >= Some(400) {
+                schema = self.shared_error(schema);
+            }
             content.get_or_insert(json!({}))[media_type] =
                 if schema == json!({}) { schema } else { Json::from_iter([("schema", schema)]) };
         }
         content
+    }
+
+    /// Middleware gives hundreds of routes the same errors, so one of some size is written once. It is named by its
+    /// content, which no other route can change.
+    fn shared_error(&mut self, schema: Json) -> Json {
+        if schema["properties"].as_object().is_none_or(|fields| fields.len() < 3) && schema["anyOf"].is_null() {
+            return schema;
+        }
+        let name = format!("Error_{:08x}", xxhash_rust::xxh3::xxh3_64(schema.to_string().as_bytes()) as u32);
+        if *self.renderer.components.entry(name.clone()).or_insert_with(|| schema.clone()) != schema {
+            return schema;
+        }
+        json!({ "$ref": format!("#/components/schemas/{name}") })
     }
 
     fn count_envelope(&mut self, endpoint: &Endpoint<'a>, responses: &BTreeMap<String, Json>) {

@@ -10,7 +10,7 @@ use super::path::{self, Segment};
 use super::{Part, guards, is_hono};
 use crate::eval::{Call, Evaluator, Site, Value};
 use crate::models::Endpoint;
-use crate::models::exchange::{self, Evidence, Read, Reply, Route, TEXT, Trace};
+use crate::models::exchange::{self, Evidence, Place, Read, Reply, Route, TEXT, Trace};
 use crate::openapi::METHODS;
 use crate::schema::Schema;
 
@@ -118,7 +118,10 @@ impl<'a> Table<'_, 'a> {
             }
             // What shared middleware merely glances at, or answers by itself, says little about this route.
             replies.retain(|reply| reply.status.is_some_and(|status| status >= 400) || !is_shared && !trace.continues);
-            endpoint.reads.extend(trace.reads.iter().filter(|read| !is_shared || read.evidence == Evidence::Validator));
+            let is_glance = |read: &Read<'a>| is_shared || read.place == Place::Json && read.name.is_none();
+            endpoint
+                .reads
+                .extend(trace.reads.iter().filter(|read| read.evidence == Evidence::Validator || !is_glance(read)));
             endpoint.replies.extend(replies);
             endpoint.declared.extend(&trace.declared);
             endpoint.credentials.extend(&trace.credentials);
@@ -128,7 +131,7 @@ impl<'a> Table<'_, 'a> {
         let replies = self.replies(&trace, entry, route);
         let answers = replies.iter().any(|reply| reply.status.is_none_or(|status| status < 400));
         let is_wildcard = segments.iter().any(|segment| matches!(segment, Segment::Wildcard(_)));
-        if trace.continues && (!answers || is_wildcard) || is_repeated && !answers {
+        if trace.continues && (!answers || is_wildcard || is_repeated) || is_repeated && !answers {
             return Outcome::PassesOn;
         }
         let name = format!("{} {}", entry.method.unwrap_or("all").to_uppercase(), entry.path);
@@ -151,6 +154,7 @@ impl<'a> Table<'_, 'a> {
         is_secured |= !trace.credentials.is_empty() && replies.iter().any(|reply| reply.status == Some(401));
         endpoint.credentials.extend(&trace.credentials);
         endpoint.credentials.retain(|_| is_secured);
+        endpoint.has_all_replies = trace.is_complete;
         endpoint.reads.extend(trace.reads);
         endpoint.declared.extend(trace.declared);
         endpoint.replies.splice(..0, replies);
@@ -174,7 +178,7 @@ impl<'a> Table<'_, 'a> {
         let fresh = || Rc::new(run(self.ev, middleware, route, &[], site));
         let Some(identity) = middleware.identity() else { return fresh() };
         let known = self.traces.entry(identity).or_default();
-        known.iter().find(|trace| trace.holds_for(route)).cloned().unwrap_or_else(|| {
+        known.iter().find(|trace| trace.holds_for(self.ev, route)).cloned().unwrap_or_else(|| {
             let trace = fresh();
             known.push(Rc::clone(&trace));
             trace
@@ -207,6 +211,7 @@ fn blank<'a>(entry: &Entry<'a>, method: &'static str, segments: &[Segment<'a>]) 
         declared: Vec::new(),
         reads: Vec::new(),
         replies: Vec::new(),
+        has_all_replies: false,
         credentials: Vec::new(),
         guards: Vec::new(),
     }
@@ -224,17 +229,17 @@ fn run<'a>(
         Value::Foreign(made)
             if is_hono(made) && made.package.starts_with("hono/") && !made.name.starts_with("upgrade") =>
         {
-            ev.call(call.arg(1), &call);
+            ev.call(call.arg(1), &call)
         }
         // A package's wrapper, such as a tracer's, around the project's handler.
-        Value::Foreign(made) if let Some([.., inner @ Value::Function(_)]) = made.args => _ = ev.call(*inner, &call),
+        Value::Foreign(made) if let Some([.., inner @ Value::Function(_)]) = made.args => ev.call(*inner, &call),
         // An endpoint class of `chanfana`.
         Value::Class(class) => {
             let instance = ev.typical_instance(class);
             middleware::declare(ev, ev.member(instance, "schema"), Value::Undefined, site);
-            ev.call_method(instance, "handle", &call);
+            ev.call_method(instance, "handle", &call)
         }
-        _ => _ = ev.call(handler, &call),
+        _ => ev.call(handler, &call),
     })
 }
 
@@ -247,7 +252,7 @@ fn error_replies<'a>(ev: &Evaluator<'a>, error: Value<'a>, entry: &Entry<'a>, ro
         return if is_http_exception { with_own(Some((TEXT, Schema::STRING))) } else { Vec::new() };
     };
     let call = Call::at(entry.site, [error, Part::Context.into()]);
-    let mut replies = exchange::trace(ev, route, &[], entry.site, || _ = ev.call(handler, &call)).replies;
+    let mut replies = exchange::trace(ev, route, &[], entry.site, || ev.call(handler, &call)).replies;
     if replies.iter().any(|reply| own.contains(&reply.status)) {
         replies.retain(|reply| own.contains(&reply.status));
     } else if replies.iter().all(|reply| reply.status.is_none()) {

@@ -95,7 +95,7 @@ pub fn anchored(pattern: &str) -> String {
 /// Writes a path with each parameter's name between `open` and `close`.
 pub fn write(path: &[Segment<'_>], open: &str, close: &str) -> String {
     let parts = path.iter().map(|segment| match segment {
-        Segment::Literal(text) | Segment::Wildcard(text) => (*text).to_owned(),
+        Segment::Literal(text) | Segment::Wildcard(text) => text.replace('{', "%7B").replace('}', "%7D"),
         Segment::Parameter { name, .. } => format!("{open}{name}{close}"),
     });
     format!("/{}", parts.collect::<Vec<_>>().join("/"))

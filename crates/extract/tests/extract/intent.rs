@@ -1,0 +1,66 @@
+//! Comments become summaries and descriptions.
+
+use crate::fixture::{app, body, operation};
+
+#[test]
+fn a_comment_on_a_route_is_its_summary_and_description() {
+    let found = app("const ok = (c) => c.text('')
+        /**
+         * GET /a - List things. Archived ones are hidden.
+         * @param c the context
+         */
+        app.get('/a', ok)
+        app
+          // 案件を作成する。下書きとして保存される。
+          .post('/b', ok)
+          .put('/b', ok)
+        // ---- Section ----
+        app.get('/c', ok) // about c
+        // eslint-disable-next-line
+        app.get('/d', ok)
+        /** Named handler. */
+        function named(c) { return c.text('') }
+        app.get('/e', named)
+        const route = (path, handler) => app.get(path, handler)
+        // Through a wrapper.
+        route('/f', ok)");
+    let prose = |route| ["summary", "description"].map(|key| operation(&found, route)[key].as_str());
+    assert_eq!(prose("GET /a"), [Some("List things."), Some("Archived ones are hidden.")]);
+    assert_eq!(prose("POST /b"), [Some("案件を作成する。"), Some("下書きとして保存される。")]);
+    assert_eq!(["PUT /b", "GET /c", "GET /d"].map(prose), [[None; 2]; 3]);
+    assert_eq!(prose("GET /e")[0], Some("Named handler."));
+    assert_eq!(prose("GET /f")[0], Some("Through a wrapper."));
+}
+
+#[test]
+fn comments_on_schemas_fields_and_constants_are_descriptions() {
+    let found = app("// 完了後は reopen でしか戻せない
+        const STATES = [
+          'open',
+          'done', // billed
+        ] as const
+        const SAME_VALUES = ['open', 'done'] as const
+        /** Who may see it. */
+        enum Scope { Team = 'team', All = 'all' }
+        /** A new task. */
+        const Task = z.object({
+          /** Where it starts. */
+          state: z.enum(STATES).optional(),
+          other: z.enum(SAME_VALUES),
+          scope: z.nativeEnum(Scope),
+          hours: z.number(), // Estimated.
+          // Loses to describe.
+          title: z.string().describe('Shown in lists.'),
+        })
+        app.post('/', zValidator('json', Task), (c) => c.text(''))
+        app.get('/', zValidator('query', Task.pick({ state: true })), (c) => c.text(''))");
+    let task = body(&found, "POST /");
+    let described = |field: &str| task["properties"][field]["description"].as_str();
+    let state = "Where it starts.\n完了後は reopen でしか戻せない\ndone: billed";
+    assert_eq!(task["description"], "A new task.");
+    assert_eq!(
+        ["state", "other", "scope", "hours", "title"].map(described),
+        [Some(state), None, Some("Who may see it."), Some("Estimated."), Some("Shown in lists.")]
+    );
+    assert_eq!(operation(&found, "GET /")["parameters"][0]["description"], state);
+}
