@@ -15,11 +15,12 @@ const CURSORS: &str = "after afterid startingafter startafter pageafter continue
     nexttoken nextpagetoken skiptoken paginationtoken startkey exclusivestartkey nextpage pageinfo pagekey nextmarker";
 const LAST_IDS: &str = "startingafter startafter after afterid sinceid";
 const SAYS_MORE: &str = "more hasnext hasnextpage istruncated moreresults moreavailable moreitems morerecords";
+const SAYS_FIRST: &str = "first isfirst isfirstpage firstpage";
 const SAYS_LAST: &str = "last islast islastpage lastpage done endofstream";
 const BARE_CURSORS: &str = "endcursor cursor after continuation continuationtoken mscontinuation continue marker \
     bookmark scrollid pagetoken paginationtoken lastevaluatedkey aftercursor";
 const TOTALS: &str = "totalcount total wptotal paginationtotal paginationtotalcount totalresults totalitems resultcount paginationitemcount";
-const COUNTS: &str = "count odatacount numberofelements numresults numfound nbhits";
+const COUNTS: &str = "count numberofelements numresults";
 const PAGE_COUNTS: &str = "totalpages pagecount pages lastpage numpages wptotalpages nbpages paginationpagecount";
 
 /// Whether `name` is one of the space-separated `names`.
@@ -122,6 +123,7 @@ pub(crate) fn first_offset(argument: Option<&Argument>) -> u64 {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
     More,
+    First,
     Last,
     Next,
     Previous,
@@ -144,6 +146,7 @@ impl Role {
             (PAGE_NUMBERS, Self::PageNumber),
             (OFFSETS, Self::Offset),
             (OFFSETS_BESIDE_A_SIZE, Self::Offset),
+            (SAYS_FIRST, Self::First),
             (SIZES, Self::Size),
             (SAYS_LAST, Self::Last),
         ];
@@ -151,8 +154,14 @@ impl Role {
             () if says_more(&name) => Some(Self::More),
             () if name.contains("prev") || parent.starts_with("prev") => Some(Self::Previous),
             () if is_next(key, &name, &parent) || among(BARE_CURSORS, &name) => Some(Self::Next),
-            () => (listed.into_iter().find(|(names, _)| among(names, &name)).map(|(_, role)| role))
-                .or_else(|| (name.starts_with("total") && name.ends_with(['s', 'e', 't'])).then_some(Self::Total)),
+            () => (listed.into_iter().find(|(names, _)| among(names, &name)).map(|(_, role)| role)).or_else(|| {
+                let says = |these| words(key).iter().any(|word| among(these, word));
+                match () {
+                    () if says("amount price cost value bytes time duration page pages") => None,
+                    () if says("total available found") => Some(Self::Total),
+                    () => says("count hits returned").then_some(Self::Count),
+                }
+            }),
         }
     }
 }

@@ -13,9 +13,11 @@ use super::route::template_of;
 use crate::Entry;
 use crate::bind::scalar;
 use crate::call::is_pageable;
-use crate::call::signs::Controls;
+use crate::call::signs::{Controls, among};
 
 const USUAL_SIZE: usize = 50;
+/// Segments of a path that say nothing of the kind of record.
+const VERBS: &str = "list search query find all get create new";
 
 /// What a path is about.
 pub(super) struct Subject<'a> {
@@ -37,7 +39,8 @@ impl<'a> Subject<'a> {
         let is_action = !is_read && !is_plural && !last.contains('{') && parent.ends_with('}');
         let path = if is_action { parent } else { path };
         let (parent, last) = split(path);
-        let literal = path.rsplit('/').find(|segment| !segment.is_empty() && !segment.contains('{'));
+        let is_noun = |segment: &&'a str| !segment.is_empty() && !segment.contains('{') && !among(VERBS, stem(segment));
+        let literal = path.rsplit('/').find(is_noun);
         Self {
             noun: noun(stem(literal.unwrap_or("record"))),
             collection: last.contains('{').then_some(parent),

@@ -20,6 +20,8 @@ const PEOPLE: &str = "customer user person people author owner member contact em
     sender recipient buyer student patient profile";
 const GOODS: &str = "product item article good";
 const IDENTIFIERS: &str = "id ids uuid guid uid gid sid number";
+/// `node_id` and the like identify the record itself.
+const OWN_IDENTIFIERS: &str = "node external global unique internal legacy";
 const TIMES: &str = "at time timestamp datetime created updated modified expires since until";
 
 const GIVEN_NAMES: &str =
@@ -80,7 +82,7 @@ impl<'a> Meaning<'a> {
         let mut before = words(name);
         let word = before.pop().unwrap_or_default();
         let is_known = |kind: &str| among(PEOPLE, kind) || among(GOODS, kind);
-        let about = before.last().map(|kind| noun(kind));
+        let about = before.last().filter(|word| !among(OWN_IDENTIFIERS, word)).map(|kind| noun(kind));
         let about = about.filter(|kind| among(IDENTIFIERS, &word) || among("name email", &word) && is_known(kind));
         Self { word, about, before, format: format.unwrap_or("") }
     }

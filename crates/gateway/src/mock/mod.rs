@@ -13,7 +13,7 @@ mod records;
 mod route;
 mod value;
 
-use apilens_spec::Side;
+use apilens_spec::{Place, Side};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION};
 use reqwest::{Method, StatusCode};
 use serde_json::{Map, Value, json};
@@ -73,11 +73,11 @@ impl Entry {
         let body = operation.body.as_ref().map(|body| maker.value(&body.schema, record)).unwrap_or_default();
         let values = operation.arguments.iter().filter_map(|argument| {
             let value = match &argument.place {
-                apilens_spec::Place::Parameter(_) => {
+                Place::Parameter(_) => {
                     Maker::new(Side::Request, 1, &[]).value(&argument.schema, record.member(&argument.name, 1))
                 }
-                apilens_spec::Place::BodyField(name) => body.get(name)?.clone(),
-                apilens_spec::Place::Body => body.clone(),
+                Place::BodyField(name) => body.get(name)?.clone(),
+                Place::Body => body.clone(),
             };
             Some((argument.name.clone(), value))
         });

@@ -40,7 +40,8 @@ impl<'a> Page<'a> {
         let limit = |pick: fn(&Schema) -> Option<u64>| Some(pick(&controls.size?.schema)? as usize).filter(|n| *n > 0);
         let length = asked.number(controls.size).filter(|length| *length > 0);
         let length = length.or(limit(|size| size.default.as_ref()?.as_u64())).unwrap_or(USUAL_LENGTH);
-        let length = length.min(limit(|size| size.maximum.as_ref()?.value.as_u64()).unwrap_or(usize::MAX));
+        let length =
+            length.min(limit(|size| size.maximum.as_ref()?.value.as_u64()).unwrap_or(length)).min(super::MAX_SIZE);
 
         let cursors = controls.cursors.iter().copied().chain(controls.last_id).flat_map(|one| asked.values(one));
         let start = match cursors
@@ -125,11 +126,12 @@ impl<'a> Page<'a> {
         let count = |count: usize| if drafted.is_string() { count.to_string().into() } else { count.into() };
         match role {
             Role::More | Role::Next if is_flag => self.next().is_some().into(),
-            Role::Last if is_flag => self.next().is_none().into(),
+            Role::Last | Role::PageCount if is_flag => self.next().is_none().into(),
             Role::Previous if is_flag => self.previous().is_some().into(),
             Role::Next => self.next().map(|start| self.pointer(start, key, drafted, is_number)).into(),
             Role::Previous => self.previous().map(|start| self.pointer(start, key, drafted, is_number)).into(),
-            Role::More | Role::Last => drafted.clone(),
+            Role::First if is_flag => self.previous().is_none().into(),
+            Role::More | Role::First | Role::Last => drafted.clone(),
             _ if is_flag || drafted.as_str().is_some_and(is_link) => drafted.clone(),
             Role::Total => count(self.total),
             Role::Count => count(self.total.saturating_sub(self.start).min(self.length)),

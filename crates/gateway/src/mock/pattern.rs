@@ -27,8 +27,9 @@ pub(super) fn allows(pattern: &str, text: &str) -> bool {
 
 /// A few likely matches of different lengths, some of them at least `least` long if the pattern can be.
 pub(super) fn matches(pattern: &str, seed: u64, least: usize) -> impl Iterator<Item = String> {
-    let repeats = [6, least, least.saturating_sub(1), least / 2, 2, 1, 0, 3, least / 4, 12, 1, least];
-    repeats.into_iter().zip(0..).map(move |(repeats, attempt)| {
+    let nearly_least = (0..=least).rev().take(48);
+    let repeats = [6].into_iter().chain(nearly_least).chain([least / 2, least / 3, least / 4, 3, 2, 1, 1, 0, 12]);
+    repeats.zip(0..).map(move |(repeats, attempt)| {
         Writer { rest: pattern, seed: xxh3_64_with_seed(&[attempt], seed), repeats }.alternatives(0)
     })
 }
@@ -135,6 +136,7 @@ fn characters(atom: &str) -> Vec<char> {
     }
     let whole = format!("^(?:{atom})$");
     let matching = |set: &str| set.chars().filter(|c| allows(&whole, c.encode_utf8(&mut [0; 4]))).collect::<Vec<_>>();
-    let sets = ["abcdefghijklmnopqrstuvwxyz", "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", "-_.", atom, " ", "\n\r\t"];
+    let marks = r##"!"#$%&'()*+,/:;<=>?@[\]^`{|}~"##;
+    let sets = ["abcdefghijklmnopqrstuvwxyz", "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", "-_.", marks, atom, " \n\r\t"];
     sets.into_iter().map(matching).find(|choices| !choices.is_empty()).unwrap_or_default()
 }

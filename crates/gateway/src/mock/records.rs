@@ -5,7 +5,7 @@ use apilens_spec::names::words;
 use apilens_spec::{Extra, Facts, Response, Schema, Side, Type};
 use serde_json::Value;
 
-use super::meaning::noun;
+use super::meaning::{Meaning, noun};
 use super::value::{Maker, Spot, is_within, type_of, usual};
 use crate::bind::scalar;
 use crate::call::signs::{among, folded};
@@ -26,6 +26,8 @@ impl Draft {
         let schema = response.schema.clone();
         let example =
             response.example.as_ref().and_then(|example| example.value()).or_else(|| schema.as_ref()?.example());
+        // Some documents put a reference where only a value can stand.
+        let example = example.filter(|example| example.get("$ref").is_none());
         let takes_text = schema.as_ref().is_some_and(|schema| schema.is(Type::String));
         let example = example.map(|example| match example.as_str().filter(|_| !takes_text).map(serde_json::from_str) {
             Some(Ok(unquoted @ (Value::Object(_) | Value::Array(_)))) => unquoted,
@@ -140,24 +142,35 @@ impl Records {
         self.examples.get(index.checked_rem(self.examples.len())?)
     }
 
+    /// The field `name` of the example that the record at `index` is made from, or for `""` all of it.
     fn varied(&self, index: usize, name: &str, example: &Value) -> Value {
-        let is_plain = !matches!(example, Value::Null | Value::Array(_) | Value::Object(_));
-        if index < self.examples.len() || !is_plain {
+        if index < self.examples.len() {
             return example.clone();
         }
         let schema =
             self.schema.as_ref().and_then(|one| if name.is_empty() { Some(one.clone()) } else { property(one, name) });
-        let (maker, spot) =
-            (Maker::new(Side::Response, self.size, &[]), Spot::record(&self.noun, index).member(name, 1));
-        // Variations count on from the last example, so that no two share an identifier.
-        let last =
-            self.examples.last().and_then(|last| last.get(name)).filter(|last| type_of(last) == type_of(example));
-        let example = last.filter(|_| folded(name).ends_with("id") || name == "number").unwrap_or(example);
-        match schema {
-            Some(schema) if !schema.values.is_empty() => maker.value(&schema, spot),
-            Some(schema) => maker.scalar(&schema, Some(example.clone()), spot),
-            None => maker.scalar(&Facts::default(), Some(example.clone()), spot),
+        // Identifiers count on from the last example's, so that no two are the same.
+        let last = self.examples.last().and_then(|last| last.get(name));
+        let last = last.filter(|last| Meaning::of(name, None).is_identifier() && type_of(last) == type_of(example));
+        let spot = Spot::record(&self.noun, index).member(name, 1);
+        vary(&Maker::new(Side::Response, self.size, &[]), last.unwrap_or(example), schema.as_ref(), spot)
+    }
+}
+
+/// Another value like `example`. Arrays, and objects that are records of their own, stay as they are.
+fn vary(maker: &Maker, example: &Value, schema: Option<&Schema>, spot: Spot) -> Value {
+    match (example, schema) {
+        (Value::Object(members), _) if !members.contains_key("id") => {
+            let varied = members.iter().map(|(name, member)| {
+                let schema = schema.and_then(|schema| property(schema, name));
+                (name.clone(), vary(maker, member, schema.as_ref(), spot.member(name, 1)))
+            });
+            varied.collect()
         }
+        (Value::Null | Value::Array(_) | Value::Object(_), _) => example.clone(),
+        _ if example == "" => example.clone(),
+        (_, Some(schema)) if !schema.values.is_empty() => maker.value(schema, spot),
+        _ => maker.scalar(schema.map_or(&Facts::default(), |schema| schema), Some(example.clone()), spot),
     }
 }
 

@@ -3,7 +3,7 @@
 //! A value depends only on its record and its place within it, never on what was made before. That is why a record
 //! is the same in a list, by its id, and nested in another record.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use apilens_spec::{Bound, Extra, Facts, Schema, Side, Type};
 use serde_json::{Map, Value};
@@ -16,7 +16,9 @@ use super::pattern;
 const ROOM: usize = 3000;
 /// From here down, only what is required is made.
 const LEAN_DEPTH: usize = 6;
-/// A schema that requires itself has no finite value, and ends in `null` at these limits.
+/// From here down, an object that holds itself is `null`. It requires itself, so it has no finite value.
+const ENDLESS_DEPTH: usize = 9;
+/// Whatever lies beyond these limits is `null`.
 const MAX_DEPTH: usize = 24;
 const MAX_VALUES: usize = 10_000;
 const MAX_LENGTH: u64 = 10_000;
@@ -77,11 +79,13 @@ pub(super) struct Maker<'a> {
     /// Records that the request names, by their kind.
     named: &'a [(String, String)],
     made: Cell<usize>,
+    /// The objects that are being made.
+    open: RefCell<Vec<Schema>>,
 }
 
 impl<'a> Maker<'a> {
     pub fn new(side: Side, size: usize, named: &'a [(String, String)]) -> Self {
-        Self { side, size, named, made: Cell::new(0) }
+        Self { side, size, named, made: Cell::new(0), open: RefCell::default() }
     }
 
     pub fn value(&self, schema: &Schema, spot: Spot) -> Value {
@@ -91,14 +95,23 @@ impl<'a> Maker<'a> {
         }
         let choices = schema.choices();
         let is_expandable = || choices.iter().any(|choice| choice.property("id").is_some());
-        let choice = usual(&choices).unwrap_or(schema);
+        // Deep down, the simplest form is the likeliest to end a recursion.
+        let simplest = choices.iter().min_by_key(|choice| (choice.is(Type::Object), choice.required.len()));
+        let choice = simplest.filter(|_| spot.depth >= LEAN_DEPTH).or(usual(&choices)).unwrap_or(schema);
+        let is_open = || self.open.borrow().iter().any(|open| open.is_same(choice));
         if !choice.values.is_empty() {
             return choice.values[spot.roll(choice.values.len())].clone();
         }
         let may_be_null = self.side == Side::Response && (schema.nullable || choice.nullable);
         match choice.types.first() {
             Some(Type::Object | Type::Array) if may_be_null && spot.depth > 0 && spot.is_lean(8) => Value::Null,
-            Some(Type::Object) => self.object(choice, spot),
+            Some(Type::Object) if spot.depth >= ENDLESS_DEPTH && is_open() => Value::Null,
+            Some(Type::Object) => {
+                self.open.borrow_mut().push(choice.clone());
+                let object = self.object(choice, spot);
+                self.open.borrow_mut().pop();
+                object
+            }
             Some(Type::Array) => self.array(choice, spot),
             Some(Type::Null) => Value::Null,
             None if spot.name.is_empty() => self.object(choice, spot),
@@ -196,7 +209,11 @@ impl<'a> Maker<'a> {
             _ => None,
         };
         let from_name = match kind {
-            Type::String => meaning.text(spot).map(Value::from),
+            Type::String => {
+                let is_one_word = example.as_ref().and_then(Value::as_str).is_some_and(|text| !text.contains(' '));
+                let is_handle = is_one_word && meaning.word == "name";
+                meaning.text(spot).map(|text| if is_handle { text.replace(' ', "-") } else { text }.into())
+            }
             Type::Boolean => meaning.flag().map(Value::from),
             _ => meaning.range(spot).map(|range| number(facts, kind, range, spot)),
         };
@@ -205,7 +222,12 @@ impl<'a> Maker<'a> {
         known.into_iter().flatten().find(|value| fits(facts, value)).unwrap_or_else(|| match kind {
             Type::Boolean => (spot.roll(3) == 0).into(),
             Type::Integer | Type::Number => number(facts, kind, (1, 100), spot),
-            _ => text(facts, spot).into(),
+            _ => {
+                let text = text(facts, spot);
+                // Long text counts as many values.
+                self.made.set(self.made.get() + text.len() / 100);
+                text.into()
+            }
         })
     }
 }
