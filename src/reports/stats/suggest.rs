@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::path::Path;
 use std::process::ExitCode;
 
+use anyhow::ensure;
 use apilens_gateway::{Options, Registry};
 use apilens_store::{OperationUsage, Report};
 use indexmap::IndexMap;
@@ -12,7 +13,7 @@ use toml_edit::{Array, Key, Value};
 
 use super::errors;
 use crate::app::{Outcome, SourceArgs, print, print_json};
-use crate::reports::units::{count, counted};
+use crate::reports::units::{count, counted, some_of};
 
 /// A pinned tool is paid for in every conversation, so it must be in steady use and have a good share of the calls.
 const PIN_CALLS: u64 = 5;
@@ -55,6 +56,15 @@ pub async fn run(report: &Report, source: Option<&str>, as_json: bool) -> Outcom
     let mut apis: IndexMap<&str, Vec<_>> = IndexMap::new();
     for operation in report.operations.iter().filter(|it| !it.api.is_empty()) {
         apis.entry(&operation.api).or_default().push(operation);
+    }
+    if let Some(registry) = &registry {
+        let recorded: Vec<_> = apis.keys().copied().collect();
+        apis.retain(|name, _| registry.apis.iter().any(|api| api.name == *name));
+        ensure!(
+            recorded.is_empty() || !apis.is_empty(),
+            "the history has calls of {}, and none of SOURCE; name the source that was served, or none",
+            some_of(&recorded, 5),
+        );
     }
     let advice = apis.into_iter().map(|(api, operations)| Advice::new(api, &operations, registry.as_deref()));
     let advice: Vec<_> = advice.filter(|advice| !advice.pin.is_empty() || !advice.fields.is_empty()).collect();

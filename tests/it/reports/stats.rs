@@ -136,6 +136,9 @@ fn suggestions_are_a_source_that_is_served() {
     assert_eq!(sandbox.run(&["dump-operations", "elsewhere/tuned.toml"]).stderr, "");
     assert_suggestions_hold(sandbox.mcp(&["elsewhere/tuned.toml", "--mode", "meta"]));
 
+    sandbox.write("other.json", sandbox.read("api.json").replace("Shop", "Mail"));
+    assert_has(&sandbox.run(&["stats", "--suggest", "other.json"]).failed(1), &["has calls of shop"]);
+
     sandbox.write("open.toml", sandbox.run(&["stats", "--suggest"]).ok());
     let mut command = sandbox.command(&["mcp", "open.toml", "--mode", "meta"]);
     command.env("SHOP_SOURCE", "api.json");
