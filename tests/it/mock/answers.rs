@@ -94,6 +94,13 @@ fn examples_come_first_and_are_varied_to_fill_a_list() {
 }
 
 #[test]
+fn an_example_of_a_free_form_schema_keeps_its_fields() {
+    let content = json!({"schema": {"type": "object"}, "example": {"path": "a", "size": 3}});
+    let sandbox = with_paths(json!({"/files/{path}": {"get": returning("get", content)}}));
+    assert_eq!(body(&sandbox, "api.json", &["get", "path=b"]), json!({"path": "b", "size": 3}));
+}
+
+#[test]
 fn the_status_and_media_type_are_the_documents() {
     let record = json!({"type": "object", "properties": {"note": {"const": "a<b"}}});
     let answering = |name: &str, status: &str, media: &str, schema: &Value| json!({"get": {"operationId": name, "responses": {status: {"description": "", "content": {media: {"schema": schema}}}}}});

@@ -6,7 +6,7 @@ use apilens_spec::{Extra, Facts, Response, Schema, Side, Type};
 use serde_json::Value;
 
 use super::meaning::{Meaning, noun};
-use super::value::{Maker, Spot, is_within, type_of, usual};
+use super::value::{INVENTED_KEY, Maker, Spot, is_within, type_of, usual};
 use crate::bind::scalar;
 use crate::call::signs::{among, folded};
 
@@ -207,8 +207,10 @@ pub(super) fn named_field(record: &Value, name: &str, value: &str) -> Option<Vec
 
 /// Writes `value` at `path`, as [`merge`] does.
 pub(super) fn stamp(record: &mut Value, schema: Option<&Schema>, path: &[String], value: Value) {
-    let given = path.iter().rev().fold(value, |value, key| [(key.clone(), value)].into_iter().collect());
-    merge(record, schema, &given);
+    let schema = path.iter().fold(schema.cloned(), |schema, key| property(&schema?, key));
+    if let Some(field) = path.iter().try_fold(record, |record, key| record.get_mut(key)) {
+        merge(field, schema.as_ref(), &value);
+    }
 }
 
 /// Writes what was `given` over `own`, as far as it has a place there and is of the right type.
@@ -216,10 +218,13 @@ pub(super) fn merge(own: &mut Value, schema: Option<&Schema>, given: &Value) {
     let choices = schema.map(Schema::choices).unwrap_or_default();
     let is_map = || {
         let is_open = |one: &Schema| !one.has_properties() && !matches!(one.extra(), Extra::Refused);
-        usual(&choices).is_some_and(is_open)
+        !choices.is_empty() && choices.iter().all(is_open)
     };
     match (&mut *own, given) {
-        (Value::Object(_), Value::Object(_)) if is_map() => own.clone_from(given),
+        (Value::Object(members), Value::Object(given)) if is_map() => {
+            members.shift_remove(INVENTED_KEY);
+            members.extend(given.clone());
+        }
         (Value::Object(members), Value::Object(given)) => {
             for (name, value) in given {
                 let property = choices.iter().find_map(|one| one.property(name)).filter(|one| !one.write_only);

@@ -25,6 +25,9 @@ const MAX_LENGTH: u64 = 10_000;
 /// Records refer to the first few of another kind, so that filtering by a reference finds several.
 const REFERRED: usize = 20;
 
+/// The one key of a made-up map.
+pub(super) const INVENTED_KEY: &str = "key";
+
 /// A place in a record.
 #[derive(Clone, Copy)]
 pub(super) struct Spot<'a> {
@@ -162,7 +165,7 @@ impl<'a> Maker<'a> {
             Extra::Unstated | Extra::Refused => None,
         };
         let undeclared = schema.required.iter().filter(|name| schema.property(name).is_none()).map(String::as_str);
-        let invented = (count == 0 && extra.is_some() && !spot.is_lean(2)).then_some("key");
+        let invented = (count == 0 && extra.is_some() && !spot.is_lean(2)).then_some(INVENTED_KEY);
         for name in undeclared.chain(invented) {
             let spot = spot.member(name, count + 1);
             let value = extra.as_ref().map(|values| self.value(values, spot));
