@@ -18,7 +18,7 @@ const MAX_ID_BYTES: usize = 100;
 #[serde(deny_unknown_fields, expecting = "a table with `tasks`")]
 struct File {
     #[serde(default, rename = "version")]
-    _version: Option<u64>,
+    _version: Value,
     tasks: Vec<Value>,
 }
 
@@ -109,7 +109,9 @@ pub fn read(path: &Path, only: &[String]) -> Result<Vec<Task>> {
 fn parse(path: &Path) -> Result<Vec<Task>, String> {
     let limits = Limits::default();
     let file = apilens_spec::parse(read_text(path, limits.bytes)?, limits).map_err(|error| error.to_string())?;
-    if let Some(version) = file.get("version").filter(|version| **version != FORMAT_VERSION) {
+    if let Some(version) =
+        file.get("version").filter(|version| version.to_string().trim_matches('"').parse() != Ok(FORMAT_VERSION))
+    {
         return Err(format!("this release reads version {FORMAT_VERSION}, not {version}"));
     }
     let File { tasks, .. } = serde_json::from_value(file).map_err(|error| error.to_string())?;
@@ -118,6 +120,8 @@ fn parse(path: &Path) -> Result<Vec<Task>, String> {
     }
     let mut ids = HashSet::new();
     let read = |(number, mut task): (usize, Value)| {
+        // So that `prompt:` with nothing after it is reported by its name.
+        task.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
         if let Some(id) = task.get_mut("id").filter(|id| id.is_number()) {
             *id = id.to_string().into();
         }

@@ -135,14 +135,18 @@ impl Trial {
 
     fn judge(&self, task: &Task, attempt: &Attempt) -> Row {
         let Attempt { steps, answer, model_error, .. } = attempt;
+        let registry = self.gateway.registry();
+        let missed_tools = steps.is_empty() && attempt.input_tokens < registry.tools().tokens() as u64 / 2;
         let errors = steps.iter().filter(|step| !step.is_ok());
         let mut faults = match (model_error, answer, &self.player) {
             (Some(error), ..) => vec![error.to_string()],
             (_, None, _) => vec![format!("no answer within {} turns", self.max_turns)],
             (.., Player::ExpectedCalls) => errors.clone().map(|step| step.result.clone()).collect(),
+            _ if missed_tools => {
+                vec!["the model read too few tokens to have seen the tools; does it support them?".into()]
+            }
             _ => vec![],
         };
-        let registry = self.gateway.registry();
         faults.extend(judge::faults(task, &registry, steps, answer.as_deref()));
         let figures = Figures::Attempt {
             success: faults.is_empty().into(),

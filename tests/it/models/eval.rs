@@ -107,6 +107,11 @@ fn lists_match_in_any_order_and_a_call_may_have_choices() {
 }
 
 #[test]
+fn a_model_that_was_not_shown_the_tools_is_pointed_out() {
+    assert_has(&faults("--only drop", json!([]), "Done")[0].to_string(), &["too few tokens to have seen the tools"]);
+}
+
+#[test]
 fn the_real_api_is_called_only_when_asked_for() {
     let (sandbox, api) = (Sandbox::new(), Upstream::answering(json!({"echo": "api-secret-1"})));
     sandbox.api(&api, shop());
@@ -152,6 +157,7 @@ fn faults_in_the_file_are_named() {
     for (from, to, expected) in [
         ("held_out", "heldout", "task drop: unknown field `heldout`"),
         ("arguments: {id: 7}", "argument: {id: 7}", "unknown field `argument`"),
+        ("Scrap the zebra", "", "missing field `prompt`"),
         ("tasks:", "task:", "unknown field `task`"),
         ("tasks:", "version: 2\ntasks:", "not 2"),
         ("ordOne", "ordOn", "Did you mean ordOne"),
