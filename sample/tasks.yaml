@@ -19,7 +19,7 @@ tasks:
     prompt: Which carrier has parcel shi_1002, and what is its tracking code?
     calls:
       - {operation: shipments_get, arguments: {shipment_id: shi_1002}, jq: "[.carrier, .tracking_code]"}
-    answer: [courier, TRK8768574467]
+    answer: [courier, TRK7761876857]
 
   - id: to-be-shipped
     prompt: How many orders do we still have to ship?

@@ -149,6 +149,7 @@ fn summary_json(registry: &Registry, tools: &[Tool], with_schemas: bool) -> Valu
         "operations": registry.entries().count(),
         "writes": registry.entries().filter(|entry| !entry.is_read).count(),
         "tokens": registry.tools().tokens(),
+        "instructions": registry.tools().instructions,
         "groups": registry.tags().into_iter().map(|(tag, size)| (tag.to_owned(), size.into())).collect::<Map<_, _>>(),
         "tools": if with_schemas { json!(tools) } else { tools.iter().map(|tool| &*tool.name).collect() },
     })

@@ -6,6 +6,7 @@ mod server;
 use crate::app::Outcome;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Answer HTTP requests from a document's examples and schemas
     Mock(Box<server::Args>),

@@ -9,6 +9,7 @@ mod text;
 use crate::app::Outcome;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Write the discovery documents and pages as static files
     Publish(export::Args),

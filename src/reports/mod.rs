@@ -14,6 +14,7 @@ use indicatif::{ProgressBar, ProgressFinish};
 use crate::app::Outcome;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Show what an API's tools, or its responses, cost in tokens
     Cost(Box<cost::Args>),

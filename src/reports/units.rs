@@ -54,15 +54,7 @@ pub fn unix_seconds(time: SystemTime) -> u64 {
 
 /// `2027-01-02T09:14:02Z`
 pub fn timestamp(time: SystemTime) -> String {
-    let (days, second) = (unix_seconds(time) / 86_400, unix_seconds(time) % 86_400);
-    // Years are counted from March of year 0, so that a leap day comes last; 400 of them have 146,097 days.
-    let (era, day) = ((days + 719_468) / 146_097, (days + 719_468) % 146_097);
-    let year = (day - day / 1460 + day / 36_524 - day / 146_096) / 365;
-    let day = day - (365 * year + year / 4 - year / 100);
-    let month = (5 * day + 2) / 153;
-    let day = day - (153 * month + 2) / 5 + 1;
-    let (year, month) = (400 * era + year + u64::from(month >= 10), (month + 2) % 12 + 1);
-    format!("{year}-{month:02}-{day:02}T{:02}:{:02}:{:02}Z", second / 3600, second / 60 % 60, second % 60)
+    format!("{:.0}", jiff::Timestamp::try_from(time).unwrap_or_default())
 }
 
 /// `2027-01-02 09:14:02`, in UTC

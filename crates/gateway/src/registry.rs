@@ -125,10 +125,12 @@ impl Registry {
     }
 
     pub(crate) fn claim(&self, names: &mut Names, api: &Api, name: &str) -> String {
-        match self.config.has_several_apis {
-            true => names.claim(&format!("{}_{name}", api.name), &format!("{} {name}", api.name)),
-            false => names.claim(name, name),
+        let mut wanted = if self.config.has_several_apis { format!("{}_{name}", api.name) } else { name.into() };
+        // One vendor takes only a letter or `_` at the start of a name.
+        if !wanted.starts_with(|c: char| c.is_alphabetic() || c == '_') {
+            wanted.insert(0, '_');
         }
+        names.claim(&wanted, &wanted)
     }
 
     /// The selected operations and views, in the documents' order.

@@ -42,7 +42,7 @@ pub(crate) fn lay_out(parameters: &[Parameter], body: Option<&Body>) -> Vec<Argu
         alias: String::new(),
         place,
         required,
-        description: if description.is_empty() { schema.meaning() } else { description.to_owned() },
+        description: both(description, schema),
         schema: schema.clone(),
     };
 
@@ -62,6 +62,17 @@ pub(crate) fn lay_out(parameters: &[Parameter], body: Option<&Body>) -> Vec<Argu
     }
     assign_aliases(&mut arguments);
     arguments
+}
+
+/// An enum's own description is where the advice on choosing stands, so it is kept beside the parameter's.
+fn both(description: &str, schema: &Schema) -> String {
+    let meaning = schema.meaning();
+    let has_values = || schema.element().choices().iter().any(|choice| !choice.values.is_empty());
+    match description {
+        _ if meaning.contains(description) => meaning,
+        _ if !description.contains(&meaning) && has_values() => format!("{description} {meaning}"),
+        _ => description.to_owned(),
+    }
 }
 
 fn assign_aliases(arguments: &mut [Argument]) {

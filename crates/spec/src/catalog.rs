@@ -6,7 +6,7 @@ use crate::{Error, Finding, Head, Operation, Outline, lower};
 
 /// The operations of one document.
 pub struct Catalog {
-    document: Arc<Document>,
+    pub(crate) document: Arc<Document>,
     outline: Outline,
 }
 

@@ -38,7 +38,7 @@ impl Catalog {
         server_of: impl Fn(Option<&Operation>) -> Option<Url>,
         redact: impl Fn(&str) -> Cow<'_, str>,
     ) -> String {
-        let document = &Document::new(self.json().into(), self.outline().anchors.clone());
+        let document = &*self.document;
         let mut root: Members = copied(document, &GENERAL);
         let server = server_of(None);
         root.extend(match &server {

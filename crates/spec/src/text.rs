@@ -20,9 +20,8 @@ pub(crate) struct Text {
     offsets: Mutex<BTreeMap<usize, usize>>,
 }
 
-impl<T: Into<String>> From<T> for Text {
-    fn from(text: T) -> Self {
-        let text = text.into();
+impl From<String> for Text {
+    fn from(text: String) -> Self {
         Self { length: text.len(), whole: text.into(), reader: None, pieces: vec![], offsets: Mutex::default() }
     }
 }

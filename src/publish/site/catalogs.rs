@@ -1,6 +1,6 @@
 //! What a stranger finds at the well-known addresses: the API catalog, the AI catalog and the Server Card.
 
-use apilens_gateway::{Api, Entry, Registry};
+use apilens_gateway::{Api, Registry};
 use apilens_spec::names::portable;
 use rmcp::model::ProtocolVersion;
 use serde_json::{Value, json};
@@ -89,10 +89,11 @@ pub fn server_card(contents: &Contents, hosting: &Hosting) -> Value {
 
 /// The header for a caller's own credential. It has no `_`, since proxies drop such headers.
 pub fn upstream_header(registry: &Registry, api: &Api) -> String {
-    // The names tell, since they do not depend on which of several APIs could be loaded.
-    let is_bare = |entry: &Entry| entry.name == entry.head().name || !entry.name.starts_with(&api.name);
-    let is_alone = registry.apis.len() == 1 && registry.entries().any(is_bare);
-    if is_alone { UPSTREAM_HEADER.into() } else { format!("{UPSTREAM_HEADER}-{}", hyphenated(&api.name)) }
+    if registry.config.has_several_apis {
+        format!("{UPSTREAM_HEADER}-{}", hyphenated(&api.name))
+    } else {
+        UPSTREAM_HEADER.into()
+    }
 }
 
 /// The `Link` header that leads from any address of the site to its catalog.

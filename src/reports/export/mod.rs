@@ -4,11 +4,10 @@ mod strict;
 
 use std::fmt;
 
-use anyhow::ensure;
 use apilens_gateway::Tool;
 use serde_json::{Map, Value, json};
 
-use super::units::{count, some_of};
+use super::units::count;
 use crate::app::usage;
 use strict::Vendor;
 
@@ -49,7 +48,7 @@ pub fn tools(tools: &[Tool], format: Format, strict: bool) -> anyhow::Result<Val
         Format::Openai | Format::OpenaiResponses => strict::schemas(tools, Vendor::Openai),
         Format::Mcp | Format::Gemini => return Err(usage(format!("{format} has no strict mode; leave --strict out"))),
     };
-    check_limits(tools, format)?;
+    warn_of_too_many(tools, format);
     let definitions = tools.iter().zip(strict_schemas).map(|(tool, schema)| definition(tool, format, schema));
     Ok(match format {
         Format::Mcp => json!({"tools": definitions.collect::<Value>()}),
@@ -80,11 +79,7 @@ fn definition(tool: &Tool, format: Format, strict_schema: Option<Map<String, Val
     }
 }
 
-pub(super) fn starts_as_gemini_wants(name: &str) -> bool {
-    name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-}
-
-fn check_limits(tools: &[Tool], format: Format) -> anyhow::Result<()> {
+fn warn_of_too_many(tools: &[Tool], format: Format) {
     let most = match format {
         Format::Openai => OPENAI_TOOLS,
         Format::Gemini => GEMINI_TOOLS,
@@ -96,13 +91,4 @@ fn check_limits(tools: &[Tool], format: Format) -> anyhow::Result<()> {
             "{format} takes {most} tools in a request, not all {all}; use --mode meta, or select with --tag"
         );
     }
-    let names = tools.iter().map(|tool| &tool.name);
-    let refused: Vec<_> = names.filter(|name| format == Format::Gemini && !starts_as_gemini_wants(name)).collect();
-    ensure!(
-        refused.is_empty(),
-        "Gemini refuses a name that starts with neither a letter nor `_`: {}. \
-         Use --mode meta, leave it out with --deny, or rename it with --overlay",
-        some_of(&refused, 5),
-    );
-    Ok(())
 }

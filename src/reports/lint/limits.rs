@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::rule::{Finding, Rule, Severity};
 use super::saved::{Definition, properties};
-use crate::reports::export::{OPENAI_TOOLS, starts_as_gemini_wants};
+use crate::reports::export::OPENAI_TOOLS;
 use crate::reports::units::count;
 
 const NAME_CHARACTERS: usize = 64;
@@ -46,7 +46,7 @@ fn refusals(tool: &Definition) -> Vec<String> {
     let (schema, mut refusals) = (&tool.input_schema, vec![]);
     if !is_made_of(&tool.name, "_-") {
         refusals.push(format!("Anthropic and OpenAI take a name of 1 to {NAME_CHARACTERS} of A-Z, a-z, 0-9, _ and -"));
-    } else if !starts_as_gemini_wants(&tool.name) {
+    } else if !tool.name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
         refusals.push("Gemini takes a name that starts with a letter or _".into());
     }
     if schema["type"] != "object" {

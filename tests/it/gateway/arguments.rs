@@ -108,6 +108,10 @@ fn a_union_is_judged_by_the_member_that_its_tag_names() {
         post(schema.clone(), json!({"via": "locker", "slot": "7"})).unwrap(),
         json!({"via": "locker", "slot": 7})
     );
+    assert_eq!(
+        post(schema.clone(), json!({"via": "door", "floor": 2, "slot": null})).unwrap(),
+        json!({"via": "door", "floor": 2})
+    );
     assert_has(&post(schema.clone(), json!({"via": "locker", "floor": 1})).unwrap_err(), &["slot is required"]);
     assert_has(&post(schema, json!({"via": "drone"})).unwrap_err(), &["door", "locker"]);
 }

@@ -8,7 +8,7 @@ use super::shop;
 use crate::support::{Finished, Upstream};
 
 fn check(client: impl Fn(&str, &str) -> Command) {
-    let installed = std::env::var("APILENS_TEST_CLIENTS").expect("source .ci/install/clients.sh first");
+    let installed = std::env::var("APILENS_TEST_CLIENTS").expect("source .ci/install first");
     for (generation, version) in [("modern", "2026-07-28"), ("legacy", "2025-11-25")] {
         let upstream = Upstream::answering(json!({"id": 1}));
         let sandbox = shop(&upstream);

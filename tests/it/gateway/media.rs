@@ -75,3 +75,17 @@ fn text_is_read_by_its_media_type() {
         assert_has(&shop(&upstream).run(&[&["call", "api.json", "orders_list"], &flags[..]].concat()).ok(), &expected);
     }
 }
+
+#[test]
+fn a_stored_text_is_saved_as_the_api_sent_it() {
+    let sent = b"caf\xe9\n".repeat(3000);
+    let upstream = Upstream::new({
+        let sent = sent.clone();
+        move |_| Sent::bytes("text/plain; charset=ISO-8859-1", sent.clone())
+    });
+    let sandbox = shop(&upstream);
+    let result = handle(&sandbox.run(&["call", "api.json", "orders_list"]).ok());
+    assert_has(&sandbox.run(&["read", &result, "--offset", "14995"]).ok(), &["café"]);
+    sandbox.run(&["read", &result, "--files", ".", "--save", "menu.txt"]).ok();
+    assert_eq!(std::fs::read(sandbox.path().join("menu.txt")).unwrap(), sent);
+}

@@ -42,6 +42,12 @@ fn link_headers() {
     };
     check(&[("p", "integer")], "p=10", answer);
     check(&[], "pages=2", answer);
+    check(&[("page", "integer")], "page=2", |request| match slice(request, "page", |page| 10 * (page - 1)) {
+        (records, Some(next)) => {
+            Sent::json(records).header("Link", format!("</it?page={}&v=1>; rel=next", next / 10 + 1))
+        }
+        (records, None) => Sent::json(records),
+    });
 }
 
 #[test]
@@ -155,4 +161,16 @@ fn a_write_is_never_paged() {
         &["sent once"],
     );
     assert_eq!(upstream.received().len(), 1);
+}
+
+#[test]
+fn a_cursor_that_no_argument_takes_is_not_taken_for_the_end() {
+    for body in [json!({"items": orders(0..3), "next_cursor": "c2"}), json!({"tree": orders(0..3), "truncated": true})]
+    {
+        let sandbox = single(&Upstream::answering(body), "get", json!({}));
+        assert_has(
+            &sandbox.run(&["call", "api.json", "it", "--pages", "5", "--jq", "length"]).ok(),
+            &["partial", "not the end"],
+        );
+    }
 }

@@ -175,7 +175,7 @@ fn faults_of_the_endpoint_are_named_and_leave_the_originals() {
 fn a_silent_model_times_out() {
     let (sandbox, model) = (sandbox_with(shop()), Upstream::new(|_| silence()));
     let mut command = sandbox.command(&words(&format!("enrich api.json --ai-model m --ai-endpoint {}", model.url())));
-    let finished = Finished::from(command.env("APILENS_AI_TIMEOUT", "0.2").output().unwrap());
+    let finished = Finished::from(command.args(["--ai-timeout", "0.2"]).output().unwrap());
     assert_has(&finished.failed(1), &["did not answer within 200ms"]);
 }
 

@@ -81,7 +81,7 @@ fn a_faulty_endpoint_leaves_search_by_words() {
 fn a_silent_endpoint_is_waited_for_once() {
     let (sandbox, model) = (sandbox_with(shop()), Upstream::new(|_| silence()));
     let mut command = sandbox.command(&words(&format!("search {} index", flags(&model))));
-    let first = Finished::from(command.env("APILENS_AI_TIMEOUT", "0.2").output().unwrap());
+    let first = Finished::from(command.args(["--ai-timeout", "0.2"]).output().unwrap());
     assert_has(&first.stderr, &["did not answer"]);
     let second = search(&sandbox, &model, "index");
     assert_lacks(&second.stderr, &["did not answer"]);

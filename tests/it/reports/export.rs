@@ -120,9 +120,9 @@ fn a_strict_call_reaches_the_api_as_it_was_meant() {
 fn a_tool_that_strict_mode_would_change_is_left_alone_with_the_reason() {
     let sandbox = offline(paths());
     let run = export(&sandbox, "openai-responses", &["--strict"]);
-    assert_has(&run.stderr, &["could clear a field: merge, assign, pay", "any type: store", "free-form object: send"]);
+    assert_has(&run.stderr, &["could clear a field: merge, assign", "any type: store", "free-form object: send"]);
     let (strict, plain) = (run.json(), export(&sandbox, "openai-responses", &[]).json());
-    for name in ["merge", "assign", "pay", "store", "send"] {
+    for name in ["merge", "assign", "store", "send"] {
         assert_eq!(named(&strict, name), named(&plain, name));
     }
 }
@@ -140,14 +140,14 @@ fn anthropic_gets_no_more_strict_tools_than_one_request_holds() {
 #[test]
 fn what_a_vendor_would_refuse_is_said() {
     let sandbox = offline(json!({"/2fa": {"get": {"operationId": "2fa"}}}));
-    assert_has(&export(&sandbox, "gemini", &[]).failed(1), &["Gemini refuses a name", "2fa", "--mode meta"]);
+    assert_eq!(export(&sandbox, "gemini", &[]).json()[0]["functionDeclarations"][0]["name"], "_2fa");
     assert_has(&export(&sandbox, "gemini", &["--strict"]).failed(2), &["no strict mode"]);
     let many = export(&offline(many_reads(130)), "openai", &["--mode", "direct"]);
     assert_has(&many.stderr, &["OpenAI takes 128 tools"]);
 }
 
 #[test]
-#[ignore = "needs the vendors' Python SDKs in APILENS_SDK_PYTHON: see .ci/install/reports.sh"]
+#[ignore = "needs the vendors' Python SDKs in APILENS_SDK_PYTHON: see .ci/install"]
 fn exports_fit_the_types_of_the_vendors_sdks() {
     let sandbox = offline(paths());
     let python = std::env::var_os("APILENS_SDK_PYTHON").expect("APILENS_SDK_PYTHON is not set");
@@ -155,5 +155,5 @@ fn exports_fit_the_types_of_the_vendors_sdks() {
     let mut command = Command::new(python);
     command.args([script, env!("CARGO_BIN_EXE_apilens"), "api.json"]).current_dir(sandbox.path());
     let counts = Finished::from(command.env("APILENS_HOME", sandbox.path()).output().unwrap()).json();
-    assert_eq!([&counts["gemini plain"], &counts["openai strict"], &counts["openai left not strict"]], [15, 10, 5]);
+    assert_eq!([&counts["gemini plain"], &counts["openai strict"], &counts["openai left not strict"]], [15, 11, 4]);
 }

@@ -1,4 +1,4 @@
-//! A real Gitea on loopback. `APILENS_GITEA` names its executable; `.ci/install/setup.sh` installs one.
+//! A real Gitea on loopback. `APILENS_GITEA` names its executable; `.ci/install` installs one.
 
 use std::net::TcpListener;
 use std::path::Path;

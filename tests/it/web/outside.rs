@@ -1,4 +1,4 @@
-//! Other people's checkers and clients, which `.ci/install/web.sh` installs.
+//! Other people's checkers and clients, which `.ci/install` installs.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -17,7 +17,7 @@ const BASELINE: &str = "server:
 ";
 
 fn tool(path: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("APILENS_WEB_TOOLS").expect("source .ci/install/web.sh first")).join(path)
+    PathBuf::from(std::env::var_os("APILENS_WEB_TOOLS").expect("source .ci/install first")).join(path)
 }
 
 fn node(sandbox: &Sandbox, script: PathBuf, arguments: &[&str]) -> Finished {

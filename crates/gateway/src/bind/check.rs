@@ -183,6 +183,11 @@ impl<'a> Checker<'a> {
             let (property, is_named) = match (schema.property(name), schema.extra()) {
                 (Some(property), _) => (property, true),
                 (None, Extra::Allowed(values)) => (values, false),
+                // Strict tool schemas make a model write null for the fields of a union's other members.
+                (None, _) if value.is_null() && !self.keeps_nulls && schema.has_properties() => {
+                    self.dropped_nulls.push(path);
+                    continue;
+                }
                 (None, extra) => {
                     let absent = schema.property_names().filter(|known| !members.contains_key(*known));
                     let is_slip = absent.into_iter().any(|known| is_misspelling(name, known));

@@ -17,6 +17,8 @@ pub(crate) struct Content {
     pub raw: Bytes,
     pub media: Option<Media>,
     pub media_type: String,
+    /// What turns `raw` into `bytes`. `None` when that would bring a secret back.
+    pub charset: Option<&'static Encoding>,
 }
 
 impl Content {
@@ -24,7 +26,7 @@ impl Content {
     pub fn decode(response: &Response, redactor: &Redactor) -> Self {
         let (raw, mime) = (response.body.clone(), response.media_type());
         let media_type = mime.as_ref().map_or("application/octet-stream", mime::Mime::essence_str).to_owned();
-        let binary = Self { bytes: raw.clone(), raw: raw.clone(), media: None, media_type };
+        let binary = Self { bytes: raw.clone(), raw: raw.clone(), media: None, media_type, charset: Some(UTF_8) };
         let declared = media_of(&binary.media_type);
         let is_surely_binary = ["image/", "audio/", "video/", "font/", "application/pdf"]
             .iter()
@@ -34,10 +36,11 @@ impl Content {
         }
         let charset =
             mime.as_ref().and_then(|mime| Encoding::for_label(mime.get_param(mime::CHARSET)?.as_str().as_bytes()));
-        let bytes = match charset.unwrap_or(UTF_8).decode(&raw).0 {
-            Cow::Borrowed(text) => raw.slice_ref(text.as_bytes()),
-            Cow::Owned(text) => redactor.bytes(text.into()),
-        };
+        let charset = charset.unwrap_or(UTF_8);
+        let text = to_utf8(&raw, charset);
+        let is_recoded = text.len() != raw.len();
+        let bytes = if is_recoded { redactor.bytes(text.clone()) } else { text.clone() };
+        let charset = (!is_recoded || bytes == text).then_some(charset);
         let opening = &bytes[..bytes.len().min(1024)];
         if opening
             .iter()
@@ -51,14 +54,25 @@ impl Content {
             None | Some(Media::Text | Media::Html) if looks_like_json => Media::Json,
             other => other.unwrap_or(Media::Text),
         };
-        Self { bytes, media: Some(media), ..binary }
+        Self { bytes, media: Some(media), charset, ..binary }
+    }
+
+    /// The bytes to store: the API's own where they can be, so that a later download is exact.
+    pub fn to_store(&self) -> &Bytes {
+        if self.charset.is_some() { &self.raw } else { &self.bytes }
+    }
+
+    pub fn from_store(raw: Bytes, media: Option<Media>, media_type: String, charset: Option<&str>) -> Self {
+        let charset = charset.and_then(|name| Encoding::for_label(name.as_bytes())).unwrap_or(UTF_8);
+        let bytes = if media.is_some() { to_utf8(&raw, charset) } else { raw.clone() };
+        Self { bytes, raw, media, media_type, charset: Some(charset) }
     }
 
     /// What apilens made itself.
     pub fn made(text: String, media: Media) -> Self {
         let bytes = Bytes::from(text);
         let media_type = if media == Media::Json { "application/json" } else { "text/plain" };
-        Self { raw: bytes.clone(), bytes, media: Some(media), media_type: media_type.into() }
+        Self { raw: bytes.clone(), bytes, media: Some(media), media_type: media_type.into(), charset: Some(UTF_8) }
     }
 
     /// The output of a filter or script. Text is shown without its quotes, and several values make a list.
@@ -78,6 +92,13 @@ impl Content {
         let text = encoding_rs::UTF_8.decode_without_bom_handling_and_without_replacement(&self.bytes)?;
         let Cow::Borrowed(text) = text else { return None };
         Some(Body::parse(text, media))
+    }
+}
+
+fn to_utf8(raw: &Bytes, charset: &'static Encoding) -> Bytes {
+    match charset.decode(raw).0 {
+        Cow::Borrowed(text) => raw.slice_ref(text.as_bytes()),
+        Cow::Owned(text) => text.into(),
     }
 }
 

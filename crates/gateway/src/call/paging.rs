@@ -6,7 +6,7 @@ use reqwest::header::{HeaderMap, HeaderValue};
 use serde_json::Value;
 use url::Url;
 
-use super::signs::{Controls, Signs, is_blank, linked};
+use super::signs::{Controls, Signs, first_offset, first_page, is_blank, linked};
 use crate::Entry;
 use crate::bind::{self, Bound, scalar};
 use crate::config::{PagingRule, PagingStyle};
@@ -184,7 +184,7 @@ impl<'e> Page<'e> {
             return None;
         }
         let may_be = |style| progress.style.is_none_or(|known| known == style);
-        let step = (may_be(PagingStyle::Link).then(|| self.by_link(&signs)).flatten())
+        let step = (may_be(PagingStyle::Link).then(|| self.by_link(&signs, &controls)).flatten())
             .or_else(|| may_be(PagingStyle::Cursor).then(|| self.by_cursor(&signs, &controls))?)
             .or_else(|| {
                 let is_asked = progress.style == Some(PagingStyle::LastId)
@@ -195,12 +195,12 @@ impl<'e> Page<'e> {
                 Some(Step::setting(PagingStyle::LastId, controls.last_id?, id.clone(), has_more.is_some()))
             })
             .or_else(|| self.by_counting(list, &signs, &controls, progress).filter(|step| may_be(step.style)));
-        progress.is_stuck = step.is_none() && has_more == Some(true);
+        progress.is_stuck = step.is_none() && list.len > 0 && signs.points_on();
         progress.style = step.as_ref().map(|step| step.style).or(progress.style);
         step
     }
 
-    fn by_link(&self, signs: &Signs) -> Option<Step> {
+    fn by_link(&self, signs: &Signs, controls: &Controls) -> Option<Step> {
         let stated =
             rule(self.entry).and_then(|rule| signs.at(rule.from.as_ref()?)?.as_str()).filter(|link| !link.is_empty());
         let link = self
@@ -217,7 +217,11 @@ impl<'e> Page<'e> {
         let changes = changed.map(|(name, value)| {
             argument(&name).map(|argument| (argument.name.clone(), typed(argument, value.into())))
         });
-        let changes = changes.collect::<Option<_>>().unwrap_or_default();
+        let changes: Vec<_> = changes.collect();
+        // Pairs that no argument sets can be done without only beside a counter, which names the page by itself.
+        let counts = |name: &String| controls.page.iter().chain(&controls.offset).any(|counter| counter.name == *name);
+        let is_enough = changes.iter().all(Option::is_some) || changes.iter().flatten().any(|(name, _)| counts(name));
+        let changes = changes.into_iter().flatten().filter(|_| is_enough).collect();
         Some(Step { style: PagingStyle::Link, link: Some(link), changes, is_certain: true })
     }
 
@@ -300,29 +304,6 @@ fn typed(argument: &Argument, value: Value) -> Value {
         Value::Number(number) if argument.schema.types == [Type::String] => number.to_string().into(),
         _ => value,
     }
-}
-
-/// Taking 1 for an API that counts from 0 would skip a page, so every sign of that is heeded.
-fn first_page(argument: Option<&Argument>) -> u64 {
-    let Some(Argument { schema, description, .. }) = argument else { return 1 };
-    let text = description.to_lowercase().replace('-', " ").replace("zero", "0");
-    let says_zero = ["0 based", "0 index", "from 0", "at 0", "with 0", "(0.."].iter().any(|sign| text.contains(sign));
-    let stated = schema.default.as_ref().and_then(Value::as_u64).or(says_zero.then_some(0));
-    stated
-        .or_else(|| schema.minimum.as_ref().filter(|minimum| !minimum.exclusive)?.value.as_u64())
-        .map_or(1, |first| first.min(1))
-}
-
-fn first_offset(argument: Option<&Argument>) -> u64 {
-    let stated = |argument: &Argument| {
-        argument
-            .schema
-            .default
-            .as_ref()
-            .and_then(Value::as_u64)
-            .or_else(|| argument.schema.minimum.as_ref()?.value.as_u64())
-    };
-    argument.and_then(stated).map_or(0, |first| first.min(1))
 }
 
 fn rule(entry: &Entry) -> Option<&PagingRule> {

@@ -10,7 +10,9 @@ use crate::error::Fault;
 use crate::tools::names;
 use crate::{Attachment, Entry, Reply};
 
-/// What is said of a body, and stored beside it.
+const CERTAINLY_CUT_BYTES: usize = 128 << 10;
+
+/// What is said of a body.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Label {
@@ -19,10 +21,17 @@ pub(super) struct Label {
     pub total: Option<u64>,
     /// The warning for output that no longer shows which rows there were.
     pub partiality: Option<String>,
-    pub media: Option<Media>,
-    pub media_type: String,
     /// Whose settings apply to it.
     pub api: Option<String>,
+}
+
+/// All that is stored beside a body.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Stored {
+    pub label: Label,
+    pub media: Option<Media>,
+    pub media_type: String,
+    pub charset: Option<String>,
 }
 
 #[derive(Clone)]
@@ -47,8 +56,6 @@ impl<'a> Subject<'a> {
             partiality: ending.partiality(),
             notes: fetched.notes.iter().cloned().chain(ending.notes).collect(),
             total: ending.total,
-            media: fetched.content.media,
-            media_type: fetched.content.media_type.clone(),
             api: entry.map(|entry| entry.api.name.clone()),
         };
         Self { label, content: &fetched.content, body, handle: None, entry }
@@ -118,7 +125,7 @@ impl Scope<'_> {
         let Some(filter) = shaping.jq.as_ref().filter(|_| !subject.content.bytes.is_empty()) else {
             return self.output(subject, shaping, trace).await;
         };
-        let body = subject.body.ok_or_else(|| format!("jq needs text, and this is {}", subject.label.media_type))?;
+        let body = subject.body.ok_or_else(|| format!("jq needs text, and this is {}", subject.content.media_type))?;
         let values = self
             .gateway
             .environment
@@ -138,7 +145,6 @@ impl Scope<'_> {
             ),
             _ => Content::of_values(values),
         };
-        (label.media, label.media_type) = (content.media, content.media_type.clone());
         let body = content.parse();
         self.output(
             &Subject { label, content: &content, body: body.as_ref(), handle: None, entry: None },
@@ -172,11 +178,17 @@ impl Scope<'_> {
             Some(body) if !raw.is_empty() => body,
             _ => &Body::parse("null", Media::Json),
         };
-        let mut view = subject.render(body, shaping, &handle).map_err(|error| error.to_string())?;
+        // A body this large cannot fit, so it is written out while its view is being made.
+        let is_large = raw.len() > CERTAINLY_CUT_BYTES && shaping.output == Output::View;
+        let early = async { if is_large { Some(self.keep(subject, handle.clone(), trace).await) } else { None } };
+        let (early, view) = tokio::join!(biased; early, async { subject.render(body, shaping, &handle) });
+        let mut view = view.map_err(|error| error.to_string())?;
         trace.call.over_budget = view.over_budget;
-        if view.truncated
-            && let Err(error) = self.keep(subject, handle, trace).await
-        {
+        let kept = match early {
+            None if view.truncated => Some(self.keep(subject, handle, trace).await),
+            kept => kept,
+        };
+        if let Some(Err(error)) = kept {
             let mut subject = subject.clone();
             subject
                 .label
@@ -195,7 +207,7 @@ impl Scope<'_> {
         handle: String,
         trace: &mut Trace,
     ) -> Result<Reply, String> {
-        let (media_type, size) = (subject.label.media_type.clone(), subject.content.raw.len());
+        let (media_type, size) = (subject.content.media_type.clone(), subject.content.raw.len());
         let handle = self
             .keep(subject, handle, trace)
             .await
@@ -218,8 +230,19 @@ impl Scope<'_> {
         trace: &mut Trace,
     ) -> Result<String, apilens_store::Error> {
         if subject.handle.is_none() {
-            let label = serde_json::to_string(&subject.label).unwrap_or_default();
-            self.gateway.environment.store.put(&self.caller.id, &handle, label, subject.content.bytes.clone()).await?;
+            let Content { media, media_type, charset, .. } = subject.content.clone();
+            let stored = Stored {
+                label: subject.label.clone(),
+                media,
+                media_type,
+                charset: charset.map(|charset| charset.name().into()),
+            };
+            let label = serde_json::to_string(&stored).unwrap_or_default();
+            self.gateway
+                .environment
+                .store
+                .put(&self.caller.id, &handle, label, subject.content.to_store().clone())
+                .await?;
         }
         trace.call.result = Some(handle.clone());
         Ok(handle)

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use super::present::{Label, Subject};
+use super::present::{Label, Stored, Subject};
 use super::{Content, Output, ReadRequest, Scope, Trace};
 use crate::error::Fault;
 use crate::tools::names;
@@ -28,7 +28,7 @@ impl Gateway {
     /// The media type and bytes of one of the caller's stored results.
     pub async fn stored(&self, caller: &Caller, handle: &str) -> Result<(String, Bytes), String> {
         let (_, content) = self.scope(caller).recall(handle).await.map_err(|fault| fault.message)?;
-        Ok((content.media_type, content.bytes))
+        Ok((content.media_type, content.raw))
     }
 }
 
@@ -36,14 +36,13 @@ impl Scope<'_> {
     async fn recall(&self, handle: &str) -> Result<(Label, Content), Fault> {
         let stored = self.gateway.environment.store.get(&self.caller.id, handle).await;
         let stored = stored.map_err(|error| Fault::failed(format!("The result cannot be read now: {error}")))?;
-        let found = stored.and_then(|(label, bytes)| Some((serde_json::from_str::<Label>(&label).ok()?, bytes)));
-        let (label, bytes) = found.ok_or_else(|| {
+        let found = stored.and_then(|(label, bytes)| Some((serde_json::from_str::<Stored>(&label).ok()?, bytes)));
+        let (Stored { label, media, media_type, charset }, bytes) = found.ok_or_else(|| {
             Fault::arguments(format!(
                 "There is no result {handle}. Results expire after a day; call the operation again."
             ))
         })?;
-        let content = Content { raw: bytes.clone(), bytes, media: label.media, media_type: label.media_type.clone() };
-        Ok((label, content))
+        Ok((label, Content::from_store(bytes, media, media_type, charset.as_deref())))
     }
 
     async fn read(&self, ReadRequest { result, mut shaping }: ReadRequest, trace: &mut Trace) -> Result<Reply, Fault> {

@@ -143,7 +143,7 @@ impl<'a> Line<'a> {
 
     async fn wait_for_turn(&self) -> Result<(), Fault> {
         let api = &self.entry.api;
-        let per_minute = api.options.rate_limit.unwrap_or(USUAL_RATE_LIMIT);
+        let per_minute = api.options.rate_limit.unwrap_or(if api.options.mock { 0 } else { USUAL_RATE_LIMIT });
         let key = format!("{}\n{}", self.scope.caller.id, api.name);
         match self.scope.gateway.environment.store.admit(&key, per_minute, self.patience()).await {
             Ok(Admission::After(Duration::ZERO)) => Ok(()),
@@ -160,9 +160,6 @@ impl<'a> Line<'a> {
     }
 
     async fn exchange(&self, request: &Request, max_bytes: usize) -> Result<Response, Failure> {
-        if self.entry.api.options.mock {
-            return Ok(crate::mock::respond(self.entry, request));
-        }
         let Self { scope, proof, deadline, .. } = self;
         let exchange = Exchange {
             http: &scope.gateway.http,
@@ -172,8 +169,15 @@ impl<'a> Line<'a> {
             max_bytes,
             limit_setting: "--max-response",
         };
+        let sending = async {
+            if self.entry.api.options.mock {
+                Ok(crate::mock::respond(self.entry, request))
+            } else {
+                exchange.send(request).await
+            }
+        };
         if self.entry.is_read {
-            return exchange.send(request).await;
+            return sending.await;
         }
         // Listed before it leaves, in case the call is cut off while it waits.
         let write = format!("{} ({} {})", self.entry.name, request.method, request.url.path());
@@ -182,7 +186,7 @@ impl<'a> Line<'a> {
             writes.push(format!("{write}: outcome unknown"));
             writes.len() - 1
         };
-        let outcome = exchange.send(request).await;
+        let outcome = sending.await;
         match &outcome {
             Ok(Response { status, .. }) | Err(Failure::Incomplete(status, _)) => {
                 scope.writes()[position] = format!("{write}: {status}")

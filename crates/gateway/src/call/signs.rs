@@ -95,7 +95,7 @@ impl<'a> Controls<'a> {
     }
 }
 
-/// The number of the first page.
+/// The number of the first page. Taking 1 for an API that counts from 0 would skip one, so every sign is heeded.
 pub(crate) fn first_page(argument: Option<&Argument>) -> u64 {
     let Some(Argument { schema, description, .. }) = argument else { return 1 };
     let text = description.to_lowercase().replace('-', " ").replace("zero", "0");
@@ -299,6 +299,14 @@ impl Signs {
                 && !sign.value.is_boolean()
         };
         self.nexts().chain(self.0.iter().filter(is_bare)).filter(is_usable).map(|sign| (&*sign.key, &sign.value))
+    }
+
+    /// Whether something says that there is more, even if no argument can ask for it.
+    pub fn points_on(&self) -> bool {
+        let is_cut = |sign: &Sign| sign.name == "truncated" && sign.value == true;
+        self.has_more() == Some(true)
+            || self.nexts().any(|sign| sign.value.is_string() && !is_blank(&sign.value))
+            || self.0.iter().any(is_cut)
     }
 
     /// Whether the place for a next page is there and empty.

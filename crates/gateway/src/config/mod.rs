@@ -24,7 +24,7 @@ pub struct Config {
     pub(crate) flags: Options,
     pub(crate) apis: Vec<ApiConfig>,
     /// Whether names start with their API's. It does not depend on which APIs load.
-    pub(crate) has_several_apis: bool,
+    pub has_several_apis: bool,
     pub(crate) warnings: Vec<String>,
     pub(crate) file: Option<PathBuf>,
 }

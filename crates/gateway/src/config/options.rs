@@ -186,6 +186,9 @@ pub struct Options {
     /// Operations in one request to the chat model [default: 10]
     #[arg(long, value_name = "N", help_heading = MODELS)]
     pub ai_batch_size: Option<usize>,
+    /// Seconds that one request to a model may take [default: 300]
+    #[arg(long, value_name = "SECONDS", help_heading = MODELS)]
+    pub ai_timeout: Option<f64>,
     /// Rewrite descriptions only
     #[arg(long, help_heading = MODELS)]
     pub ai_keep_names: bool,
@@ -237,7 +240,7 @@ impl Options {
                 oauth_authorization_endpoint oauth_token_endpoint oauth_device_endpoint oauth_client_id
                 oauth_client_secret oauth_flow oauth_redirect_port token_dir mode threshold budget max_budget files
                 ai_model ai_embedding_model ai_endpoint ai_api_key ai_cache ai_batch_size max_document max_nesting
-                max_response script_timeout script_calls version source;
+                ai_timeout max_response script_timeout script_calls version source;
             either: mock document_credentials no_browser read_only views_only confirm no_validate scripts no_history
                 ai_keep_names;
             both: header credential oauth_scope tag allow deny pin overlay operation view;
@@ -268,7 +271,11 @@ impl Options {
         if budgets.chain([self.budget, self.max_budget]).flatten().any(|budget| budget < apilens_shape::MIN_BUDGET) {
             return Err(format!("a budget must be at least {} tokens", apilens_shape::MIN_BUDGET));
         }
-        if [self.timeout, self.script_timeout].into_iter().flatten().any(|seconds| !(seconds > 0.0 && seconds < 1e7)) {
+        if [self.timeout, self.script_timeout, self.ai_timeout]
+            .into_iter()
+            .flatten()
+            .any(|seconds| !(seconds > 0.0 && seconds < 1e7))
+        {
             return Err("a timeout must be a number of seconds above 0".into());
         }
         if self.max_nesting.is_some_and(|levels| levels > 1024) {

@@ -55,6 +55,12 @@ impl Stamp {
         Self { path: path.into(), seen }
     }
 
+    /// For a file that was read after `began`. One that has changed since then counts as changed already.
+    pub fn read_since(path: &Path, began: SystemTime) -> Self {
+        let stamp = Self::now(path);
+        Self { seen: stamp.seen.filter(|(modified, _)| !(began..=SystemTime::now()).contains(modified)), ..stamp }
+    }
+
     pub fn again(&self) -> Self {
         Self::now(&self.path)
     }

@@ -7,7 +7,7 @@ mod remote;
 mod site;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use apilens_spec::{Bundle, Catalog, Finding, Limits};
 use apilens_store::Home;
@@ -131,8 +131,9 @@ impl Loader<'_> {
         if !apilens_extract::is_source(path) {
             return Ok((self.read(path)?, location, vec![]));
         }
+        let began = SystemTime::now();
         let extraction = apilens_extract::extract(path).map_err(|error| error.to_string())?;
-        self.files.extend(extraction.files.iter().map(|file| Stamp::now(file)));
+        self.files.extend(extraction.files.iter().map(|file| Stamp::read_since(file, began)));
         self.is_partial = !extraction.syntax_errors.is_empty();
         self.warnings.extend(extraction.syntax_errors.iter().map(|error| format!("routes may be missing: {error}")));
         let findings = extraction.gaps.iter().map(|gap| Finding::new("source", gap.to_string())).collect();

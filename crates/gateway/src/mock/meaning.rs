@@ -3,8 +3,6 @@
 //! People, places and addresses are plainly made up, and hosts, phone numbers and IP addresses are from the ranges
 //! that are set aside for examples.
 
-use std::time::{Duration, UNIX_EPOCH};
-
 use apilens_spec::names::words;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -240,8 +238,5 @@ fn digest(text: &str, number: usize) -> String {
 }
 
 fn rfc3339(seconds: i64) -> String {
-    // `Wed, 01 Jan 2025 00:00:00 GMT`
-    let date = httpdate::fmt_http_date(UNIX_EPOCH + Duration::from_secs(seconds.unsigned_abs()));
-    let month = "JanFebMarAprMayJunJulAugSepOctNovDec".find(&date[8..11]).unwrap_or(0) / 3 + 1;
-    format!("{}-{month:02}-{}T{}Z", &date[12..16], &date[5..7], &date[17..25])
+    jiff::Timestamp::from_second(seconds).unwrap_or_default().to_string()
 }

@@ -16,7 +16,6 @@ use crate::wire::{Redactor, without_secrets};
 use crate::{Error, Http, Options, Registry};
 
 const USUAL_ENDPOINT: &str = "https://api.openai.com/v1";
-const TIMEOUT_VARIABLE: &str = "APILENS_AI_TIMEOUT";
 /// A model on a laptop takes minutes over one batch.
 const USUAL_TIMEOUT: Duration = Duration::from_secs(300);
 const MAX_RETRIES: u32 = 3;
@@ -98,7 +97,7 @@ impl Endpoint {
             base: base_url(options)?,
             model: model.into(),
             key: options.ai_api_key.clone().filter(|key| !key.expose_secret().trim().is_empty()),
-            timeout: timeout()?,
+            timeout: options.ai_timeout.map_or(USUAL_TIMEOUT, Duration::from_secs_f64),
             secrets: registry.apis.iter().map(|api| api.credentials.redactor.clone()).chain([own_key]).collect(),
             refuses_refinements: AtomicBool::new(false),
         })
@@ -261,19 +260,11 @@ pub(super) fn check(options: &Options) -> Result<(), Error> {
     if options.ai_batch_size == Some(0) {
         return Err(Error::Usage("--ai-batch-size must be at least 1".into()));
     }
-    base_url(options).and(timeout()).map(drop)
+    base_url(options).map(drop)
 }
 
 fn base_url(options: &Options) -> Result<Url, Error> {
     let url = options.ai_endpoint.clone().or_else(|| USUAL_ENDPOINT.parse().ok());
     url.filter(|url| matches!(url.scheme(), "http" | "https"))
         .ok_or_else(|| Error::Usage("--ai-endpoint must start with http:// or https://".into()))
-}
-
-fn timeout() -> Result<Duration, Error> {
-    let Ok(seconds) = std::env::var(TIMEOUT_VARIABLE) else { return Ok(USUAL_TIMEOUT) };
-    let seconds = seconds.trim().parse().ok().filter(|seconds| *seconds > 0.0 && *seconds < 1e7);
-    seconds
-        .map(Duration::from_secs_f64)
-        .ok_or_else(|| Error::Usage(format!("{TIMEOUT_VARIABLE} must be a number of seconds above 0")))
 }

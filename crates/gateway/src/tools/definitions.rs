@@ -9,6 +9,7 @@ use super::names;
 use crate::Entry;
 
 const DIRECT_DESCRIPTION_BYTES: usize = 700;
+const SAVE: &str = "Path of a new file for the body";
 /// Elsewhere a null that the schema does not allow is read as not given.
 const SENDS_NULLS: &str = "A null is sent, and may clear its field.";
 
@@ -63,6 +64,7 @@ pub(super) fn call(catalog: &str, saves_files: bool, annotations: Annotations) -
     });
     if saves_files {
         properties["arguments"]["description"] = r#"Parameters and body fields, flat. Upload as {"file":PATH}"#.into();
+        properties["save"] = control("save", Some(SAVE));
     }
     tool(names::CALL, description, properties, &["operation"], annotations)
 }
@@ -85,7 +87,7 @@ pub(super) fn read(saves_files: bool) -> Tool {
         "budget": control("budget", None),
     });
     if saves_files {
-        properties["save"] = control("save", Some("Path of a new file to write it to"));
+        properties["save"] = control("save", Some(SAVE));
     }
     tool(names::READ, description.into(), properties, &["result"], Annotations::READ)
 }
@@ -126,11 +128,8 @@ fn direct(entry: &Entry) -> Tool {
     let is_repeated = details.to_lowercase().contains(&summary.trim_end_matches(['.', '…']).to_lowercase());
     let route = (!entry.is_view()).then(|| shorten(&head.route(), 300));
     let outcome = operation.success().map(|success| shorten(&returns(success), 400));
-    let sends_nulls = operation.body.as_ref().is_some_and(|body| {
-        // Of a union, a null goes through for the fields of the members that were not chosen.
-        let has_variants = body.schema.choices().iter().filter(|choice| choice.has_properties()).count() > 1;
-        entry.api.options.no_validate || body.media_type.contains("merge-patch") || has_variants
-    });
+    let sends_nulls = (operation.body.as_ref())
+        .is_some_and(|body| entry.api.options.no_validate || body.media_type.contains("merge-patch"));
     let lines = [
         head.deprecated.then(|| "Deprecated.".to_owned()),
         (!is_repeated).then(|| summary.into_owned()),
@@ -144,10 +143,13 @@ fn direct(entry: &Entry) -> Tool {
     let mut input_schema = input_schema(&operation);
     let takes_pages = entry.is_read && !entry.is_view() && crate::call::is_pageable(&operation);
     if let Some(Value::Object(properties)) = input_schema.get_mut("properties") {
-        for name in ["fields", "jq", "pages", "budget"].into_iter().filter(|name| takes_pages || *name != "pages") {
+        let saves_files = entry.api.options.files.is_some();
+        let controls =
+            [("fields", true), ("jq", true), ("pages", takes_pages), ("budget", true), ("save", saves_files)];
+        for (name, _) in controls.into_iter().filter(|(_, applies)| *applies) {
             let key = control_key(&operation, name);
             let clash = (key != name).then(|| format!("This server's `{name}`, not the API's"));
-            properties.insert(key, control(name, clash.as_deref()));
+            properties.insert(key, control(name, clash.as_deref().or((name == "save").then_some(SAVE))));
         }
     }
     if entry.tuning.as_ref().is_some_and(|tuning| tuning.require_fields)

@@ -53,18 +53,14 @@ impl Input {
             names::CALL | names::CALL_READ => Task::Call(CallRequest {
                 operation: self.required("operation"),
                 arguments: self.object("arguments"),
-                shaping: Shaping { save: self.text("save"), ..self.shaping(own) },
+                shaping: self.shaping(own),
                 pages: self.count("pages"),
                 reads_only: tool.name == names::CALL_READ,
                 dry_run: false,
             }),
             names::READ => Task::Read(ReadRequest {
                 result: self.required("result"),
-                shaping: Shaping {
-                    offset: self.count("offset").unwrap_or(0),
-                    save: self.text("save"),
-                    ..self.shaping(own)
-                },
+                shaping: Shaping { offset: self.count("offset").unwrap_or(0), ..self.shaping(own) },
             }),
             names::SCRIPT => {
                 Task::Script(self.required("code"), Shaping { budget: self.count("budget"), ..Shaping::default() })
@@ -100,6 +96,7 @@ impl Input {
             fields: self.paths(&key("fields")),
             jq: self.text(&key("jq")),
             budget: self.count(&key("budget")),
+            save: self.text(&key("save")),
             ..Shaping::default()
         }
     }

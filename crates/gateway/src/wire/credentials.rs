@@ -92,7 +92,10 @@ impl Credentials {
         header.set_sensitive(is_secret_name(name.as_str()));
         if header.is_sensitive() {
             let parts: Vec<_> = match name {
-                COOKIE => value.split(';').filter_map(|pair| Some(pair.split_once('=')?.1)).collect(),
+                // Short values of plainly named cookies are settings, such as `theme=dark`.
+                COOKIE => (value.split(';').filter_map(|pair| pair.split_once('=')))
+                    .filter_map(|(name, value)| (value.len() >= 8 || is_secret_name(name)).then_some(value))
+                    .collect(),
                 _ => value.split_whitespace().last().into_iter().collect(),
             };
             parts.into_iter().for_each(|part| self.redactor.add(part));

@@ -119,6 +119,17 @@ fn offer(document: &Arc<Document>, media_type: &str, mut schema: Schema, holder:
         };
         schema = Schema::new(document, &Link::Made(facts.into()));
     }
+    // Some documents give a lone file as the schema, and leave the usual name of its part unsaid.
+    if kind == MediaKind::Multipart && schema.is_binary() {
+        let part = Link::Made(Facts::clone(&schema).into());
+        let facts = Facts {
+            types: vec![Type::Object],
+            properties: [("file".into(), part)].into(),
+            required: vec!["file".into()],
+            ..Facts::default()
+        };
+        schema = Schema::new(document, &Link::Made(facts.into()));
+    }
     Body {
         media_type: media_type.into(),
         kind,

@@ -42,7 +42,10 @@ fn response(document: &Arc<Document>, status: &str, response: &Object, produces:
         description: response.prose("description"),
         media_types,
         schema: media.get("schema").map(|node| schema(document, Some(node))).or(stream),
-        example: example.map(|node| Example { document: Arc::clone(document), span: document.span(node) }),
+        example: example.map(|node| Example {
+            document: Arc::clone(document),
+            span: document.span(document.follow(node).map_or(node, |(target, _)| target)),
+        }),
         headers: response.object("headers").iter().map(|(name, _)| name.into()).collect(),
     }
 }

@@ -44,10 +44,7 @@ impl Catalog {
 
     /// The wording that such an Overlay has left in the document, by `METHOD /path`.
     pub fn rewrites(&self) -> HashMap<String, Value> {
-        // An Overlay adds it last and leaves the text compact, so it is found without parsing the document.
-        let key = format!("\"{EXTENSION}\":");
-        let table = memchr::memmem::rfind(self.json().as_bytes(), key.as_bytes())
-            .and_then(|at| serde_json::Deserializer::from_str(&self.json()[at + key.len()..]).into_iter().next()?.ok());
+        let table = self.document.root(EXTENSION).and_then(|table| serde_json::from_str(table.0).ok());
         table.unwrap_or_default()
     }
 

@@ -31,7 +31,7 @@ enum Notes {
 
 /// Structure and long enums give way before any argument's description does.
 const DETAILS: [Detail; 9] = [
-    Detail { depth: 3, max_values: 60, notes: Notes::Nested, max_tokens: 600 },
+    Detail { depth: 3, max_values: 300, notes: Notes::Nested, max_tokens: 600 },
     Detail { depth: 3, max_values: 60, notes: Notes::Whole, max_tokens: 800 },
     Detail { depth: 1, max_values: 60, notes: Notes::Whole, max_tokens: MAX_TOKENS },
     Detail { depth: 0, max_values: 20, notes: Notes::Whole, max_tokens: MAX_TOKENS },
@@ -71,6 +71,17 @@ struct Listing {
     fields: Vec<(Field, String)>,
     closing: Vec<String>,
     side: Side,
+}
+
+impl Listing {
+    fn text(&self, lines: &[String], is_abridged: bool) -> String {
+        let hint = is_abridged.then(|| match self.path.as_str() {
+            "" => "… expands with field=NAME".to_owned(),
+            path => format!("… expands with field={path}.NAME"),
+        });
+        let all = self.opening.iter().chain(lines).chain(&self.closing).chain(&hint);
+        all.map(String::as_str).collect::<Vec<_>>().join("\n")
+    }
 }
 
 impl Signature<'_> {
@@ -194,15 +205,16 @@ impl Signature<'_> {
                     nested_notes(&field.name, &field.schema, listing.side, detail.depth, &mut lines);
                 }
             }
-            let hint = (abridged || types.abridged).then(|| match listing.path.as_str() {
-                "" => "… expands with field=NAME".to_owned(),
-                path => format!("… expands with field={path}.NAME"),
-            });
-            let all = listing.opening.iter().chain(&lines).chain(&listing.closing).chain(&hint);
-            let text = all.map(String::as_str).collect::<Vec<_>>().join("\n");
+            let text = listing.text(&lines, abridged || types.abridged);
             if skip == 0 && (self.fits)(&text, detail.max_tokens) {
                 return text;
             }
+        }
+        let names =
+            listing.fields.iter().map(|(field, _)| format!("{}{}", field.name, if field.required { "" } else { "?" }));
+        let text = listing.text(&[names.collect::<Vec<_>>().join(" ")], true);
+        if skip == 0 && (self.fits)(&text, MAX_TOKENS) {
+            return text;
         }
         let (required, optional): (Vec<_>, Vec<_>) =
             lines.into_iter().zip(&listing.fields).partition(|(_, (field, _))| field.required);
