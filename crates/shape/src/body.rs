@@ -98,7 +98,7 @@ impl<'a> Body<'a> {
         Some(List {
             len: records.len,
             last: records.node.last().map(|record| to_value(record, None)),
-            envelope: if root.is(records.node) { Value::Null } else { to_value(root, Some(records.node)) },
+            envelope: records.envelope(root).map_or(Value::Null, |(_, object)| to_value(object, Some(records.node))),
             total: records.total(root),
         })
     }
@@ -142,17 +142,17 @@ pub fn join(pages: &[Body]) -> Option<String> {
     let mut lists = Vec::new();
     for root in roots {
         match path::follow(root, &first.path) {
-            Found::One(list) if list.kind() == first.node.kind() => lists.push(list),
+            Found::One(list) if list.kind() == first.node.kind() => lists.push((root, list)),
             Found::One(list) if list.is_empty() => {}
             Found::Nothing if Records::find(root).is_none_or(|other| other.len == 0) => {}
             _ => return None,
         }
     }
-    let last = lists.last()?;
-    let (before, after) = last.surroundings();
+    let &(root, last) = lists.last()?;
+    let (before, after) = last.surroundings_in(root);
     let (opening, closing) = if last.kind() == Kind::Array { ("[", "]") } else { ("{", "}") };
     let mut parts = vec![before, opening];
-    for (index, list) in lists.iter().filter(|list| !list.is_empty()).enumerate() {
+    for (index, list) in lists.iter().map(|(_, list)| list).filter(|list| !list.is_empty()).enumerate() {
         parts.extend([if index > 0 { "," } else { "" }, &list.raw()[1..list.raw().len() - 1]]);
     }
     parts.extend([closing, after]);

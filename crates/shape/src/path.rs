@@ -96,10 +96,10 @@ pub(crate) fn before<'p>(path: &'p str, rest: &str) -> &'p str {
     walked.strip_suffix('.').unwrap_or(walked)
 }
 
-/// The error for a `field` that none of `places` has, listing what they do have where it goes astray.
-pub(crate) fn unknown<'a>(field: &str, places: impl Iterator<Item = Node<'a>>) -> Error {
+/// The error for a `field` that none of `places` has, listing `heading` and what they have where it goes astray.
+pub(crate) fn unknown<'a>(field: &str, heading: &[String], places: impl Iterator<Item = Node<'a>>) -> Error {
     const MOST_NAMES: usize = 300;
-    let mut known = IndexSet::new();
+    let mut known: IndexSet<_> = heading.iter().cloned().collect();
     for place in places {
         let mut pending = vec![(place, field)];
         while let Some((node, path)) = pending.pop() {
@@ -114,8 +114,8 @@ pub(crate) fn unknown<'a>(field: &str, places: impl Iterator<Item = Node<'a>>) -
         return Error::NoFields;
     }
     // The deepest point that the path reached is the likeliest to hold what was meant.
-    let reach = |name: &String| name.rsplit_once('.').map_or(0, |(parent, _)| after(field, parent).map_or(0, |_| 1));
-    known.sort_by_key(|name| std::cmp::Reverse(reach(name)));
+    let was_reached = |name: &String| name.rsplit_once('.').is_some_and(|(parent, _)| after(field, parent).is_some());
+    known.sort_by_key(|name| !was_reached(name));
     let known = known.into_iter().collect::<Vec<_>>().join(" ");
     Error::UnknownField { field: clip(field, 40).into_owned(), known: clip(&known, 600).into_owned() }
 }

@@ -1,5 +1,7 @@
 //! Works out what `fields` names: columns of a list, values elsewhere in the body, or both.
 
+use std::borrow::Cow;
+
 use crate::json::{Joined, Kind, Node};
 use crate::path::{self, Found};
 use crate::records::{Records, Row};
@@ -22,15 +24,19 @@ pub(crate) struct Column<'p> {
     /// As it was asked for.
     pub name: &'p str,
     /// Within a record.
-    pub path: &'p str,
+    pub path: Cow<'p, str>,
 }
 
-impl Column<'_> {
+impl<'p> Column<'p> {
+    fn new(records: &Records, name: &'p str, within_record: &'p str) -> Self {
+        Self { name, path: records.path_to(path::within_items(within_record)) }
+    }
+
     pub fn of<'a>(&self, row: Row<'a>) -> Found<'a> {
         match row.key {
             Some(key) if self.name == KEY_COLUMN => Found::One(key),
             _ if self.name == VALUE_COLUMN && row.value.get(VALUE_COLUMN).is_none() => Found::One(row.value),
-            _ => path::follow(row.value, self.path),
+            _ => path::follow(row.value, &self.path),
         }
     }
 }
@@ -48,7 +54,7 @@ impl<'a, 'p> Selection<'a, 'p> {
     pub fn new(root: Node<'a>, records: Option<&Records<'a>>, fields: &'p [String]) -> Result<Self, Error> {
         Self::sort(root, records, fields, |field| {
             let records = records.filter(|_| path::after(field, ROOT).is_none())?;
-            let column = Column { name: field, path: path::within_items(field.strip_prefix('.').unwrap_or(field)) };
+            let column = Column::new(records, field, field.strip_prefix('.').unwrap_or(field));
             // An empty list cannot show that a field is unknown.
             let unknowable = records.len == 0 && !from_root(root, records, field).exists();
             (unknowable || is_in(records, &column)).then_some(column).or_else(|| column_by_full_path(records, field))
@@ -58,10 +64,10 @@ impl<'a, 'p> Selection<'a, 'p> {
     /// The fields as columns of the first array that one of them passes through.
     pub fn by_rows(root: Node<'a>, fields: &'p [String]) -> Option<Self> {
         let records = fields.iter().find_map(|field| {
-            let field = path::after(field, ROOT).unwrap_or(field);
+            let field = unrooted(field);
             let (node, rest) = path::walk(root, field);
             (node.kind() == Kind::Array && !rest.is_empty())
-                .then(|| Records::new(path::before(field, rest).into(), node))
+                .then(|| Records::new(root, path::before(field, rest).into(), node))
         })?;
         Self::sort(root, Some(&records), fields, |field| column_by_full_path(&records, field)).ok()
     }
@@ -85,14 +91,15 @@ impl<'a, 'p> Selection<'a, 'p> {
                 values.push((field, value));
             } else if column.is_none() {
                 let rows = records.into_iter().flat_map(|records| records.rows(0).take(ROWS_FOR_NAMES));
-                return Err(path::unknown(field, rows.map(|row| row.value).chain([root])));
+                let heading = records.map_or(&[][..], |records| &records.heading);
+                return Err(path::unknown(field, heading, rows.map(|row| row.value).chain([root])));
             }
             columns.extend(column);
         }
         let records = records.filter(|_| !columns.is_empty()).cloned();
         let is_map = records.as_ref().is_some_and(|records| records.node.kind() == Kind::Object);
         if is_map && columns.iter().all(|column| column.name != KEY_COLUMN) {
-            columns.insert(0, Column { name: KEY_COLUMN, path: "" });
+            columns.insert(0, Column { name: KEY_COLUMN, path: "".into() });
         }
         Ok(Self { records, columns, values })
     }
@@ -114,29 +121,36 @@ fn is_in(records: &Records, column: &Column) -> bool {
 
 /// The column for a path from the root through the records, such as `data.id`.
 fn column_by_full_path<'p>(records: &Records, field: &'p str) -> Option<Column<'p>> {
-    let from_root = path::after(field, ROOT).unwrap_or(field);
-    let rest = if records.path.is_empty() { from_root } else { path::after(from_root, &records.path)? };
-    let column = Column { name: field, path: path::within_items(rest) };
+    let rest = if records.path.is_empty() { unrooted(field) } else { path::after(unrooted(field), &records.path)? };
+    let column = Column::new(records, field, rest);
     (!column.path.is_empty() && path::index(rest).is_none() && is_in(records, &column)).then_some(column)
 }
 
 fn leads_into(root: Node, records: &Records, field: &str) -> bool {
-    let (reached, _) = path::walk(root, path::after(field, ROOT).unwrap_or(field));
+    let (reached, _) = path::walk(root, unrooted(field));
     records.node.holds(reached)
 }
 
 /// Follows `field` from the root, which may hold only the rows after `records.skipped`.
 fn from_root<'a>(root: Node<'a>, records: &Records<'a>, field: &str) -> Found<'a> {
-    if !root.is(records.node) || root.kind() != Kind::Array {
-        return follow_loosely(root, field);
+    match (root.kind(), records.envelope(root), row_index(field)) {
+        (Kind::Array, Some((_, envelope)), None) => follow_loosely(envelope, field),
+        (Kind::Array, None, Some((index, rest))) if index >= records.skipped => {
+            records.rows(index).next().map_or(Found::Nothing, |row| path::follow(row.value, rest))
+        }
+        (Kind::Array, None, _) => Found::Nothing,
+        _ => follow_loosely(root, field),
     }
-    let row = row_index(field).filter(|&(index, _)| index >= records.skipped);
-    row.and_then(|(index, rest)| Some(path::follow(records.rows(index).next()?.value, rest))).unwrap_or(Found::Nothing)
+}
+
+/// `field` without a leading [`ROOT`].
+pub(crate) fn unrooted(field: &str) -> &str {
+    path::after(field, ROOT).unwrap_or(field)
 }
 
 /// The row that a path such as `$.7.body` starts with, and the rest of the path.
 pub(crate) fn row_index(field: &str) -> Option<(usize, &str)> {
-    path::index(path::after(field, ROOT).unwrap_or(field))
+    path::index(unrooted(field))
 }
 
 /// Also accepts the `$.` of JSONPath and the `.` of jq.

@@ -4,7 +4,7 @@ use crate::body::{Body, Content};
 use crate::json::{Document, Kind, Node, write_compact};
 use crate::media::html;
 use crate::media::rows::Rows;
-use crate::path::Found;
+use crate::path::{self, Found};
 use crate::rank::worth::Subject;
 use crate::records::Records;
 use crate::render::frame::{Draft, Frame};
@@ -12,11 +12,14 @@ use crate::render::listing::{Listing, extent};
 use crate::render::record::{Pruned, Pruning};
 use crate::render::{columns, record, table, text};
 use crate::request::{Error, Request, View};
-use crate::selection::{Selection, row_index};
+use crate::selection::{ROOT, Selection, row_index};
 use crate::tokens::{fits, most_bytes};
 
 const RECORD_BUDGET: usize = 1000;
 const LIST_BUDGET: usize = 2000;
+
+/// Few values have fewer bytes to a token than this.
+const BYTES_PER_TOKEN: usize = 2;
 
 /// Shows `body` within the budget: whole if it fits, and otherwise what a reader most likely needs of it.
 ///
@@ -98,7 +101,8 @@ fn of_rows(frame: &Frame, rows: &Rows, total: Option<u64>) -> Result<Draft, Erro
     let window = rows.json(skipped, |count, bytes| count < frame.budget.max(1) && (count < 20 || bytes < 1 << 20));
     match Document::parse(&*window) {
         Some(document) => {
-            let records = Records { path: String::new(), node: document.root(), len: rows.len, skipped };
+            let records =
+                Records { len: rows.len, skipped, ..Records::new(document.root(), String::new(), document.root()) };
             of_tree(frame, document.root(), Some(records), total)
         }
         None => of_text(frame, rows.text),
@@ -110,33 +114,44 @@ fn of_tree(frame: &Frame, root: Node, records: Option<Records>, total: Option<u6
     if fields.is_empty() {
         return of_value(frame, root, "", records, total);
     }
-    let selection = Selection::new(root, records.as_ref(), fields).or_else(|error| {
-        // Whoever gives an offset into a record takes its main array for the list.
-        let inner = Records::largest(root).filter(|inner| records.is_none() && offset > 0 && inner.len > 0);
-        inner.and_then(|inner| Selection::new(root, Some(&inner), fields).ok()).ok_or(error)
-    })?;
-    if selection.records.is_some() {
-        return of_columns(frame, &selection, total);
-    }
+    let selection = Selection::new(root, records.as_ref(), fields);
+    selection.and_then(|selection| of_selection(frame, root, &selection, total)).or_else(|error| {
+        // Whoever gives an offset into a record, or saw its rows as a table, takes it for a list.
+        let is_named = |inner: &Records| fields.iter().any(|field| path::after(field, &inner.path).is_some());
+        let inner = match records {
+            Some(_) => None,
+            None if offset > 0 => Records::largest(root).filter(|inner| inner.len > 0),
+            None => Records::dominant(root).or_else(|| Records::largest(root).filter(is_named)),
+        };
+        let selection = inner.and_then(|inner| Selection::new(root, Some(&inner), fields).ok());
+        of_columns(frame, &selection.filter(|selection| selection.records.is_some()).ok_or(error)?, total)
+    })
+}
 
-    let only = match selection.values[..] {
-        [(path, Found::One(node))] => Some((path, node)),
-        _ => None,
+fn of_selection(frame: &Frame, root: Node, selection: &Selection, total: Option<u64>) -> Result<Draft, Error> {
+    let Request { fields, offset, .. } = *frame.request;
+    if selection.records.is_some() {
+        return of_columns(frame, selection, total);
+    }
+    let whole = |json: &str| {
+        let text = with_json(frame.opening("", false, &[]), json, frame.budget).filter(|_| offset == 0)?;
+        Some(Draft { text, lossy: false })
     };
-    let is_huge = only.is_some_and(|(_, node)| node.raw().len() / 8 > most_bytes(frame.budget));
-    let json = if is_huge { String::new() } else { selection.values_json() };
-    if let Some(text) =
-        with_json(frame.opening("", false, &[]), &json, frame.budget).filter(|_| offset == 0 && !is_huge)
-    {
-        return Ok(Draft { text, lossy: false });
+    if let [(path, Found::One(node))] = selection.values[..] {
+        // Even made compact, a value this long cannot fit, so it is not copied to find out.
+        let may_fit = node.raw().len() / 8 <= most_bytes(frame.budget);
+        return match may_fit.then(|| whole(&selection.values_json())).flatten() {
+            Some(draft) => Ok(draft),
+            None => of_value(frame, node, path, Records::find(node).map(|inner| inner.under(path)), None),
+        };
     }
-    if let Some((path, node)) = only {
-        let records = Records::find(node).map(|inner| Records { path: crate::path::join(path, &inner.path), ..inner });
-        return of_value(frame, node, path, records, None);
+    let json = selection.values_json();
+    if let Some(draft) = whole(&json) {
+        return Ok(draft);
     }
-    let beside_arrays =
+    let single_values =
         selection.values.iter().map(|(_, found)| if let Found::One(node) = found { node.raw().len() } else { 0 });
-    let is_mostly_rows = offset > 0 || beside_arrays.sum::<usize>() < frame.budget;
+    let is_mostly_rows = offset > 0 || single_values.sum::<usize>() < frame.budget;
     match (Selection::by_rows(root, fields).filter(|rows| is_mostly_rows && rows.records.is_some()), offset) {
         (Some(selection), _) => of_columns(frame, &selection, None),
         (None, 0) => match Document::parse(&*json) {
@@ -155,24 +170,48 @@ fn of_value(
     records: Option<Records>,
     total: Option<u64>,
 ) -> Result<Draft, Error> {
-    let offset = frame.request.offset;
-    let inner = || Records::largest(node).map(|inner| Records { path: crate::path::join(path, &inner.path), ..inner });
-    let records = match (node.kind(), records) {
-        (_, Some(records)) => records,
-        (Kind::Object, None) if offset == 0 => return Ok(record::view(frame, node, path, Subject::Record)),
-        (Kind::Object | Kind::Array, None) => inner().ok_or(Error::NothingToOffset)?,
+    let is_inner = records.is_none() || !path.is_empty();
+    let (records, surrounding) = match (node.kind(), records) {
+        (_, Some(records)) => (records, Subject::Envelope),
+        (Kind::Object, None) if frame.request.offset == 0 => match rows_with_room(frame, node) {
+            Some(inner) => (inner.under(path), Subject::Record),
+            None => return Ok(record::view(frame, node, path, Subject::Record)),
+        },
+        (Kind::Object | Kind::Array, None) => {
+            (Records::largest(node).ok_or(Error::NothingToOffset)?.under(path), Subject::Envelope)
+        }
         (Kind::String, None) => return text::view(frame, node.chars(), node.char_count()),
         (Kind::Number | Kind::Bool | Kind::Null, None) => return of_text(frame, node.raw()),
     };
-    Error::check_offset(offset, records.len, "rows")?;
-    let envelope = if node.is(records.node) {
-        Pruned::default()
-    } else {
-        let pruning =
-            Pruning { except: Some(records.node), ..Pruning::new(node, Subject::Envelope, path, frame.hints()) };
-        pruning.fit(frame.budget / 3, |pruned| pruned.json.clone()).pruned
+    Error::check_offset(frame.request.offset, records.len, "rows")?;
+    let (step, envelope) = match records.envelope(node) {
+        Some((step, object)) => (step, around(frame, Pruning::new(object, surrounding, path, frame.hints()), &records)),
+        None => Default::default(),
     };
-    Ok(table::view(&Listing { frame, records: &records, total, envelope, envelope_path: path }))
+    let envelope_path = &path::join(if path.is_empty() { ROOT } else { path }, step);
+    Ok(table::view(&Listing { frame, records: &records, is_inner, total, envelope, envelope_path }))
+}
+
+/// The rows that dominate `record`, if the rest of it is short enough to share the budget with a table of them.
+///
+/// Such a body may as well be meant as a list, and this view serves either reading.
+fn rows_with_room<'a>(frame: &Frame, record: Node<'a>) -> Option<Records<'a>> {
+    Records::dominant(record).filter(|inner| {
+        let (mut rest, (before, after)) = (String::new(), inner.node.surroundings_in(record));
+        [before, after].iter().all(|part| write_compact(&mut rest, part, frame.budget.saturating_mul(BYTES_PER_TOKEN)))
+    })
+}
+
+/// What to show of the object around `records`.
+fn around<'a>(frame: &Frame, pruning: Pruning<'a>, records: &Records<'a>) -> Pruned {
+    let unused = (frame.budget / 4 * 3).saturating_sub(records.node.raw().len() / BYTES_PER_TOKEN);
+    let (budget, optional) = match pruning.subject {
+        // An envelope is there for paging; the rest of it should not crowd out the rows.
+        Subject::Envelope => (frame.budget / 3, frame.budget / 30),
+        _ => (frame.budget / 2, frame.budget / 2),
+    };
+    let pruning = Pruning { except: Some(records.node), optional: optional.max(unused), ..pruning };
+    pruning.fit(budget.max(unused), |pruned| pruned.json.clone()).pruned
 }
 
 fn of_columns(frame: &Frame, selection: &Selection, total: Option<u64>) -> Result<Draft, Error> {
@@ -180,5 +219,7 @@ fn of_columns(frame: &Frame, selection: &Selection, total: Option<u64>) -> Resul
     Error::check_offset(frame.request.offset, records.len, "rows")?;
     let values = Document::parse(selection.values_json());
     let envelope = values.map(|values| record::asked_values(values.root(), frame.budget / 3)).unwrap_or_default();
-    Ok(columns::view(&Listing { frame, records, total, envelope, envelope_path: "" }, &selection.columns))
+    // Values that were asked for are already named by their whole paths.
+    let listing = Listing { frame, records, is_inner: false, total, envelope, envelope_path: "" };
+    Ok(columns::view(&listing, &selection.columns))
 }

@@ -64,6 +64,11 @@ impl Name {
         name
     }
 
+    /// The name of the field that `path` ends at.
+    pub fn of_last_step(path: &str) -> Self {
+        Self::new(path.rsplit('.').next().unwrap_or_default())
+    }
+
     /// Adds a word, or two if it is a run-together pair such as `ownername`.
     fn push(&mut self, word: &str) {
         const STARTS: [&str; 4] = ["date", "total", "next", "page"];

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use super::Source;
 use crate::json::{Kind, Node, is_literal};
 use crate::path::Found;
-use crate::records::Row;
+use crate::records::{Records, Row};
 use crate::render::listing::extent;
 use crate::request::View;
 use crate::selection::{KEY_COLUMN, VALUE_COLUMN};
@@ -34,12 +34,13 @@ pub(super) fn export(source: &Source) -> View {
             Box::new(rows().map(|_| line(selection.values.iter().map(|(_, value)| cell(value))))),
         ),
         None => {
-            let (columns, nested) = match columns(rows(), true) {
+            let records = source.records.as_ref();
+            let (columns, nested) = match columns(records, rows(), true) {
                 columns if columns.len() <= MOST_COLUMNS => (columns, true),
-                _ => (columns(rows(), false), false),
+                _ => (columns(records, rows(), false), false),
             };
             let header = line(columns.iter().map(|keys| keys.join(".").into()));
-            (header, Box::new(rows().map(move |row| flat_line(&columns, row, nested))))
+            (header, Box::new(rows().map(move |row| flat_line(records, &columns, row, nested))))
         }
     };
     let (text, shown) = source.fill(lines, |_, lines| [&header, lines].concat()).unwrap_or_default();
@@ -70,10 +71,14 @@ fn remarks(source: &Source, shown: usize, len: usize) -> Vec<String> {
     remarks
 }
 
-fn columns<'a>(rows: impl Iterator<Item = Row<'a>>, nested: bool) -> IndexSet<Keys<'a>> {
+fn columns<'a>(
+    records: Option<&'a Records<'a>>,
+    rows: impl Iterator<Item = Row<'a>>,
+    nested: bool,
+) -> IndexSet<Keys<'a>> {
     let mut columns = IndexSet::new();
     for row in rows {
-        flatten(row, nested, &mut |keys, _| {
+        flatten(records, row, nested, &mut |keys, _| {
             if columns.len() <= MOST_COLUMNS && !columns.contains(keys) {
                 columns.insert(keys.clone());
             }
@@ -82,9 +87,9 @@ fn columns<'a>(rows: impl Iterator<Item = Row<'a>>, nested: bool) -> IndexSet<Ke
     columns
 }
 
-fn flat_line<'a>(columns: &IndexSet<Keys<'a>>, row: Row<'a>, nested: bool) -> String {
+fn flat_line<'a>(records: Option<&'a Records<'a>>, columns: &IndexSet<Keys<'a>>, row: Row<'a>, nested: bool) -> String {
     let mut cells = vec![Cow::Borrowed(""); columns.len()];
-    flatten(row, nested, &mut |keys, value| {
+    flatten(records, row, nested, &mut |keys, value| {
         if let Some(index) = columns.get_index_of(keys) {
             cells[index] = cell(&Found::One(value));
         }
@@ -93,7 +98,12 @@ fn flat_line<'a>(columns: &IndexSet<Keys<'a>>, row: Row<'a>, nested: bool) -> St
 }
 
 /// Visits each value of a row that gets a cell. Objects are taken apart if `nested`, and arrays never.
-fn flatten<'a>(row: Row<'a>, nested: bool, visit: &mut impl FnMut(&Keys<'a>, Node<'a>)) {
+fn flatten<'a>(
+    records: Option<&'a Records<'a>>,
+    row: Row<'a>,
+    nested: bool,
+    visit: &mut impl FnMut(&Keys<'a>, Node<'a>),
+) {
     fn descend<'a>(keys: &mut Keys<'a>, object: Node<'a>, visit: &mut impl FnMut(&Keys<'a>, Node<'a>)) {
         for (key, value) in object.members() {
             keys.push(key);
@@ -108,7 +118,9 @@ fn flatten<'a>(row: Row<'a>, nested: bool, visit: &mut impl FnMut(&Keys<'a>, Nod
     if let Some(key) = row.key {
         visit(&vec![KEY_COLUMN.into()], key);
     }
-    if nested && row.value.kind() == Kind::Object {
+    if let Some(cells) = records.and_then(|records| records.cells(row)) {
+        cells.for_each(|(name, cell)| visit(&vec![name.into()], cell));
+    } else if nested && row.value.kind() == Kind::Object {
         descend(&mut Vec::new(), row.value, visit);
     } else {
         visit(&vec![VALUE_COLUMN.into()], row.value);

@@ -22,7 +22,7 @@ fn of_rows(source: &Source, records: &Records) -> Option<(String, bool)> {
     let offset = source.request.offset;
     let (mut before, mut after) = (String::new(), String::new());
     if source.selection.is_none() {
-        let (opening, closing) = records.node.surroundings();
+        let (opening, closing) = records.node.surroundings_in(source.root);
         write_compact(&mut before, opening, usize::MAX);
         write_compact(&mut after, closing, usize::MAX);
     }

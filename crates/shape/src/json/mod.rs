@@ -73,9 +73,9 @@ impl<'a> Node<'a> {
         &self.document.text[self.start..self.end]
     }
 
-    /// The document's text before and after this value.
-    pub fn surroundings(self) -> (&'a str, &'a str) {
-        (&self.document.text[..self.start], &self.document.text[self.end..])
+    /// The text of `outer`, which [holds](Self::holds) this value, before and after it.
+    pub fn surroundings_in(self, outer: Node) -> (&'a str, &'a str) {
+        (&self.document.text[outer.start..self.start], &self.document.text[self.end..outer.end])
     }
 
     /// Whether both are the same place in one document.

@@ -7,6 +7,9 @@ use indexmap::IndexSet;
 use crate::body::Media;
 use crate::json::{Document, Joined, write_compact, write_string};
 
+/// Each row of CSV repeats the names as JSON. Past this many times the text, that would cost out of all proportion.
+const MOST_GROWTH: usize = 64;
+
 /// A body that is known to be a sequence of rows.
 #[derive(Debug)]
 pub(crate) struct Rows<'a> {
@@ -20,8 +23,11 @@ pub(crate) struct Rows<'a> {
 impl<'a> Rows<'a> {
     pub fn parse(text: &'a str, media: Media) -> Option<Self> {
         let mut rows = Self { text, media, len: 0, last: None };
+        let mut room = text.len().max(1 << 16).saturating_mul(MOST_GROWTH);
         for row in read(text, media) {
-            (rows.len, rows.last) = (rows.len + 1, Some(row?));
+            let row = row?;
+            room = room.checked_sub(row.len())?;
+            (rows.len, rows.last) = (rows.len + 1, Some(row));
         }
         // Without this, any text would pass for a stream of no events.
         (rows.len > 0 || media == Media::Csv).then_some(rows)

@@ -1,17 +1,13 @@
 //! Reads a field's name and values for the role that it plays, and its strength in that role. Nesting weakens it.
 
-use std::collections::HashSet;
-
 use super::lexicon::*;
+use super::sample::{SAMPLE, Sample};
 use super::survey::{FieldId, Leaf, ROW, Survey};
-use super::values::{LONGEST_LINK, Look, is_link, is_machine_link};
+use super::values::{LONGEST_LINK, Look, is_link, is_machine_link, is_serial};
 use crate::path;
 use crate::request::Hints;
 use crate::selection::KEY_COLUMN;
 use crate::words::Name;
-
-/// How many of a field's values are looked at.
-pub(super) const SAMPLE: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Role {
@@ -36,11 +32,16 @@ pub(super) struct Candidate {
     pub role: Role,
     /// About 1 for a field of the record itself whose name is plain.
     pub strength: f32,
+    /// The part of that strength which comes from where it stands and how briefly it is named.
+    pub prominence: f32,
 }
 
 pub(super) struct Judge<'s> {
     pub survey: &'s Survey<'s>,
     pub names: Vec<Name>,
+    pub samples: Vec<Sample<'s>>,
+    /// Each field's place among its siblings, unless they are in alphabetical order, which says nothing.
+    places: Vec<Option<usize>>,
     /// How many fields with values lie within each field.
     sizes: Vec<usize>,
     /// What the rows are called.
@@ -55,8 +56,10 @@ impl<'s> Judge<'s> {
         Self {
             survey,
             names: survey.fields.iter().map(|field| Name::new(&field.key)).collect(),
+            samples: survey.fields.iter().map(|field| Sample::new(&field.leaves)).collect(),
+            places: places(survey),
             sizes: survey.roll_up(|field| usize::from(!survey.fields[field].leaves.is_empty()), |a, b| a + b),
-            collection: Name::new(base.rsplit('.').next().unwrap_or_default()),
+            collection: Name::of_last_step(base),
             base,
             hints,
         }
@@ -67,6 +70,9 @@ impl<'s> Judge<'s> {
         let look = common_look(leaves);
         let named = self.named_by(field, look);
         let (mut role, mut strength) = self.role(named, look, leaves);
+        if matches!(role, Role::State | Role::Kind) && look != Look::Compound && !self.samples[field].is_terse() {
+            strength *= 0.5;
+        }
 
         let mut ancestors = self.survey.ancestors(named).filter(|&ancestor| !self.is_wrapper(ancestor)).peekable();
         if let Some(&parent) = ancestors.peek() {
@@ -85,7 +91,7 @@ impl<'s> Judge<'s> {
             // A row's labels or authors are worth naming, but their states and dates are not the row's.
             (role, strength) = match role {
                 Role::Title | Role::Party | Role::Kind | Role::Amount | Role::Link => (role, 0.7 * strength),
-                _ => (Role::Other, strength),
+                _ => (Role::Other, 0.6 * strength),
             };
         }
         if role != Role::Link && self.is_noise(named) {
@@ -100,17 +106,25 @@ impl<'s> Judge<'s> {
                 strength *= 1.1;
             }
         }
-        // Designers tend to put what matters first.
-        let place = field as f32 / self.survey.fields.len() as f32;
-        Candidate { field, look, role, strength: strength * self.presence(field).sqrt() * (1.0 - 0.1 * place) }
+        let prominence = self.prominence(named);
+        Candidate { field, look, role, strength: strength * self.presence(field).sqrt() * prominence, prominence }
+    }
+
+    /// Designers tend to put what matters first, and to give it a short name.
+    fn prominence(&self, field: FieldId) -> f32 {
+        let by_place = |field: FieldId| self.places[field].map_or(0.9, |place| (1.0 - 0.015 * place as f32).max(0.7));
+        let outermost = self.survey.ancestors(field).filter(|&ancestor| !self.is_wrapper(ancestor)).last();
+        let words = self.names[field].0.iter().filter(|word| !TIME.has(word)).count();
+        by_place(outermost.unwrap_or(field)) * if words > 2 { 0.85 } else { 1.0 }
     }
 
     /// The field whose name says what `field` holds: `title` for `title.rendered`.
     fn named_by(&self, field: FieldId, look: Look) -> FieldId {
         let parent = self.survey.fields[field].parent;
         let name = &self.names[field];
-        let is_held_link =
-            look == Look::Link && (name.all(HREF) || self.names[parent].ends_with(LINK) && !name.any(NOISE));
+        // Among `links`, a member is named for the site or the relation; only the record's own page passes upward.
+        let is_own_page = !name.any(NOISE) && (name.all(OWN_PAGE) || self.survey.fields[field].children.is_empty());
+        let is_held_link = look == Look::Link && (name.all(HREF) || self.names[parent].ends_with(LINK) && is_own_page);
         let is_held = name.all(HOLDER) || name.0.is_empty() || is_held_link;
         if parent != ROW && is_held && self.sizes[parent] <= 3 && !self.names[parent].all(WRAPPER) {
             self.named_by(parent, look)
@@ -164,7 +178,8 @@ impl<'s> Judge<'s> {
             _ if head(AMOUNT) => (Role::Amount, 0.8 * plain),
             Look::Prose => (Role::Text, 0.5),
             Look::Opaque => (Role::Other, 0.3),
-            Look::Compound => (Role::Other, 0.6),
+            Look::Compound => (Role::Other, 0.3),
+            Look::Number if is_serial(leaves[0].node) => (Role::Other, 0.5),
             Look::Number => (Role::Other, 0.8),
             Look::Term | Look::Phrase => (Role::Other, 1.0),
         }
@@ -172,11 +187,7 @@ impl<'s> Judge<'s> {
 
     /// Tells a record's own identifier from a reference to something else.
     fn id_role(&self, field: FieldId, name: &Name, look: Look) -> (Role, f32) {
-        let leaves = &self.survey.fields[field].leaves;
-        let values: HashSet<_> = leaves.iter().take(SAMPLE).map(|leaf| leaf.node.raw()).collect();
-        let is_unique = values.len() == leaves.len().min(SAMPLE);
-        let siblings = &self.survey.fields[self.survey.fields[field].parent].children;
-        let is_first = siblings.first().is_some_and(|(_, &first)| first == field);
+        let is_unique = self.samples[field].is_unique();
         let strength = match look {
             _ if name.ends_with(ID) => 1.0,
             Look::Opaque => 0.5,
@@ -184,7 +195,7 @@ impl<'s> Judge<'s> {
         };
         match name.0.len() {
             1 if is_unique || name.ends_with(ID) => (Role::Id, strength),
-            _ if is_unique && is_first => (Role::Id, 0.9 * strength),
+            _ if is_unique && self.survey.is_first(field) => (Role::Id, 0.9 * strength),
             _ if is_unique && self.survey.rows > 1 => (Role::Id, 0.5 * strength),
             _ if name.any(PARTY) => (Role::Party, 0.4),
             _ if name.any(KIND) || name.any(PLACE) => (Role::Kind, 0.7),
@@ -234,14 +245,17 @@ impl<'s> Judge<'s> {
         let siblings = self.survey.fields[self.survey.fields[field].parent].children.values();
         // A height with no width beside it is not a picture's.
         let is_pixels = name.any(HEIGHT) && siblings.take(100).any(|&sibling| self.names[sibling].any(WIDTH));
-        name.any(NOISE) || is_pixels || name.is_data()
+        name.any(NOISE) || is_pixels || (name.is_data() && self.survey.fields[field].depth > 1)
     }
 
     /// The share of their strength that fields keep inside this one.
     fn transparency(&self, field: FieldId) -> f32 {
+        let members = self.survey.fields[field].children.values();
+        // With an identifier and so much else, it is a thing in its own right, whatever it is called.
+        let is_entity = || self.sizes[field] > 15 && members.take(100).any(|&member| self.names[member].all(BARE_ID));
         match &self.names[field] {
             name if name.any(BACKSTAGE) || name.any(NOISE) || name.is_data() => 0.15,
-            name if name.ends_with(STATE) || name.ends_with(WRAPPER) => 0.8,
+            name if (name.ends_with(STATE) || name.ends_with(WRAPPER)) && !is_entity() => 0.8,
             name if name.ends_with(PARTY) => 0.3,
             _ => 0.5,
         }
@@ -250,10 +264,21 @@ impl<'s> Judge<'s> {
     /// Lowers a field that few rows have, or whose every value is nought.
     pub fn presence(&self, field: FieldId) -> f32 {
         let leaves = &self.survey.fields[field].leaves;
-        let rows = leaves.chunk_by(|a, b| a.row == b.row).count();
         let is_nought = leaves.iter().take(SAMPLE).all(|leaf| matches!(leaf.node.raw(), "0" | "false"));
-        rows as f32 / self.survey.rows as f32 * if is_nought { 0.7 } else { 1.0 }
+        self.survey.fields[field].rows() as f32 / self.survey.rows as f32 * if is_nought { 0.7 } else { 1.0 }
     }
+}
+
+fn places(survey: &Survey) -> Vec<Option<usize>> {
+    let mut places = vec![None; survey.fields.len()];
+    for members in survey.fields.iter().map(|field| &field.children) {
+        // Members that only later rows have come last, so the first few are all that show the order.
+        let is_alphabetical = members.len() > 5 && members.keys().take(8).is_sorted_by_key(|key| key.to_lowercase());
+        for (place, &member) in members.values().enumerate().filter(|_| !is_alphabetical) {
+            places[member] = Some(place);
+        }
+    }
+    places
 }
 
 /// The look that most of the first values have. Prose wins if a fair share is.
@@ -288,15 +313,5 @@ fn link_strength(name: &Name, leaves: &[Leaf]) -> f32 {
         _ if name.starts_with(LINK) || name.starts_with(OWN_PAGE) => 0.8,
         _ => 0.3,
     };
-    let link = leaves[0].node.text_within(LONGEST_LINK);
-    // Among rows, such a link mostly repeats the identifier.
-    let ends_in_number = leaves.len() > 1 && link.rsplit('/').next().is_some_and(|last| last.parse::<u64>().is_ok());
-    by_name
-        * if is_machine_link(&link) {
-            0.1
-        } else if ends_in_number {
-            0.5
-        } else {
-            1.0
-        }
+    by_name * if is_machine_link(&leaves[0].node.text_within(LONGEST_LINK)) { 0.1 } else { 1.0 }
 }

@@ -3,6 +3,7 @@
 mod judge;
 mod lexicon;
 pub(crate) mod plan;
+mod sample;
 pub(crate) mod survey;
 pub(crate) mod values;
 pub(crate) mod worth;

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::{BinaryHeap, HashMap};
 
-use super::survey::FieldId;
+use super::survey::{FieldId, Survey};
 use super::worth::{Rating, VITAL};
 use crate::tokens::{count_tokens, fits};
 
@@ -35,6 +35,18 @@ pub(crate) struct Plan {
     pub complete: bool,
     /// What it is expected to cost.
     pub tokens: usize,
+}
+
+impl Plan {
+    /// The fields that are shown, each with its room.
+    pub fn shown(&self) -> impl Iterator<Item = (FieldId, usize)> {
+        self.rooms.iter().enumerate().filter_map(|(field, room)| Some((field, (*room)?)))
+    }
+
+    /// Whether each field, or any within it, is shown.
+    pub fn reached(&self, survey: &Survey) -> Vec<bool> {
+        survey.roll_up(|field| self.rooms[field].is_some(), |a, b| a || b)
+    }
 }
 
 struct Offer {

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use crate::json::{Kind, Node};
 use crate::path;
-use crate::records::{Row, is_map};
+use crate::records::{Records, Row, is_map};
 use crate::selection::KEY_COLUMN;
 
 /// Anything deeper counts as one value.
@@ -17,6 +17,9 @@ const MOST_MEMBERS: usize = 400;
 const LONGEST_KEY: usize = 1000;
 const MOST_FIELDS: usize = 2000;
 const MOST_VALUES: usize = 50_000;
+
+/// A row's own fields and their members are still taken in until there are this many, whatever deeper ones used up.
+const MOST_SHALLOW_FIELDS: usize = 2 * MOST_FIELDS;
 
 /// A position in [`Survey::fields`]. A field comes after its parent, and the row itself is first.
 pub(crate) type FieldId = usize;
@@ -45,6 +48,13 @@ pub(crate) struct Field<'a> {
     pub repeats: bool,
     /// It has members that were not looked at.
     pub overflows: bool,
+}
+
+impl Field<'_> {
+    /// How many rows have a value for it.
+    pub fn rows(&self) -> usize {
+        self.leaves.chunk_by(|a, b| a.row == b.row).count()
+    }
 }
 
 /// What a survey looks at.
@@ -93,17 +103,32 @@ pub(crate) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(rows: &[Row<'a>], scope: Scope<'a>) -> Self {
-        let fields = vec![Field::default()];
-        let mut survey = Self { scope, fields, rows: rows.len(), saw_empty: false, saw_long_array: false, values: 0 };
-        for (row, &Row { key, value }) in rows.iter().enumerate() {
-            if let Some(node) = key {
+    pub fn of_record(node: Node<'a>, scope: Scope<'a>) -> Self {
+        let mut survey = Self { rows: 1, ..Self::empty(scope) };
+        survey.visit(ROW, Leaf { row: 0, node, unseen: None });
+        survey
+    }
+
+    /// A survey of some of the `rows` of `records`.
+    pub fn of_rows(records: &'a Records<'a>, rows: impl Iterator<Item = Row<'a>>, scope: Scope<'a>) -> Self {
+        let mut survey = Self::empty(scope);
+        for (index, row) in rows.enumerate() {
+            let leaf = |node| Leaf { row: index, node, unseen: None };
+            if let Some(key) = row.key {
                 let field = survey.child(ROW, KEY_COLUMN.into());
-                survey.fields[field].leaves.push(Leaf { row, node, unseen: None });
+                survey.fields[field].leaves.push(leaf(key));
             }
-            survey.visit(ROW, Leaf { row, node: value, unseen: None });
+            match records.cells(row) {
+                Some(cells) => cells.for_each(|(name, cell)| survey.visit_member(ROW, name.into(), leaf(cell))),
+                None => survey.visit(ROW, leaf(row.value)),
+            }
+            survey.rows += 1;
         }
         survey
+    }
+
+    fn empty(scope: Scope<'a>) -> Self {
+        Self { scope, fields: vec![Field::default()], rows: 0, saw_empty: false, saw_long_array: false, values: 0 }
     }
 
     pub fn path(&self, field: FieldId) -> String {
@@ -111,6 +136,11 @@ impl<'a> Survey<'a> {
             Field { depth: 0 | 1, key, .. } => key.to_string(),
             Field { parent, key, .. } => path::join(&self.path(*parent), key),
         }
+    }
+
+    /// Whether the field is the first member of its parent.
+    pub fn is_first(&self, field: FieldId) -> bool {
+        self.fields[self.fields[field].parent].children.first().is_some_and(|(_, &first)| first == field)
     }
 
     /// The field's parent, its parent and so on, short of the row.
@@ -159,12 +189,17 @@ impl<'a> Survey<'a> {
                 self.fields[field].overflows = true;
                 return;
             }
-            if key.len() > LONGEST_KEY {
-                self.fields[field].overflows = true;
-                continue;
-            }
-            let child = self.child(field, key);
-            self.visit(child, Leaf { node, ..object });
+            self.visit_member(field, key, Leaf { node, ..object });
+        }
+    }
+
+    fn visit_member(&mut self, parent: FieldId, key: Cow<'a, str>, value: Leaf<'a>) {
+        let has_room = self.fields.len() < MOST_SHALLOW_FIELDS || self.fields[parent].children.contains_key(&key);
+        if has_room && key.len() <= LONGEST_KEY {
+            let child = self.child(parent, key);
+            self.visit(child, value);
+        } else {
+            self.fields[parent].overflows = true;
         }
     }
 

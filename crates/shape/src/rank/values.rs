@@ -62,6 +62,12 @@ pub(crate) fn is_indivisible(string: Node) -> bool {
     }
 }
 
+/// Whether a number is whole and so long that it more likely refers to something than measures it.
+pub(super) fn is_serial(number: Node) -> bool {
+    let digits = number.text_within(40);
+    digits.len() >= 7 && digits.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// Text in scripts that use no spaces is not one word.
 fn is_unbroken(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_graphic())
@@ -72,7 +78,7 @@ pub(super) fn is_link(text: &str) -> bool {
         && !text.contains(char::is_whitespace)
 }
 
-/// A date such as `2026-08-21`, or any short text around a clock time.
+/// A date such as `2026-08-21` or `2026年8月21日`, or any short text around a clock time.
 fn is_time(text: &str) -> bool {
     let matches = |pattern: &[u8], bytes: &[u8]| {
         pattern.len() <= bytes.len()
@@ -84,6 +90,7 @@ fn is_time(text: &str) -> bool {
     let bytes = text.as_bytes();
     text.len() <= 40
         && ([b"0000-00-00", b"0000/00/00", b"00/00/0000"].iter().any(|date| matches(*date, bytes))
+            || (matches(b"0000", bytes) && text[4..].starts_with(['年', '년']))
             || bytes.windows(9).any(|window| matches(b" 00:00:00", window)))
 }
 

@@ -6,17 +6,19 @@ use super::record::Pruned;
 use super::value::{Place, write_name};
 use crate::path;
 use crate::records::{Records, Row};
-use crate::selection::ROOT;
+use crate::selection::{ROOT, unrooted};
 use crate::tokens::{count_tokens, fits, most_bytes};
 
 pub(crate) struct Listing<'l> {
     pub frame: &'l Frame<'l>,
     pub records: &'l Records<'l>,
+    /// They lie within a record or within a value that was asked for.
+    pub is_inner: bool,
     /// The size of the whole collection, if known.
     pub total: Option<u64>,
     /// What is shown of the body beside the rows.
     pub envelope: Pruned,
-    /// Where that lies in the body.
+    /// Where that lies in the body, as a path that cannot be taken for a field of the rows.
     pub envelope_path: &'l str,
 }
 
@@ -43,7 +45,7 @@ impl<'l> Listing<'l> {
     pub fn opening(&self, shown: usize, lossy: bool, example: Option<String>) -> String {
         let (len, end) = (self.records.len, self.offset() + shown);
         let next = if end < len { format!("{}: {}", range(end, len), self.frame.read_on(end)) } else { String::new() };
-        let example = example.or_else(|| self.envelope.cut.as_ref().map(|field| self.in_envelope(field)));
+        let example = example.or_else(|| self.envelope.cut.as_ref().map(|field| path::join(self.envelope_path, field)));
         let extent = extent(self.offset(), shown, len, self.total);
         let mut lines = self.frame.opening(&extent, lossy, &[&next, &self.frame.read_more(example)]);
 
@@ -51,30 +53,40 @@ impl<'l> Listing<'l> {
         if !self.records.path.is_empty() {
             lines.push_str("rows at: ");
             write_name(&mut lines, &self.records.path, Place::Note);
+            lines.push_str(if self.records.heading.is_empty() { "" } else { ", each an array" });
             lines.push_str(if has_envelope { " · " } else { "\n" });
         }
         if has_envelope {
-            lines.extend(["envelope: ", &self.envelope.json, "\n"]);
+            let label = if self.is_inner { "rest of the record: " } else { "envelope: " };
+            lines.extend([label, &self.envelope.json, "\n"]);
         }
         lines
     }
 
+    /// `opening`, a header and rows that each end in a line break, and the closing line.
+    pub fn table(&self, opening: &str, header: &str, rows: &str, omitted: Omitted) -> String {
+        let mut text = [opening, header, rows].concat();
+        text.pop();
+        text + &self.closing(omitted)
+    }
+
     /// The line after the rows, of which `omitted` is left out.
     pub fn closing(&self, omitted: Omitted) -> String {
-        omitted.and(&self.envelope.omitted, &self.in_envelope("")).line(self.frame.budget)
+        omitted.and(&self.envelope.omitted, self.envelope_path).line(self.frame.budget)
     }
 
     /// The path from the body's root to `field` of the first row shown.
     pub fn path_in_first_row(&self, field: &str) -> String {
         let key = self.rows().next().and_then(|row| row.key);
         let step = key.map_or_else(|| self.offset().to_string(), |key| key.text().into_owned());
-        let list = path::after(&self.records.path, ROOT).unwrap_or(&self.records.path);
-        [list, &step, field].into_iter().fold(ROOT.to_owned(), |path, step| path::join(&path, step))
+        [unrooted(&self.records.path), &step, field]
+            .into_iter()
+            .fold(ROOT.to_owned(), |path, step| path::join(&path, step))
     }
 
-    /// A path that cannot be taken for a field of the rows. Values that were asked for already have one.
-    fn in_envelope(&self, field: &str) -> String {
-        path::join(if self.frame.request.fields.is_empty() { ROOT } else { self.envelope_path }, field)
+    /// How to ask for `field` of every row. A bare name serves only for the list that the body as a whole is.
+    pub fn path_in_each_row(&self, field: String) -> String {
+        if self.is_inner { path::join(&self.records.path, &field) } else { field }
     }
 }
 

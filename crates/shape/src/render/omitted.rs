@@ -39,7 +39,7 @@ impl Omitted {
 
     pub fn new(survey: &Survey, ratings: &[Rating], plan: &Plan) -> Self {
         let has_values = |field: usize| !survey.fields[field].leaves.is_empty();
-        let shown = survey.roll_up(|field| plan.rooms[field].is_some(), |a, b| a || b);
+        let shown = plan.reached(survey);
         let worth = survey.roll_up(|field| ratings[field].worth, f32::max);
         let is_more_than_links = survey.roll_up(
             |field| (has_values(field) && !ratings[field].is_link) || survey.fields[field].overflows,

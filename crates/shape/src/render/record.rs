@@ -8,7 +8,6 @@ use crate::path;
 use crate::rank::plan::{Plan, Planner, Price, WHOLE, settle};
 use crate::rank::survey::{FieldId, ROW, Scope, Survey, Treatment};
 use crate::rank::worth::{Subject, rate};
-use crate::records::Row;
 use crate::request::Hints;
 use crate::tokens::{count_tokens, fits};
 
@@ -60,11 +59,13 @@ pub(crate) struct Pruning<'a> {
     pub except: Option<Node<'a>>,
     /// Show each value whole or not at all.
     pub whole_values: bool,
+    /// The most tokens for values that are not vital.
+    pub optional: usize,
 }
 
 impl<'a> Pruning<'a> {
     pub fn new(node: Node<'a>, subject: Subject, base: &'a str, hints: &'a Hints) -> Self {
-        Self { node, subject, base, hints, except: None, whole_values: false }
+        Self { node, subject, base, hints, except: None, whole_values: false, optional: usize::MAX }
     }
 
     /// Prunes the value until the text that `compose` makes of it fits in `budget`.
@@ -85,13 +86,11 @@ impl<'a> Pruning<'a> {
 
     fn fit_with(self, items: usize, budget: usize, compose: &impl Fn(&Pruned) -> String) -> (Fitted, bool) {
         let scope = Scope { items, except: self.except, keep_empty: self.subject == Subject::Asked };
-        let survey = Survey::new(&[Row { key: None, value: self.node }], scope);
+        let survey = Survey::of_record(self.node, scope);
         let ratings = rate(&survey, self.subject, self.base, self.hints);
         let mut planner = Planner::new(&ratings, |field, room| self.price(&survey, field, room));
-        // An envelope is there for paging; the rest of it should not crowd out the rows.
-        let optional = if self.subject == Subject::Envelope { budget / 5 } else { budget };
         let fitted = settle(budget, budget, |allowance| {
-            let plan = planner.plan(allowance, optional);
+            let plan = planner.plan(allowance, self.optional);
             let mut writer = Writer::new(&survey, &plan, self.whole_values);
             let mut json = String::new();
             writer.write(&mut json, self.node, ROW);
@@ -129,8 +128,7 @@ struct Writer<'w> {
 
 impl<'w> Writer<'w> {
     fn new(survey: &'w Survey<'w>, plan: &'w Plan, whole_values: bool) -> Self {
-        let shown = survey.roll_up(|field| plan.rooms[field].is_some(), |a, b| a || b);
-        Self { survey, plan, whole_values, shown, cut_array: None }
+        Self { survey, plan, whole_values, shown: plan.reached(survey), cut_array: None }
     }
 
     fn treatment(&self, node: Node, field: FieldId) -> Treatment {

@@ -4,8 +4,8 @@ use super::frame::Draft;
 use super::listing::{Listing, fill};
 use super::omitted::Omitted;
 use super::record::Pruning;
-use super::value::{Place, write_cell, write_json, write_name, write_quoted};
-use crate::json::Joined;
+use super::value::{OF_STRINGS, Place, line, quoted_literal, write_cell, write_json, write_name, write_quoted};
+use crate::json::{Joined, Kind};
 use crate::rank::plan::{Plan, Planner, Price, WHOLE, settle};
 use crate::rank::survey::{FieldId, Leaf, ROW, Scope, Survey};
 use crate::rank::worth::{Rating, Subject, rate};
@@ -22,6 +22,9 @@ const LEAST_ROW_TOKENS: usize = 24;
 /// How many items of an array of objects a cell draws on.
 const ITEMS_IN_A_CELL: usize = 3;
 
+/// With fewer strings that look like numbers, their quotes cost no more than saying so in the header.
+const LEAST_QUOTED: usize = 5;
+
 /// A shared value is so cheap that, at full worth, every trifle would be shown before any column.
 const SHARED_WORTH: f32 = 0.4;
 
@@ -30,7 +33,8 @@ pub(crate) fn view(listing: &Listing) -> Draft {
     let around = count_tokens(&listing.opening(1, true, Some("name".into()))) + Omitted::reserve(budget);
     let allowance = budget.saturating_sub(around);
     let mut rows = listing.remaining().min(USUAL_ROWS).min((allowance / LEAST_ROW_TOKENS).max(2));
-    while rows > 1 {
+    // One array of cells still needs the header to name them.
+    while rows > usize::from(listing.records.heading.is_empty()) {
         match Table::new(listing, rows).fit(allowance) {
             Some(draft) => return draft,
             None => rows /= 2,
@@ -76,16 +80,18 @@ struct Table<'t> {
     ratings: Vec<Rating>,
     /// Whether each field has the same value in every row.
     shared: Vec<bool>,
-    /// The other fields, in the order of their columns.
+    /// Whether each field's column is marked [`OF_STRINGS`].
+    of_strings: Vec<bool>,
+    /// The fields that are not shared, in the order of their columns.
     varying: Vec<FieldId>,
 }
 
 impl<'t> Table<'t> {
     fn new(listing: &'t Listing<'t>, rows: usize) -> Self {
-        let rows: Vec<_> = listing.rows().take(rows).collect();
-        let survey = Survey::new(&rows, Scope { items: ITEMS_IN_A_CELL, ..Scope::default() });
+        let scope = Scope { items: ITEMS_IN_A_CELL, ..Scope::default() };
+        let survey = Survey::of_rows(listing.records, listing.rows().take(rows), scope);
         let mut ratings = rate(&survey, Subject::Rows, &listing.records.path, listing.frame.hints());
-        let mut shared: Vec<_> = survey.fields.iter().map(|field| is_shared(&field.leaves, rows.len())).collect();
+        let mut shared: Vec<_> = survey.fields.iter().map(|field| is_shared(&field.leaves, survey.rows)).collect();
         // Rows that are all alike still need a column.
         let offered = || (0..ratings.len()).filter(|&field| ratings[field].worth > 0.0);
         if offered().all(|field| shared[field])
@@ -102,10 +108,10 @@ impl<'t> Table<'t> {
             }
         }
         // What names a row comes first. Columns with gaps come last, where a reader need not count tabs past them.
-        let has_gaps =
-            |field: FieldId| survey.fields[field].leaves.chunk_by(|a, b| a.row == b.row).count() < rows.len();
+        let has_gaps = |field: FieldId| survey.fields[field].rows() < survey.rows;
         varying.sort_by_cached_key(|&field| (has_gaps(field), !ratings[field].names_record, field == ROW));
-        Self { listing, survey, ratings, shared, varying }
+        let of_strings = survey.fields.iter().map(|field| saves_quotes(&field.leaves)).collect();
+        Self { listing, survey, ratings, shared, of_strings, varying }
     }
 
     /// `None` if this many rows leave no room for a column.
@@ -140,12 +146,13 @@ impl<'t> Table<'t> {
     fn price(&self, field: FieldId, room: usize) -> Price {
         let mut column = String::from("\t");
         column.push_str(&self.name(field));
+        let (rows, place) = if self.shared[field] { (1, Place::Note) } else { (self.survey.rows, Place::Later) };
         let mut cut = false;
-        for row in 0..if self.shared[field] { 1 } else { self.survey.rows } {
+        for row in 0..rows {
             // An empty cell's tab mostly merges with the next one.
             if !self.leaves(field, row).is_empty() {
                 column.push('\t');
-                cut |= self.write_cell(&mut column, field, row, room, Place::Later);
+                cut |= self.write_cell(&mut column, field, row, room, place);
             }
         }
         Price { tokens: count_tokens(&column), cut }
@@ -155,10 +162,11 @@ impl<'t> Table<'t> {
         let omitted = Omitted::new(&self.survey, &self.ratings, plan);
         let cut = plan.cut.first().copied().or_else(|| self.with_unseen_items(plan)).map(|field| self.name(field));
         let lossy = self.listing.is_lossy(shown) || cut.is_some() || !omitted.is_empty();
-        let mut text = self.listing.opening(shown, lossy, cut.or_else(|| omitted.paths().next()));
+        let example = cut.or_else(|| omitted.paths().next());
+        let mut text = self.listing.opening(shown, lossy, example.map(|field| self.listing.path_in_each_row(field)));
 
         let mut shared = String::new();
-        for (field, room) in shown_fields(plan).filter(|&(field, _)| self.shared[field]) {
+        for (field, room) in plan.shown().filter(|&(field, _)| self.shared[field]) {
             shared.push(' ');
             write_name(&mut shared, &self.name(field), Place::Note);
             shared.push('=');
@@ -167,20 +175,17 @@ impl<'t> Table<'t> {
         if !shared.is_empty() {
             text.push_str(&format!("in all {shown} rows:{shared}\n"));
         }
-        for (index, (field, _)) in self.columns(plan).enumerate() {
-            text.push_str(if index > 0 { "\t" } else { "" });
-            write_name(&mut text, &self.name(field), Place::of_column(index));
-        }
-        text.push('\n');
-        text.push_str(lines);
-        text.pop();
-        Draft { text: text + &self.listing.closing(omitted), lossy }
+        let header = line(self.columns(plan), |out, (field, _), place| {
+            write_name(out, &self.name(field), place);
+            out.push_str(if self.of_strings[field] { OF_STRINGS } else { "" });
+        });
+        Draft { text: self.listing.table(&text, &header, lines, omitted), lossy }
     }
 
     /// A shown field that lies in an array with more items than its cell draws on.
     fn with_unseen_items(&self, plan: &Plan) -> Option<FieldId> {
         let has_unseen = |field: FieldId| self.survey.fields[field].leaves.iter().any(|leaf| leaf.unseen > Some(0));
-        shown_fields(plan).map(|(field, _)| field).find(|&field| has_unseen(field))
+        plan.shown().map(|(field, _)| field).find(|&field| has_unseen(field))
     }
 
     fn columns(&self, plan: &Plan) -> impl Iterator<Item = (FieldId, usize)> {
@@ -189,19 +194,23 @@ impl<'t> Table<'t> {
 
     /// A row's cells and its line break, and whether any was cut.
     fn line(&self, plan: &Plan, row: usize) -> (String, bool) {
-        let (mut line, mut cut) = (String::with_capacity(256), false);
-        for (index, (field, room)) in self.columns(plan).enumerate() {
-            line.push_str(if index > 0 { "\t" } else { "" });
-            cut |= self.write_cell(&mut line, field, row, room, Place::of_column(index));
-        }
-        line.push('\n');
+        let mut cut = false;
+        let line = line(self.columns(plan), |out, (field, room), place| {
+            cut |= self.write_cell(out, field, row, room, place);
+        });
         (line, cut)
     }
 
     fn write_cell(&self, out: &mut String, field: FieldId, row: usize, room: usize, place: Place) -> bool {
         match self.leaves(field, row) {
             [] => false,
-            [Leaf { node, unseen: None, .. }] => write_cell(out, *node, room, place),
+            [Leaf { node, unseen: None, .. }] => match quoted_literal(*node) {
+                Some(text) if self.of_strings[field] && place != Place::Note && text.len() <= room => {
+                    out.push_str(text);
+                    false
+                }
+                _ => write_cell(out, *node, room, place),
+            },
             leaves => {
                 let mut array = Joined::array(out);
                 let cut = leaves.iter().fold(false, |cut, leaf| write_json(array.item(), leaf.node, room) | cut);
@@ -223,8 +232,9 @@ impl<'t> Table<'t> {
     }
 }
 
-fn shown_fields(plan: &Plan) -> impl Iterator<Item = (FieldId, usize)> {
-    plan.rooms.iter().enumerate().filter_map(|(field, room)| Some((field, (*room)?)))
+fn saves_quotes(leaves: &[Leaf]) -> bool {
+    leaves.iter().all(|leaf| leaf.node.kind() == Kind::String && leaf.unseen.is_none())
+        && leaves.iter().filter_map(|leaf| quoted_literal(leaf.node)).nth(LEAST_QUOTED - 1).is_some()
 }
 
 fn is_shared(leaves: &[Leaf], rows: usize) -> bool {
@@ -233,4 +243,5 @@ fn is_shared(leaves: &[Leaf], rows: usize) -> bool {
     let first = cells().next().unwrap_or_default();
     cells().all(|cell| cell.len() == first.len() && cell.iter().zip(first).all(|(a, b)| same(a, b)))
         && cells().count() == rows
+        && rows > 1
 }

@@ -11,6 +11,9 @@ use crate::rank::values::is_indivisible;
 /// Characters that may overrun the room: to finish a word, or because a mark would cost as much as they do.
 const SLACK: usize = 16;
 
+/// Follows the name of a column of strings that look like numbers, and spares each of them its quotes.
+pub(crate) const OF_STRINGS: &str = " (string)";
+
 /// Where a cell stands, which decides what in it could be misread.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Place {
@@ -21,10 +24,14 @@ pub(crate) enum Place {
     Note,
 }
 
-impl Place {
-    pub fn of_column(index: usize) -> Self {
-        if index == 0 { Self::First } else { Self::Later }
+/// A line of a table, with its line break. `write` appends the cell for each of `columns`.
+pub(crate) fn line<C>(columns: impl IntoIterator<Item = C>, mut write: impl FnMut(&mut String, C, Place)) -> String {
+    let mut line = String::with_capacity(256);
+    for (index, column) in columns.into_iter().enumerate() {
+        line.push_str(if index > 0 { "\t" } else { "" });
+        write(&mut line, column, if index == 0 { Place::First } else { Place::Later });
     }
+    line + "\n"
 }
 
 /// Appends `node` as JSON. A long string ends in a mark, and a long array or object in a mark of its own.
@@ -84,9 +91,14 @@ pub(crate) fn write_cell(out: &mut String, node: Node, room: usize, place: Place
     left > 0
 }
 
+/// What a string says, if that would read as a number, `true`, `false` or `null` without quotes.
+pub(crate) fn quoted_literal(node: Node<'_>) -> Option<&str> {
+    node.raw().strip_prefix('"')?.strip_suffix('"').filter(|text| is_literal(text))
+}
+
 /// Appends a field's name as a cell.
 pub(crate) fn write_name(out: &mut String, name: &str, place: Place) {
-    write_text(out, name, 0, place);
+    if name.ends_with(OF_STRINGS) { write_string(out, name) } else { write_text(out, name, 0, place) }
 }
 
 fn write_text(out: &mut String, text: &str, left: usize, place: Place) {

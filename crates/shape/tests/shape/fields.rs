@@ -95,7 +95,18 @@ fn an_array_within_a_record_reads_as_a_list() {
     assert!(read(&record, &["lines"], 40).unwrap().contains("\nord_59\t"));
     assert!(read(&record, &["lines.id", "lines.total"], 59).unwrap().ends_with("\nord_59\t4959"));
     assert!(read(&record, &["status", "total"], 59).unwrap().ends_with("\nopen\t4959"));
-    assert!(matches!(read(&record, &["id", "status"], 0), Err(Error::UnknownField { .. })));
+    assert!(read(&record, &["id", "status"], 0).unwrap().contains("\nid\tstatus\nord_0\tpaid\n"));
+    assert!(read(&record, &["id", "name"], 0).unwrap().ends_with(r#"{"id":1,"name":"A"}"#));
+    assert!(matches!(read(&record, &["id", "state"], 0), Err(Error::UnknownField { .. })));
+}
+
+#[test]
+fn advice_on_rows_within_a_record_can_be_followed() {
+    let record = json!({"id": 1, "note": "A", "lines": orders(60)});
+    for (fields, offset) in [(&[][..], 0), (&[], 20), (&["lines"], 0)] {
+        assert!(read(&record, fields, offset).unwrap().contains(r#"read_result fields=["lines.note"]"#));
+    }
+    assert!(read(&record, &["lines.note"], 0).unwrap().contains(order(1)["note"].as_str().unwrap()));
 }
 
 #[test]

@@ -31,6 +31,8 @@ fn finds_records_and_totals_in_envelopes() {
         (json!({"data": rows, "included": orders(5), "meta": {"pagination": {"total": 9}}}), Some(9)),
         (json!({"feed": {"id": "f", "title": "News", "entry": [order(0), {"id": 2}]}}), None),
         (json!({"pages": rows, "next": "c"}), None),
+        (json!([{"page": 1, "total": 9}, rows]), Some(9)),
+        (json!([rows, {"page": 1}]), None),
         (json!({"result": {"u1": {"id": 1}, "u2": {"id": 2}}}), None),
     ] {
         let list = list(&body).unwrap_or_else(|| panic!("no list in {body}"));
@@ -58,6 +60,11 @@ fn a_record_that_holds_an_array_is_no_list() {
 #[test]
 fn a_lone_identifier_does_not_make_lists_a_record() {
     assert_eq!(list(&json!({"id": 7, "cast": orders(12), "crew": orders(9)})).map(|list| list.len), Some(12));
+}
+
+#[test]
+fn a_page_of_links_is_a_list() {
+    assert_eq!(list(&json!({"offset": 0, "links": orders(12)})).map(|list| list.len), Some(12));
 }
 
 #[test]

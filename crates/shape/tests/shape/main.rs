@@ -2,6 +2,8 @@
 
 mod export;
 mod fields;
+mod growth;
+mod layouts;
 mod lists;
 mod media;
 mod properties;

@@ -90,6 +90,12 @@ fn parse_cell(cell: &str) -> Value {
     serde_json::from_str(cell).unwrap_or_else(|_| bare())
 }
 
+fn parse_member(header: &str, cell: &str) -> (String, Value) {
+    let name = header.strip_suffix(" (string)");
+    let value = Some(parse_cell(cell)).filter(|value| name.is_none() || value.is_string());
+    (parse_cell(name.unwrap_or(header)).as_str().unwrap().to_owned(), value.unwrap_or(cell.into()))
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 
@@ -137,17 +143,17 @@ proptest! {
     fn a_table_is_shown_faithfully(rows in prop::collection::vec(object(scalar()), 30..60), budget in 200..900_usize) {
         let view = try_view(&json!(rows).to_string(), Media::Json, &Request { budget: Some(budget), ..request() })?;
         prop_assume!(view.truncated && !view.text.contains("row 1 of"));
-let (first, last) = view.text.split_once("rows 1-").and_then(|(_, rest)| rest.split_once(" of ")).unwrap();
+        let (first, last) = view.text.split_once("rows 1-").and_then(|(_, rest)| rest.split_once(" of ")).unwrap();
         prop_assert!(last.starts_with(&rows.len().to_string()));
         let lines: Vec<_> = view.text.split('\n').filter(|line| !line.starts_with("_omitted:")).collect();
         let (notes, cells) = lines.split_at(lines.len() - first.parse::<usize>()?);
-        let names: Vec<_> = notes[notes.len() - 1].split('\t').map(parse_cell).collect();
+        let names: Vec<_> = notes[notes.len() - 1].split('\t').collect();
         let shared = notes.iter().find_map(|line| line.strip_prefix("in all ")).unwrap_or_default();
         let declared = format!("{} {shared}", declared(&view.text).0);
         for (line, row) in cells.iter().zip(&rows) {
             prop_assert_eq!(line.split('\t').count(), names.len());
-            let filled = names.iter().zip(line.split('\t')).filter(|(name, cell)| !cell.is_empty() && *name != "_value");
-            let shown = filled.map(|(name, cell)| (name.as_str().unwrap(), parse_cell(cell))).collect();
+            let filled = names.iter().zip(line.split('\t')).filter(|(name, cell)| !cell.is_empty() && **name != "_value");
+            let shown = filled.map(|(name, cell)| parse_member(name, cell)).collect();
             prop_assert!(is_faithful(&shown, row, &Declared(&declared)), "{} in\n{}", row, view.text);
         }
     }

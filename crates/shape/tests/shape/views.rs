@@ -128,6 +128,39 @@ fn a_schema_tips_the_choice() {
 }
 
 #[test]
+fn strings_that_look_like_numbers_are_declared_once() {
+    let text = show(&(0..900).map(|n| json!({"id": format!("{n}"), "price (string)": n})).collect());
+    assert!(text.contains("\nid (string)\t\"price (string)\"\n0\t0\n1\t1\n"), "{text}");
+}
+
+#[test]
+fn values_alone_give_a_sensible_view() {
+    for names in
+        [["注文番号", "署名", "控え", "確認", "顧客", "品名", "状態", "日付"], ["q", "w", "e", "r", "y", "u", "i", "o"]]
+    {
+        let row = |n: usize| {
+            let (order, state) = (order(n), ["発送済", "準備中"][n % 2]);
+            let (goods, date) = (format!("宇治の抹茶 {n}号"), format!("2026年8月{}日", n % 28 + 1));
+            let [a, b, c] = [&order["etag"], &order["signature"], &order["customer"]["id"]];
+            let values = json!([7000 + n, a, b, c, order["note"], goods, state, date]);
+            names.into_iter().zip(values.as_array().unwrap().clone()).collect::<Value>()
+        };
+        let text = show(&json!({"件数": 90, "頁": 1, "結果": (0..40).map(row).collect::<Value>()}));
+        let line = text.lines().find(|line| line.starts_with("7019\t")).unwrap_or_else(|| panic!("{text}"));
+        assert!(
+            ["宇治の抹茶 19号", "準備中", "2026年8月20日", "Parcel 19"].iter().all(|value| line.contains(value)),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn few_rows_leave_their_room_to_the_envelope() {
+    let text = show(&json!({"data": [], "errors": [{"message": prose(3000)}]}));
+    assert!(text.contains(" word200 "), "{text}");
+}
+
+#[test]
 fn a_small_budget_gives_up_rows_last() {
     let text =
         try_view(&orders(50).to_string(), Media::Json, &Request { budget: Some(200), ..request() }).unwrap().text;

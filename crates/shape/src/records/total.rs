@@ -1,0 +1,47 @@
+//! Reads the size of a whole collection from the envelope around one page of it.
+
+use super::envelope::WIDEST_ENVELOPE;
+use super::{DEEPEST, Records};
+use crate::json::Node;
+use crate::words::{Name, Vocabulary};
+
+const TOTAL: Vocabulary = Vocabulary::new(" total found nb available ");
+const COUNT: Vocabulary = Vocabulary::new(" count hit matches ");
+const COUNTED: Vocabulary = Vocabulary::new(
+    " total found nb available count hit matches num number of size result item entry record element row \
+             object doc document odata opensearch all ",
+);
+const ABOUT: Vocabulary =
+    Vocabulary::new(" meta metadata pagination paging pager page info resultset summary attr search ");
+
+/// The total that `envelope` states most plainly.
+pub(super) fn stated(records: &Records, envelope: Node) -> Option<u64> {
+    let mut stated = Vec::new();
+    gather(records, envelope, 0, &mut stated);
+    stated.into_iter().min_by_key(|&(doubt, _)| doubt).map(|(_, total)| total)
+}
+
+fn gather(records: &Records, object: Node, depth: usize, stated: &mut Vec<(usize, u64)>) {
+    if object.is(records.node) || depth > DEEPEST {
+        return;
+    }
+    let listed = Name::of_last_step(&records.path);
+    for (key, value) in object.members().take(WIDEST_ENVELOPE) {
+        let name = Name::new(&key);
+        let counts_records =
+            name.0.iter().all(|word| COUNTED.has(word) || listed.0.iter().any(|own| own.resembles(word)));
+        match count(value).filter(|_| counts_records) {
+            Some(total) if name.any(TOTAL) && total >= records.len as u64 => stated.push((0, total)),
+            // A count that equals the page's length may be just that.
+            Some(total) if name.any(COUNT) && total > records.len as u64 => stated.push((1, total)),
+            _ if name.any(ABOUT) || value.holds(records.node) => gather(records, value, depth + 1, stated),
+            _ => {}
+        }
+    }
+}
+
+/// A whole number: bare, in a string, or as a `value` that is not declared a mere bound.
+fn count(node: Node) -> Option<u64> {
+    let exact = node.get("relation").is_none_or(|relation| relation.text() == "eq");
+    node.get("value").filter(|_| exact).unwrap_or(node).text_within(24).parse().ok()
+}
