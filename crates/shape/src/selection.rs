@@ -35,7 +35,7 @@ impl<'p> Column<'p> {
     pub fn of<'a>(&self, row: Row<'a>) -> Found<'a> {
         match row.key {
             Some(key) if self.name == KEY_COLUMN => Found::One(key),
-            _ if self.name == VALUE_COLUMN && row.value.get(VALUE_COLUMN).is_none() => Found::One(row.value),
+            _ if self.path == VALUE_COLUMN && row.value.get(VALUE_COLUMN).is_none() => Found::One(row.value),
             _ => path::follow(row.value, &self.path),
         }
     }

@@ -106,6 +106,7 @@ fn advice_on_rows_within_a_record_can_be_followed() {
     for (fields, offset) in [(&[][..], 0), (&[], 20), (&["lines"], 0)] {
         assert!(read(&record, fields, offset).unwrap().contains(r#"read_result fields=["lines.note"]"#));
     }
+    assert!(read(&record, &["lines._value"], 0).unwrap().contains("\n{\"etag\":"));
     assert!(read(&record, &["lines.note"], 0).unwrap().contains(order(1)["note"].as_str().unwrap()));
 }
 
