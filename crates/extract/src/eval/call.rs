@@ -68,7 +68,13 @@ impl<'a> Evaluator<'a> {
         for argument in arguments {
             match argument {
                 Argument::SpreadElement(spread) => values.extend(self.items(self.evaluate(&spread.argument, scope)).0),
-                other => values.push(self.evaluate(other.to_expression(), scope)),
+                other => {
+                    let value = self.evaluate(other.to_expression(), scope);
+                    if matches!(other, Argument::ArrayExpression(_)) && !self.now().serving {
+                        self.explain_members(value, self.members_written(other.to_expression(), scope));
+                    }
+                    values.push(value);
+                }
             }
         }
         values
@@ -101,7 +107,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn for_each_present(&self, each: &[Value<'a>], work: impl Fn(Value<'a>) -> Value<'a>) -> Value<'a> {
-        let present: Vec<_> = each.iter().copied().filter(|it| !it.is_nullish()).collect();
+        let present: Vec<_> = each.iter().copied().filter(|it| it.is_usable()).collect();
         self.in_doubt_if(present.len() > 1, || self.either(present.iter().map(|&it| work(it))))
     }
 

@@ -7,6 +7,7 @@ use oxc_ast::ast::{self, ClassElement, MethodDefinitionKind};
 use super::value::Code;
 use super::{Call, Evaluator, Function, Object, Property, Scope, Value};
 use crate::models::{self, Native};
+use crate::schema::{Kind, Schema};
 
 pub struct Class<'a> {
     node: &'a ast::Class<'a>,
@@ -51,6 +52,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn class(&self, node: &'a ast::Class<'a>, outer: &'a Scope<'a>) -> Value<'a> {
         let parent = node.heritage.as_ref().map(|heritage| self.evaluate(&heritage.expression, outer));
         let scope = self.inner(outer);
+        scope.capture();
         let class = self.alloc(Class {
             node,
             scope,
@@ -212,6 +214,10 @@ impl<'a> Evaluator<'a> {
     /// `value instanceof class`, if that can be known.
     pub(super) fn is_instance(&self, value: Value<'a>, class: Value<'a>) -> Option<bool> {
         match (value, class) {
+            (Value::Native(native), Value::Foreign(class)) if class.name == "File" => {
+                models::annotate(self, native, self.alloc(Schema::of(Kind::File)));
+                None
+            }
             (Value::Native(Native::Response), Value::Foreign(class)) => Some(class.name == "Response"),
             (Value::Object(object), Value::Class(class)) => Some(match object.class.get() {
                 Some(Value::Class(own)) => own.lineage().any(|each| std::ptr::eq(each, class)),

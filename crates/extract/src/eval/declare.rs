@@ -147,7 +147,11 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The strings that an array or object literal lists, each with its place.
-    fn members_written(&self, literal: &'a Expression<'a>, scope: &'a Scope<'a>) -> Vec<(Value<'a>, Site<'a>)> {
+    pub(super) fn members_written(
+        &self,
+        literal: &'a Expression<'a>,
+        scope: &'a Scope<'a>,
+    ) -> Vec<(Value<'a>, Site<'a>)> {
         let member = |expression: Option<&'a Expression<'a>>, span| match expression? {
             Expression::StringLiteral(text) => Some((Value::Str(text.value.as_str()), scope.site(span))),
             _ => None,
@@ -166,7 +170,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Adds the comments on a constant's members to the comment on the constant.
-    fn explain_members(&self, constant: Value<'a>, members: Vec<(Value<'a>, Site<'a>)>) {
+    pub(super) fn explain_members(&self, constant: Value<'a>, members: Vec<(Value<'a>, Site<'a>)>) {
         let Some(notes) = constant.notes() else { return };
         let explained = members
             .into_iter()

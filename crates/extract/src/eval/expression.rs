@@ -47,7 +47,7 @@ impl<'a> Evaluator<'a> {
             Expression::ConditionalExpression(choice) => match self.evaluate(&choice.test, scope).truthiness() {
                 Some(true) => self.evaluate(&choice.consequent, scope),
                 Some(false) => self.evaluate(&choice.alternate, scope),
-                None => self.in_doubt(|| {
+                None => self.in_branch(|| {
                     self.either([&choice.consequent, &choice.alternate].map(|it| self.evaluate(it, scope)))
                 }),
             },
@@ -84,6 +84,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn closure(&self, code: Code<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        scope.capture();
         Value::Function(self.alloc(Function { code, scope, this: None, name: None, comment: None, origin: None }))
     }
 

@@ -126,6 +126,7 @@ impl<'a> Evaluator<'a> {
         let scope = self.enter(function, function.this.unwrap_or(this), blind.as_ref().unwrap_or(call));
         scope.has_request.set(serving && given == Reach::Framework);
         let result = self.run_body(function, scope);
+        scope.leave();
         self.stack.borrow_mut().pop();
         let (spent, ran_out) = (allowance - self.fuel.get(), self.is_spent());
         self.fuel.set(fuel - spent);
@@ -145,13 +146,17 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    /// A result that requests can share, because none of them can change it.
+    /// A result for requests to share. Plain data becomes its type, so that none of them can add to it.
     fn frozen(&self, result: Value<'a>) -> Value<'a> {
-        let holds_code = |value: Value<'a>| {
-            self.entries(value).0.iter().any(|(_, it)| matches!(it.value, Value::Function(_) | Value::Native(_)))
+        // A number may be a status.
+        let is_more_than_data = |value: Value<'a>| {
+            self.entries(value)
+                .0
+                .iter()
+                .any(|(_, it)| matches!(it.value, Value::Function(_) | Value::Native(_) | Value::Number(100.0..600.0)))
         };
         self.either(result.alternatives().iter().map(|&value| match value {
-            Value::Object(object) if object.class.get().is_some() || holds_code(value) => value,
+            Value::Object(object) if object.class.get().is_some() || is_more_than_data(value) => value,
             Value::Object(_) | Value::Array(_) => Value::Typed(self.type_of(value)),
             _ => value,
         }))

@@ -23,7 +23,7 @@ impl<'a> Evaluator<'a> {
             (Value::Foreign(owner), _) => self.foreign_member(owner, key),
             (Value::Typed(schema), _) => self.typed_member(schema, key),
             (Value::Either(each), _) => {
-                self.either(each.iter().filter(|it| !it.is_nullish()).map(|&it| self.member(it, key)))
+                self.either(each.iter().filter(|it| it.is_usable()).map(|&it| self.member(it, key)))
             }
             _ => Value::Unknown,
         }

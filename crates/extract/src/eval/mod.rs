@@ -67,6 +67,8 @@ pub struct Heap<'a> {
 pub struct Moment {
     /// How many undecided conditions enclose it.
     pub doubt: u32,
+    /// Whether one of them is a branch, and not just an earlier `return` or a `try`.
+    pub in_branch: bool,
     pub serving: bool,
 }
 
@@ -160,6 +162,14 @@ impl<'a> Evaluator<'a> {
         self.in_doubt_if(true, work)
     }
 
+    /// Evaluates one side of an undecided condition.
+    fn in_branch<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.in_doubt(|| {
+            self.now.set(Moment { in_branch: true, ..self.now() });
+            work()
+        })
+    }
+
     fn in_doubt_if<T>(&self, doubtful: bool, work: impl FnOnce() -> T) -> T {
         let before = self.now();
         self.now.set(Moment { doubt: before.doubt + u32::from(doubtful), ..before });
@@ -171,7 +181,7 @@ impl<'a> Evaluator<'a> {
     /// Runs `work` as the handling of a request. Returns what it may throw.
     pub fn serve(&self, site: Site<'a>, work: impl FnOnce()) -> Vec<Value<'a>> {
         self.apart(site, || {
-            self.now.set(Moment { doubt: 0, serving: true });
+            self.now.set(Moment { serving: true, ..Moment::default() });
             self.fuel.set(REQUEST_FUEL);
             work();
             self.thrown.take()
@@ -248,7 +258,8 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn findings(&self) -> Findings {
-        let syntax_errors: Vec<_> = self.syntax_errors.take().into_iter().collect();
+        let syntax_errors: Vec<_> =
+            self.project.broken_configs().into_iter().chain(self.syntax_errors.take()).collect();
         Findings { gaps: syntax_errors.iter().cloned().chain(self.gaps.take()).collect(), syntax_errors }
     }
 }

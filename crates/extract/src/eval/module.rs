@@ -37,6 +37,8 @@ struct Links<'a> {
     exports: IndexMap<&'a str, Link<'a>>,
     /// The specifiers of `export * from`.
     stars: Vec<&'a str>,
+    /// Whether it does more than import and export.
+    has_effects: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -244,11 +246,7 @@ impl<'a> Evaluator<'a> {
     fn follow(&self, module: &'a Module<'a>, link: Link<'a>, seen: &mut Vec<(usize, &'a str)>) -> Option<Origin<'a>> {
         match link {
             Link::Local(name) => match module.links.imports.get(name) {
-                Some(&import) => {
-                    // `import app from …; app.get(…); export { app }` adds to what it passes on.
-                    self.run(module);
-                    self.follow(module, import, seen)
-                }
+                Some(&import) => self.follow(module, import, seen),
                 None => Some(Origin::Declared(module, name)),
             },
             Link::Whole { specifier } => Some(Origin::Value(self.dependency(module, specifier))),
@@ -270,6 +268,11 @@ impl<'a> Evaluator<'a> {
             return None;
         }
         seen.push(key);
+        let passes_on = !matches!(module.links.exports.get(name), Some(Link::Local(own)) if !module.links.imports.contains_key(own));
+        if passes_on && module.links.has_effects {
+            // It may add routes to the app that it passes on.
+            self.run(module);
+        }
         if let Some(&link) = module.links.exports.get(name) {
             return self.follow(module, link, seen);
         }
@@ -298,6 +301,7 @@ impl<'a> Links<'a> {
             match statement {
                 Statement::ImportDeclaration(import) => links.import(import),
                 Statement::ExportDeclaration(export) => {
+                    links.has_effects |= matches!(export.declaration, Declaration::VariableDeclaration(_));
                     links
                         .exports
                         .extend(declared_names(&export.declaration).into_iter().map(|name| (name, Link::Local(name))));
@@ -329,7 +333,7 @@ impl<'a> Links<'a> {
                     };
                     links.exports.insert(DEFAULT, Link::Local(id.map_or(DEFAULT, |id| id.name.as_str())));
                 }
-                _ => {}
+                _ => links.has_effects = true,
             }
         }
         links
@@ -337,6 +341,7 @@ impl<'a> Links<'a> {
 
     fn import(&mut self, import: &'a ast::ImportDeclaration<'a>) {
         let specifier = import.source.value.as_str();
+        self.has_effects |= import.specifiers.is_none();
         for each in import.specifiers.iter().flatten() {
             let link = match each {
                 ImportDeclarationSpecifier::ImportSpecifier(named) => {

@@ -105,7 +105,7 @@ impl<'a> Evaluator<'a> {
         if each.iter().all(|value| is_kept(*value) == Some(false)) {
             return right();
         }
-        let right = self.in_doubt(right);
+        let right = self.in_branch(right);
         let kept = each.iter().filter(|value| is_kept(**value) != Some(false)).map(|&value| match (operator, value) {
             (LogicalOperator::And, _) if value.is_same(Value::BOOLEAN) => Value::Bool(false),
             (LogicalOperator::And, _) => value,

@@ -17,6 +17,8 @@ pub struct Scope<'a> {
     pub(super) has_request: Cell<bool>,
     /// Made while serving a request.
     pub(super) is_transient: bool,
+    /// Whether a closure can reach it after its code has run.
+    is_captured: Cell<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -33,6 +35,17 @@ impl<'a> Scope<'a> {
         std::iter::successors(Some(self), |scope| scope.parent)
     }
 
+    pub(super) fn capture(&'a self) {
+        self.chain().take_while(|scope| !scope.is_captured.get()).for_each(|scope| scope.is_captured.set(true));
+    }
+
+    /// Frees the variables of a call or block that has ended. Requests make these by the hundred thousand.
+    pub(super) fn leave(&self) {
+        if self.is_transient && !self.is_captured.get() {
+            self.variables.take();
+        }
+    }
+
     pub fn site(&self, span: oxc_span::Span) -> Site<'a> {
         Site { module: self.module, span }
     }
@@ -47,6 +60,7 @@ impl<'a> Evaluator<'a> {
             types: RefCell::default(),
             has_request: Cell::new(false),
             is_transient: self.now().serving,
+            is_captured: Cell::new(false),
         })
     }
 

@@ -69,7 +69,13 @@ impl<'a> Evaluator<'a> {
     }
 
     fn block(&self, body: &'a [Statement<'a>], scope: &'a Scope<'a>, out: &mut Returns<'a>) -> Flow {
-        self.execute_all(body, if body.iter().any(Statement::is_declaration) { self.inner(scope) } else { scope }, out)
+        if !body.iter().any(Statement::is_declaration) {
+            return self.execute_all(body, scope, out);
+        }
+        let scope = self.inner(scope);
+        let flow = self.execute_all(body, scope, out);
+        scope.leave();
+        flow
     }
 
     pub(super) fn execute(&self, statement: &'a Statement<'a>, scope: &'a Scope<'a>, out: &mut Returns<'a>) -> Flow {
@@ -132,7 +138,7 @@ impl<'a> Evaluator<'a> {
         match self.evaluate(&statement.test, scope).truthiness() {
             Some(true) => self.execute(&statement.consequent, scope, out),
             Some(false) => otherwise(out),
-            None => self.in_doubt(|| {
+            None => self.in_branch(|| {
                 let taken = self.execute(&statement.consequent, scope, out);
                 if !taken.goes_on {
                     self.rule_out(&statement.test, scope);
@@ -182,7 +188,7 @@ impl<'a> Evaluator<'a> {
             let default = statement.cases.iter().position(|case| case.test.is_none());
             entries.push(default.unwrap_or(statement.cases.len()));
         }
-        self.in_doubt_if(entries.len() > 1, || {
+        let mut run = || {
             let mut flow = Flow::THROWS;
             for (index, case) in statement.cases.iter().enumerate() {
                 if flow.goes_on || entries.contains(&index) {
@@ -191,7 +197,8 @@ impl<'a> Evaluator<'a> {
             }
             flow.goes_on |= entries.contains(&statement.cases.len());
             flow.after_break()
-        })
+        };
+        if entries.len() > 1 { self.in_branch(run) } else { run() }
     }
 
     fn attempt(&self, statement: &'a ast::TryStatement<'a>, scope: &'a Scope<'a>, out: &mut Returns<'a>) -> Flow {
@@ -238,7 +245,9 @@ impl<'a> Evaluator<'a> {
                     }
                     other => self.store(other.to_assignment_target(), item, scope),
                 }
-                self.execute(body, scope, out).after_turn()
+                let turn = self.execute(body, scope, out).after_turn();
+                scope.leave();
+                turn
             });
             flow = flow.then(if exact { turn } else { turn.or(Flow::GOES_ON) });
             if !flow.goes_on {

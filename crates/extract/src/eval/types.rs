@@ -385,6 +385,9 @@ impl<'a> Evaluator<'a> {
         let has_list = || matches!(argument(1).kind, Kind::Enum(_));
         self.alloc(match name {
             "Date" => return Schema::DATE,
+            // In `Project | Response`, only the project can end up in a body.
+            "Response" => Schema::of(Kind::Never),
+            "File" | "Blob" => Schema::of(Kind::File),
             "Promise" | "PromiseLike" | "Awaited" | "Readonly" | "infer" | "output" | "TypeOf" | "InferOutput" => {
                 return argument(0);
             }

@@ -166,6 +166,11 @@ impl<'a> Value<'a> {
         matches!(self, Self::Undefined | Self::Null)
     }
 
+    /// Whether code would read from this alternative. It has tested for null, and returned a response, before it does.
+    pub(super) fn is_usable(self) -> bool {
+        !self.is_nullish() && !matches!(self, Self::Native(Native::Response))
+    }
+
     pub fn is_primitive(self) -> bool {
         matches!(self, Self::Undefined | Self::Null | Self::Bool(_) | Self::Number(_) | Self::Str(_))
     }

@@ -266,12 +266,8 @@ pub fn validate<'a>(ev: &Evaluator<'a>, schema: &'a Schema<'a>, value: Value<'a>
     for &value in value.alternatives() {
         is_from_request |= match value {
             Value::Native(Native::Input(input)) => {
-                let optional = schema.optional || has_fallback && input.name.is_some();
-                input.record(
-                    ev,
-                    if optional == schema.optional { schema } else { ev.alloc(Schema { optional, ..*schema }) },
-                    Evidence::Validator,
-                );
+                let is_optional = ev.now().in_branch || has_fallback && input.name.is_some();
+                input.record(ev, if is_optional { input.loosened(ev, schema) } else { schema }, Evidence::Validator);
                 true
             }
             Value::Object(_) => validate_assembled(ev, schema, value),
@@ -302,6 +298,14 @@ fn validate_assembled<'a>(ev: &Evaluator<'a>, schema: &'a Schema<'a>, object: Va
     validate(ev, ev.alloc(if is_mixed { others.with_rest(Rest::Ignored) } else { others }), rest) || found > 0
 }
 
+/// [`validate`] for `safeParse`. The code may well do without a single value that fails, so that one is not required.
+pub fn try_parse<'a>(ev: &Evaluator<'a>, schema: &'a Schema<'a>, value: Value<'a>) {
+    match value {
+        Value::Native(Native::Input(input)) if input.name.is_some() => validate(ev, input.loosened(ev, schema), value),
+        _ => validate(ev, schema, value),
+    };
+}
+
 /// What `schema.parse(value)` gives, after noting the error that it throws for bad input.
 pub fn parse<'a>(
     ev: &Evaluator<'a>,
@@ -322,6 +326,16 @@ pub fn parse<'a>(
 impl<'a> Input<'a> {
     fn record(&self, ev: &Evaluator<'a>, schema: &'a Schema<'a>, evidence: Evidence) {
         record(ev, Read { place: self.place, name: self.name, schema, evidence, site: self.site });
+    }
+
+    /// `schema`, for a caller who may leave this input out. A body's schema stays as it is: it describes one choice.
+    fn loosened(&self, ev: &Evaluator<'a>, schema: &'a Schema<'a>) -> &'a Schema<'a> {
+        let optional = |schema: &Schema<'a>| Schema { optional: true, ..*schema };
+        match self.name {
+            Some(_) => ev.alloc(optional(schema)),
+            None if self.place.is_body() || schema.fields().is_none() => schema,
+            None => ev.alloc(schema.with_fields(ev, |field| Some(optional(field.schema)))),
+        }
     }
 
     /// Whether it is more than one piece of text, and so may yet be given to a schema.
@@ -374,7 +388,7 @@ impl<'a> Input<'a> {
         let resolved = ev.resolved(stated);
         let informs = match resolved.kind {
             Kind::Any | Kind::Record { .. } | Kind::Object { fields: [], .. } => false,
-            Kind::Enum(_) => true,
+            Kind::Enum(_) | Kind::File => true,
             _ => self.place == Place::Json,
         };
         if informs && self.stated.get().is_none() {

@@ -6,13 +6,16 @@
 mod drizzle;
 pub mod exchange;
 pub mod hono;
+mod prisma;
 pub mod status;
 mod stoker;
 mod valibot;
 mod web;
 mod zod;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
+
+use rustc_hash::FxHashMap;
 
 use typed_arena::Arena;
 
@@ -65,7 +68,8 @@ pub struct State<'a> {
     routers: RefCell<Vec<&'a hono::Router<'a>>>,
     exchange: RefCell<Exchange<'a>>,
     /// For each module that uses zod, whether it gets version 3.
-    legacy_zod: RefCell<rustc_hash::FxHashMap<(usize, &'a str), bool>>,
+    legacy_zod: RefCell<FxHashMap<(usize, &'a str), bool>>,
+    prisma_enums: OnceCell<FxHashMap<&'a str, Option<Vec<&'a str>>>>,
 }
 
 /// What a framework found.
@@ -146,6 +150,7 @@ pub fn foreign_member<'a>(ev: &Evaluator<'a>, owner: &'a Foreign<'a>, name: &'a 
     }
     status::constant(owner, name)
         .or_else(|| drizzle::member(ev, owner, name))
+        .or_else(|| prisma::member(ev, owner, name))
         .or_else(|| stoker::member(ev, owner, name))
 }
 

@@ -17,7 +17,7 @@ pub(super) fn call_foreign<'a>(ev: &Evaluator<'a>, callee: &'a Foreign<'a>, call
     Some(ev.schema(match callee.name.strip_suffix("Async").unwrap_or(callee.name) {
         "parse" => return Some(exchange::parse(ev, inner(), call.arg(1), "ValiError", site)),
         "safeParse" => {
-            exchange::validate(ev, inner(), call.arg(1));
+            exchange::try_parse(ev, inner(), call.arg(1));
             let result = ev.object([("success", Value::BOOLEAN), ("output", Value::Typed(inner()))]);
             result.rest.set(Some(Value::Unknown));
             return Some(Value::Object(result));

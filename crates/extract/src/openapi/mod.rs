@@ -26,6 +26,8 @@ struct Writer<'e, 'a> {
     declared: Json,
     security_schemes: BTreeMap<String, Json>,
     operation_ids: FxHashSet<String>,
+    /// By the media type and the address of the schema of each reply.
+    error_contents: FxHashMap<Vec<(&'a str, usize)>, Option<Json>>,
     coverage: Coverage,
 }
 
@@ -33,17 +35,24 @@ pub fn document<'a>(ev: &Evaluator<'a>, api: &Api<'a>) -> (Json, Coverage) {
     let mut renderer = Renderer::new(ev);
     let mut declared = json!({});
     for &(part, site) in &api.declared {
-        fill(&mut declared, renderer.constant(part, Side::Output, site).unwrap_or_default());
+        let part = renderer.constant(part, Side::Output, site).unwrap_or_default();
+        for (name, scheme) in part["components"]["securitySchemes"].as_object().into_iter().flatten() {
+            if !is_whole_scheme(scheme) {
+                ev.gap(site, format!("the security scheme `{name}` is left out: a part that it needs is unknown"));
+            }
+        }
+        fill(&mut declared, part);
     }
     let schemes = declared["components"]["securitySchemes"].as_object().into_iter().flatten();
     let security_schemes =
-        schemes.filter(|(_, it)| it["type"].is_string()).map(|(name, it)| (name.clone(), it.clone())).collect();
+        schemes.filter(|(_, it)| is_whole_scheme(it)).map(|(name, it)| (name.clone(), it.clone())).collect();
     let mut writer = Writer {
         ev,
         renderer,
         declared,
         security_schemes,
         operation_ids: FxHashSet::default(),
+        error_contents: FxHashMap::default(),
         coverage: Coverage::default(),
     };
 
@@ -65,7 +74,8 @@ pub fn document<'a>(ev: &Evaluator<'a>, api: &Api<'a>) -> (Json, Coverage) {
             components[key] = entries.into_iter().collect();
         }
     }
-    fill(&mut components, declared["components"].clone());
+    let others = declared["components"].as_object().into_iter().flatten().filter(|(key, _)| *key != "securitySchemes");
+    fill(&mut components, others.map(|(key, entries)| (key, entries.clone())).collect());
     if components != json!({}) {
         document["components"] = components;
     }
@@ -75,14 +85,10 @@ pub fn document<'a>(ev: &Evaluator<'a>, api: &Api<'a>) -> (Json, Coverage) {
 
 impl<'a> Writer<'_, 'a> {
     fn paths(&mut self, endpoints: &[Endpoint<'a>]) -> Map<String, Json> {
-        // OpenAPI forbids two paths that differ only in the names of their parameters, so the first one names them.
-        let mut first_by_shape = FxHashMap::default();
         let mut sorted = BTreeMap::new();
         for endpoint in endpoints {
-            let first: &Endpoint<'a> = first_by_shape.entry(naming::shape(&endpoint.path)).or_insert(endpoint);
-            let key = (first.path.as_str(), METHODS.iter().position(|method| *method == endpoint.method));
-            let (kept, _) = sorted.entry(key).or_insert((endpoint, first));
-            if kept.site.key() != endpoint.site.key() {
+            let key = (endpoint.path.as_str(), METHODS.iter().position(|method| *method == endpoint.method));
+            if sorted.entry(key).or_insert(endpoint).site.key() != endpoint.site.key() {
                 let name = format!("{} {}", endpoint.method.to_uppercase(), endpoint.path);
                 self.ev.gap(
                     endpoint.site,
@@ -91,8 +97,8 @@ impl<'a> Writer<'_, 'a> {
             }
         }
         let mut paths = Map::new();
-        for (endpoint, first) in sorted.into_values() {
-            paths.entry(&first.path).or_insert(json!({}))[endpoint.method] = self.operation(endpoint, first);
+        for endpoint in sorted.into_values() {
+            paths.entry(&endpoint.path).or_insert(json!({}))[endpoint.method] = self.operation(endpoint);
         }
         paths
     }
@@ -120,6 +126,23 @@ impl<'a> Writer<'_, 'a> {
             (!url.is_empty()).then_some(server)
         });
         Some(servers.collect::<Vec<_>>()).filter(|servers| !servers.is_empty()).map(Json::from)
+    }
+}
+
+/// Whether a declared security scheme has what OpenAPI requires. Its URLs are often known only when the program runs.
+fn is_whole_scheme(scheme: &Json) -> bool {
+    let has = |object: &Json, keys: &[&str]| keys.iter().all(|key| object.get(key).is_some());
+    let is_whole_flow = |(name, flow): (&String, &Json)| match name.as_str() {
+        "implicit" => has(flow, &["authorizationUrl", "scopes"]),
+        "authorizationCode" => has(flow, &["authorizationUrl", "tokenUrl", "scopes"]),
+        _ => has(flow, &["tokenUrl", "scopes"]),
+    };
+    match scheme["type"].as_str() {
+        Some("http") => has(scheme, &["scheme"]),
+        Some("apiKey") => has(scheme, &["name", "in"]),
+        Some("openIdConnect") => has(scheme, &["openIdConnectUrl"]),
+        Some("oauth2") => scheme["flows"].as_object().is_some_and(|flows| flows.iter().all(is_whole_flow)),
+        other => other == Some("mutualTLS"),
     }
 }
 

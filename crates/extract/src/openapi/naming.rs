@@ -14,8 +14,3 @@ pub fn tag(path: &str) -> Option<&str> {
         |segment: &str| segment.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
     path.split('/').find(|segment| !matches!(*segment, "" | "api") && !segment.starts_with('{') && !is_version(segment))
 }
-
-/// A path without the names of its parameters.
-pub fn shape(path: &str) -> Vec<&str> {
-    path.split('/').map(|segment| if segment.starts_with('{') { "{}" } else { segment }).collect()
-}

@@ -9,8 +9,7 @@ use crate::models::exchange::Credential;
 use crate::schema::Side;
 
 impl<'a> Writer<'_, 'a> {
-    /// `first` is the endpoint whose path, and so whose parameter names, the document uses.
-    pub(super) fn operation(&mut self, endpoint: &Endpoint<'a>, first: &Endpoint<'a>) -> Json {
+    pub(super) fn operation(&mut self, endpoint: &Endpoint<'a>) -> Json {
         let declared = self.declared_operation(endpoint);
         let id = declared["operationId"]
             .as_str()
@@ -25,7 +24,7 @@ impl<'a> Writer<'_, 'a> {
         }
         self.describe(&mut operation, endpoint, &declared);
 
-        let parameters = self.parameters(endpoint, first, &declared);
+        let parameters = self.parameters(endpoint, &declared);
         if !parameters.is_empty() {
             operation["parameters"] = parameters.into();
         }

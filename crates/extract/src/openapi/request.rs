@@ -42,7 +42,7 @@ struct Named<'a> {
 }
 
 impl<'a> Writer<'_, 'a> {
-    pub(super) fn parameters(&mut self, endpoint: &Endpoint<'a>, first: &Endpoint<'a>, declared: &Json) -> Vec<Json> {
+    pub(super) fn parameters(&mut self, endpoint: &Endpoint<'a>, declared: &Json) -> Vec<Json> {
         let stated: Vec<_> =
             declared["parameters"].as_array().into_iter().flatten().filter(|it| it["name"].is_string()).collect();
         let find_stated =
@@ -50,17 +50,14 @@ impl<'a> Writer<'_, 'a> {
         let mut parameters = Vec::new();
 
         let in_path = self.named_values(endpoint, Place::Path);
-        for ((own, pattern), (name, _)) in endpoint.parameters.iter().zip(&first.parameters) {
-            let found = in_path.iter().find(|it| it.name == own);
-            let mut parameter = self.parameter(endpoint, name, "path", found, find_stated("path", own));
+        for (name, pattern) in &endpoint.parameters {
+            let found = in_path.iter().find(|it| it.name == name);
+            let mut parameter = self.parameter(endpoint, name, "path", found, find_stated("path", name));
             parameter["required"] = true.into();
             if let (Some(pattern), true) =
                 (pattern, parameter["schema"]["type"] == "string" && parameter["schema"]["pattern"].is_null())
             {
                 parameter["schema"]["pattern"] = pattern.as_str().into();
-            }
-            if own != name && parameter["description"].is_null() {
-                parameter["description"] = format!("The {own}.").into();
             }
             if !parameters.iter().any(|earlier: &Json| earlier["name"] == *name) {
                 parameters.push(parameter);

@@ -36,7 +36,7 @@ impl<'a> Writer<'_, 'a> {
         for (key, replies) in by_status {
             let response = responses.entry(key).or_insert_with_key(|key| json!({ "description": phrase(key) }));
             if response.get("content").is_none()
-                && let Some(content) = self.content(&replies)
+                && let Some(content) = self.shared_content(&replies)
             {
                 response["content"] = content;
             }
@@ -51,11 +51,30 @@ impl<'a> Writer<'_, 'a> {
         responses.into_iter().collect()
     }
 
+    /// Most errors come from middleware, whose replies are the same for route after route.
+    fn shared_content(&mut self, replies: &[&Reply<'a>]) -> Option<Json> {
+        if replies[0].status < Some(400) {
+            return self.content(replies);
+        }
+        let contents = replies.iter().filter_map(|reply| reply.content);
+        let key: Vec<_> =
+            contents.map(|(media_type, schema)| (media_type, std::ptr::from_ref(schema).addr())).collect();
+        if let Some(known) = self.error_contents.get(&key) {
+            return known.clone();
+        }
+        let content = self.content(replies);
+        self.error_contents.insert(key, content.clone());
+        content
+    }
+
     fn content(&mut self, replies: &[&Reply<'a>]) -> Option<Json> {
         let ev = self.ev;
         let mut by_media_type: IndexMap<&str, Vec<&'a Schema<'a>>> = IndexMap::new();
         for (media_type, schema) in replies.iter().filter_map(|reply| reply.content) {
-            by_media_type.entry(media_type).or_default().push(schema);
+            let schemas = by_media_type.entry(media_type).or_default();
+            if !schemas.iter().any(|known| std::ptr::eq(*known, schema)) {
+                schemas.push(schema);
+            }
         }
         let mut content = None;
         for (media_type, schemas) in by_media_type {

@@ -15,7 +15,7 @@ use serde_json::Value as Json;
 
 pub use resolve::Target;
 
-use crate::Error;
+use crate::{Error, Gap};
 
 /// In the order that an import without an extension tries them.
 const EXTENSIONS: [&str; 8] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
@@ -52,6 +52,7 @@ pub struct Project {
     base: PathBuf,
     read: RefCell<BTreeSet<PathBuf>>,
     configs: RefCell<FxHashMap<PathBuf, Option<Rc<Json>>>>,
+    broken_configs: RefCell<Vec<Gap>>,
     aliases: RefCell<FxHashMap<PathBuf, Rc<resolve::Aliases>>>,
     workspace: OnceCell<FxHashMap<String, PathBuf>>,
 }
@@ -73,6 +74,7 @@ impl Project {
             source,
             read: RefCell::default(),
             configs: RefCell::default(),
+            broken_configs: RefCell::default(),
             aliases: RefCell::default(),
             workspace: OnceCell::new(),
         })
@@ -122,10 +124,29 @@ impl Project {
         let mut configs = self.configs.borrow_mut();
         let config = configs.entry(path).or_insert_with_key(|path| {
             let mut text = path.is_file().then(|| self.text(path).ok())??;
-            json_strip_comments::strip(&mut text).ok()?;
-            serde_json::from_str(&text).ok().map(Rc::new)
+            // What cannot be stripped is left for the parser to describe.
+            _ = json_strip_comments::strip(&mut text);
+            let parsed = serde_json::from_str(&text).inspect_err(|error| {
+                // Other packages of a workspace may hold templates that are not JSON, and do no harm.
+                if !text.trim().is_empty()
+                    && (!path.ends_with("package.json") || path.parent().is_some_and(|it| self.base.starts_with(it)))
+                {
+                    let reason = format!("syntax error: {error}");
+                    self.broken_configs.borrow_mut().push(Gap {
+                        file: self.relative(path),
+                        line: error.line(),
+                        reason,
+                    });
+                }
+            });
+            parsed.ok().map(Rc::new)
         });
         config.clone()
+    }
+
+    /// Syntax errors in the files that decide what imports mean.
+    pub fn broken_configs(&self) -> Vec<Gap> {
+        self.broken_configs.take()
     }
 
     pub fn files_read(&self) -> Vec<PathBuf> {

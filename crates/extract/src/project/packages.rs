@@ -75,13 +75,28 @@ impl Project {
         Some((home?, rest))
     }
 
-    fn workspace_members(&self) -> FxHashMap<String, PathBuf> {
+    fn workspace_top(&self) -> &Path {
         let is_top = |folder: &&Path| {
             ["pnpm-workspace.yaml", "lerna.json", "rush.json"].iter().any(|name| folder.join(name).is_file())
                 || self.manifest(folder).is_some_and(|top| top.get("workspaces").or(top.get("workspace")).is_some())
         };
+        ancestors(&self.base).find(is_top).unwrap_or(&self.base)
+    }
+
+    /// The text of every file in the workspace that has this extension.
+    pub fn workspace_texts(&self, extension: &str) -> Vec<String> {
+        let mut texts = Vec::new();
+        walk(self.workspace_top(), usize::MAX, &mut |path| {
+            if path.extension().is_some_and(|found| found == extension) {
+                texts.extend(self.text(path));
+            }
+        });
+        texts
+    }
+
+    fn workspace_members(&self) -> FxHashMap<String, PathBuf> {
         let mut members = FxHashMap::default();
-        walk(ancestors(&self.base).find(is_top).unwrap_or(&self.base), PACKAGE_DEPTH, &mut |path| {
+        walk(self.workspace_top(), PACKAGE_DEPTH, &mut |path| {
             if MANIFESTS.iter().any(|name| path.ends_with(name))
                 && let (Some(manifest), Some(folder)) = (self.config(path.to_owned()), path.parent())
                 && let Some(name) = manifest["name"].as_str()

@@ -50,6 +50,7 @@ impl<'a> Evaluator<'a> {
         let whole = match kept[..] {
             [] if nullable => return self.alloc(Schema { optional, ..Schema::of(Kind::Null) }),
             [] => Schema::of(Kind::Never),
+            [only] if (only.optional, only.nullable) == (optional, nullable) => return only,
             [only] => *only,
             _ => Schema::of(Kind::Union { options: self.slice(&kept), discriminator: None }),
         };
@@ -92,7 +93,12 @@ impl<'a> Evaluator<'a> {
             }
             _ => return None,
         };
-        Some(self.alloc(Schema::of(kind)))
+        Some(match kind {
+            Kind::String => Schema::STRING,
+            Kind::Number => Schema::NUMBER,
+            Kind::Boolean => Schema::BOOLEAN,
+            _ => self.alloc(Schema::of(kind)),
+        })
     }
 }
 
@@ -131,7 +137,7 @@ impl<'a> Inference<'_, 'a> {
             (Value::Object(object), _) if object.class.get().is_none() => self.object(object, depth),
             (Value::Native(Native::Input(input)), _) => return input.schema(ev),
             (Value::Foreign(Foreign { package: "", name: "stringify", .. }), _) => Kind::String,
-            _ => Kind::Any,
+            _ => return Schema::ANY,
         };
         ev.alloc(Schema::of(kind))
     }

@@ -142,7 +142,11 @@ impl<'a> Schema<'a> {
     }
 
     pub fn declared_as(&self, ev: &Evaluator<'a>, name: &'a str, comment: Option<&'a str>) -> Self {
-        let commented = Self { comment: comment.or(self.comment), ..*self };
+        let commented = match self.kind {
+            // It explains the values, so it is kept whatever a field says about itself.
+            Kind::Enum(_) => Self { notes: ev.slice(&[comment.as_slice(), self.notes].concat()), ..*self },
+            _ => Self { comment: comment.or(self.comment), ..*self },
+        };
         if self.named.is_some() { commented } else { commented.renamed(ev, name) }
     }
 

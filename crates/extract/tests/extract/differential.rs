@@ -16,7 +16,7 @@ const PACKAGES: [&str; 7] = [
     "tsx@4.23.18",
     "ajv@8.21.0",
     "ajv-formats@3.0.1",
-    "@seriousme/openapi-schema-validator@2",
+    "@seriousme/openapi-schema-validator@2.11.0",
 ];
 
 /// A folder with the packages installed, below which the projects are written.

@@ -64,3 +64,17 @@ fn comments_on_schemas_fields_and_constants_are_descriptions() {
     );
     assert_eq!(operation(&found, "GET /")["parameters"][0]["description"], state);
 }
+
+#[test]
+fn the_comments_of_an_enum_schema_stay_beside_a_field_description() {
+    let found = app("// Set by billing.
+        const Plan = z.enum([
+          'free', // No invoices.
+          'paid',
+        ])
+        app.post('/', zValidator('json', z.object({ plan: Plan.describe('The new plan.') })), (c) => c.text(''))");
+    assert_eq!(
+        body(&found, "POST /")["properties"]["plan"]["description"],
+        "The new plan.\nSet by billing.\nfree: No invoices."
+    );
+}

@@ -131,3 +131,39 @@ fn folders_and_scripts_are_sources() {
         [".", "a.ts", "a.MJS", "a.json", "https://example.com/openapi.yaml"].map(|it| is_source(Path::new(it)));
     assert_eq!(verdicts, [true, true, true, false, false]);
 }
+
+#[test]
+fn a_broken_tsconfig_is_a_syntax_error() {
+    let main = one_file("import child from '@/child'\napp.route('/child', child).get('/', (c) => c.text(''))");
+    let found = extract(&format!("{main}\n//- tsconfig.json\n{{\n\"compilerOptions\" {{}} }}"));
+    assert_eq!((found.syntax_errors[0].file.as_str(), found.syntax_errors[0].line), ("tsconfig.json", 2));
+}
+
+#[test]
+fn a_module_that_passes_an_app_on_may_add_to_it() {
+    let main = one_file("import { api } from './routes'\napp.route('/api', api)");
+    let rest = "//- src/routes/index.ts\nimport './users'\nexport { api } from './api'
+//- src/routes/api.ts\nimport { Hono } from 'hono'\nexport const api = new Hono()
+//- src/routes/users.ts\nimport { api } from './api'\napi.get('/users', (c) => c.text(''))";
+    assert_eq!(routes(&extract(&format!("{main}\n{rest}"))), ["GET /api/users"]);
+}
+
+#[test]
+fn prisma_enums_come_from_its_schema() {
+    let main = one_file(
+        "import { Role } from '@prisma/client'\napp.post('/', zValidator('json', z.nativeEnum(Role)), (c) => c.text(''))",
+    );
+    let schema = "//- prisma/schema.prisma\nenum Role {\n  // Who.\n  ADMIN @map(\"a\")\n  USER\n  @@map(\"role\")\n}";
+    assert_eq!(body(&extract(&format!("{main}\n{schema}")), "POST /")["enum"], serde_json::json!(["ADMIN", "USER"]));
+}
+
+#[test]
+fn the_route_files_of_a_next_project_are_one_app() {
+    let file = |name: &str| {
+        format!(
+            "//- app/api/{name}/[[...route]]/route.ts\nimport {{ Hono }} from 'hono'\nimport {{ handle }} from 'hono/vercel'
+            export const GET = handle(new Hono().basePath('/api/{name}').get('/', (c) => c.text('')))\n"
+        )
+    };
+    assert_eq!(routes(&extract(&(file("a") + &file("b")))), ["GET /api/a", "GET /api/b"]);
+}

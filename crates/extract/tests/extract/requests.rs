@@ -99,6 +99,7 @@ fn zod_openapi_routes_keep_what_they_declare() {
         const Pet = z.object({ name: z.string().openapi({ example: 'Pochi' }) }).openapi('Animal')
         const app = new OpenAPIHono().basePath('/api')
         app.openAPIRegistry.registerComponent('securitySchemes', 'Key', { type: 'apiKey', in: 'header', name: 'x-key' })
+        app.openAPIRegistry.registerComponent('securitySchemes', 'Login', { type: 'openIdConnect', openIdConnectUrl: process.env.URL })
         app.openapi(createRoute({
           method: 'put', path: '/pets/{id}', operationId: 'putPet', tags: ['Pets'], summary: 'Store a pet', security: [{ Key: [] }],
           request: { query: z.object({ dry: z.boolean().default(false) }), body: jsonContent(Pet, 'The pet') },
@@ -109,6 +110,8 @@ fn zod_openapi_routes_keep_what_they_declare() {
     );
     let put = operation(&found, "PUT /api/pets/{id}");
     assert_eq!([&put["operationId"], &put["tags"][0], &put["summary"]], ["putPet", "Pets", "Store a pet"]);
+    assert_eq!(keys(&found.document["components"]["securitySchemes"]), ["Key"]);
+    assert!(gaps(&found)[0].contains("`Login` is left out"));
     assert_eq!(put["security"], json!([{"Key": []}]));
     assert_eq!(
         put["parameters"][1],
@@ -149,4 +152,18 @@ fn valibot_and_drizzle_schemas_are_read() {
         *body(&found, "POST /v"),
         json!({"type": "object", "properties": {"n": {"type": "integer", "minimum": 1, "default": 5}}, "additionalProperties": false})
     );
+}
+
+#[test]
+fn a_value_that_is_checked_only_sometimes_is_not_required() {
+    let found = app("app.get('/', (c) => {
+          if (!c.get('user')) return c.text('', 403)
+          try { z.string().parse(c.req.query('always')) } catch { return c.text('', 400) }
+          if (c.get('admin')) z.object({ team: z.string() }).parse(c.req.query())
+          const since = c.req.query('since') ? z.iso.date().parse(c.req.query('since')) : undefined
+          return c.text(z.enum(['a', 'b']).safeParse(c.req.query('sort')).data ?? 'a')
+        })");
+    let parameters = operation(&found, "GET /")["parameters"].as_array().unwrap();
+    let required: Vec<_> = parameters.iter().map(|it| (it["name"].as_str().unwrap(), it["required"] == true)).collect();
+    assert_eq!(required, [("always", true), ("team", false), ("since", false), ("sort", false)]);
 }

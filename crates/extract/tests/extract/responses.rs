@@ -106,3 +106,14 @@ fn an_unknown_response_is_reported_and_not_guessed() {
          request bodies typed: 0 of 0; JSON response envelopes found: 0 of 1; schemas unresolved: 0"
     );
 }
+
+#[test]
+fn a_guard_that_returns_a_value_or_a_response_keeps_the_type() {
+    let found = app("class Store { count(): number { return db.count() } }
+        function requireStore(c, get: () => Store | null): Store | Response { return get() ?? c.text('', 503) }
+        app.get('/', (c) => {
+          const store = requireStore(c, db.getStore)
+          return store instanceof Response ? store : c.json({ count: store.count() })
+        })");
+    assert_eq!(response(&found, "GET /", "200")["properties"], json!({"count": {"type": "number"}}));
+}

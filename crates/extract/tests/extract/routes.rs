@@ -147,10 +147,10 @@ fn what_has_no_place_in_the_document_is_reported() {
 }
 
 #[test]
-fn paths_that_differ_only_in_parameter_names_are_one_path() {
-    let found = app("app.get('/a/:id', (c) => c.text('')).delete('/a/:slug', (c) => c.text(''))");
-    assert_eq!(routes(&found), ["GET /a/{id}", "DELETE /a/{id}"]);
-    assert_eq!(operation(&found, "DELETE /a/{id}")["parameters"][0]["name"], "id");
+fn a_path_from_a_package_is_not_taken_for_a_handler() {
+    let found = app("import { HOOK } from 'paths'\napp.get('/a', (c) => c.text('')).post(HOOK, (c) => c.text(''))");
+    assert_eq!(routes(&found), ["GET /a"]);
+    assert!(gaps(&found)[0].contains("`HOOK` comes from \"paths\""));
 }
 
 #[test]

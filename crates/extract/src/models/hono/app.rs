@@ -130,7 +130,7 @@ impl<'a> App<'a> {
                 self.add(ev, self.last_path.get(), entry);
             }
             _ if name == "all" || METHODS.contains(&name) => {
-                let has_path = is_path(call);
+                let has_path = is_path(call) || first.is_opaque() && call.args.len() > 1;
                 if has_path {
                     self.last_path.set(first);
                 }
@@ -145,10 +145,12 @@ impl<'a> App<'a> {
             }
             "openapi" => self.add_declared(ev, first, call.arg(1), call.arg(2), call),
             "openapiRoutes" => {
-                for each in ev.items(first).0.into_iter().filter(|each| {
-                    ev.option(*each, "addRoute").truthiness() != Some(false)
-                        || ev.option(*each, "addRoute").is_nullish()
-                }) {
+                for each in ev
+                    .items(first)
+                    .0
+                    .into_iter()
+                    .filter(|each| !matches!(ev.option(*each, "addRoute"), Value::Bool(false)))
+                {
                     self.add_declared(
                         ev,
                         ev.member(each, "route"),

@@ -1,5 +1,6 @@
 //! Turns a table of entries into endpoints, by running for each route the handlers that Hono would.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -9,8 +10,8 @@ use super::middleware;
 use super::path::{self, Segment};
 use super::{Part, guards, is_hono};
 use crate::eval::{Call, Evaluator, Site, Value};
-use crate::models::Endpoint;
 use crate::models::exchange::{self, Evidence, Place, Read, Reply, Route, TEXT, Trace};
+use crate::models::{Endpoint, Native};
 use crate::openapi::METHODS;
 use crate::schema::Schema;
 
@@ -80,8 +81,8 @@ struct Table<'e, 'a> {
     earlier: FxHashMap<Vec<&'a str>, Vec<Earlier<'a>>>,
     /// By the middleware's identity.
     traces: FxHashMap<usize, Vec<Rc<Trace<'a>>>>,
-    /// By the identities of the error handler and of the error.
-    errors: FxHashMap<(Option<usize>, Option<usize>), Vec<Reply<'a>>>,
+    /// By the error handler's identity and the error's signature.
+    errors: FxHashMap<(Option<usize>, u64), Vec<Reply<'a>>>,
 }
 
 impl<'a> Table<'_, 'a> {
@@ -118,7 +119,7 @@ impl<'a> Table<'_, 'a> {
             }
             // What shared middleware merely glances at, or answers by itself, says little about this route.
             replies.retain(|reply| reply.status.is_some_and(|status| status >= 400) || !is_shared && !trace.continues);
-            let is_glance = |read: &Read<'a>| is_shared || read.place == Place::Json && read.name.is_none();
+            let is_glance = |read: &Read<'a>| is_shared || read.place == Place::Json && read.evidence == Evidence::Use;
             endpoint
                 .reads
                 .extend(trace.reads.iter().filter(|read| read.evidence == Evidence::Validator || !is_glance(read)));
@@ -189,7 +190,9 @@ impl<'a> Table<'_, 'a> {
     fn replies(&mut self, trace: &Trace<'a>, entry: &Entry<'a>, route: Route<'a>) -> Vec<Reply<'a>> {
         let mut replies = trace.replies.clone();
         for &error in &trace.thrown {
-            let key = (entry.on_error.and_then(Value::identity), error.identity());
+            let mut signature = DefaultHasher::new();
+            sign(error, &mut signature, 0);
+            let key = (entry.on_error.and_then(Value::identity), signature.finish());
             replies.extend(&*self.errors.entry(key).or_insert_with(|| error_replies(self.ev, error, entry, route)));
         }
         replies
@@ -241,6 +244,27 @@ fn run<'a>(
         }
         _ => ev.call(handler, &call),
     })
+}
+
+/// Hashes what an error handler may tell errors apart by. Thousands of `throw`s differ in their message alone.
+fn sign(value: Value<'_>, hasher: &mut DefaultHasher, depth: usize) {
+    std::mem::discriminant(&value).hash(hasher);
+    match value {
+        Value::Number(number) => number.to_bits().hash(hasher),
+        Value::Bool(flag) => flag.hash(hasher),
+        Value::Str(text) => text.hash(hasher),
+        Value::Foreign(foreign) => foreign.name.hash(hasher),
+        Value::Native(Native::Middleware(_)) => {}
+        Value::Either(each) => each.iter().for_each(|it| sign(*it, hasher, depth)),
+        Value::Object(object) if depth < 3 => {
+            for (key, property) in object.properties.borrow().iter() {
+                key.hash(hasher);
+                sign(if *key == "message" { property.value.widened() } else { property.value }, hasher, depth + 1);
+            }
+            object.class.get().into_iter().chain(object.rest.get()).for_each(|it| sign(it, hasher, depth + 1));
+        }
+        other => other.identity().hash(hasher),
+    }
 }
 
 fn error_replies<'a>(ev: &Evaluator<'a>, error: Value<'a>, entry: &Entry<'a>, route: Route<'a>) -> Vec<Reply<'a>> {

@@ -44,7 +44,7 @@ pub fn call_method<'a>(ev: &Evaluator<'a>, schema: &'a Schema<'a>, name: &'a str
     match name {
         "parse" | "parseAsync" | "decode" => exchange::parse(ev, schema, call.arg(0), "ZodError", call.site),
         _ if is_parse(name) || name == "validate" => {
-            exchange::validate(ev, schema, call.arg(0));
+            exchange::try_parse(ev, schema, call.arg(0));
             let result = ev.object([
                 ("success", Value::BOOLEAN),
                 ("data", Value::Typed(schema)),
