@@ -1,7 +1,15 @@
-//! What every front shares: opening a gateway, and the conventions of the terminal.
+//! What the fronts share: opening a gateway, the conventions of the terminal, and care for the user's files and secrets.
 
+pub mod files;
+pub mod given;
 mod open;
+pub mod progress;
+mod shell;
+pub mod table;
 mod terminal;
+pub mod units;
+pub mod urls;
 
 pub use open::{SourceArgs, WORKER_ARGUMENT, local_environment};
-pub use terminal::{Outcome, exit_code, log_to_terminal, print, print_bytes, print_json, usage};
+pub use shell::shell_word;
+pub use terminal::{Outcome, exit_code, log_to_terminal, print, print_bytes, print_json, spelling, usage};

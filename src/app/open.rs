@@ -35,6 +35,7 @@ impl SourceArgs {
     }
 }
 
+/// What a gateway needs of this machine: its own store, and this program as the worker.
 pub fn local_environment(options: &Options) -> Result<Environment> {
     let home = Home::locate()?;
     environment(home.clone(), Store::local(home), options)

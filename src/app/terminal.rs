@@ -20,6 +20,7 @@ pub fn usage(message: impl Display) -> anyhow::Error {
     apilens_gateway::Error::Usage(message.to_string()).into()
 }
 
+/// Shows an error, and gives the code that stands for it.
 pub fn exit_code(outcome: Outcome) -> ExitCode {
     outcome.unwrap_or_else(|error| {
         let _ = writeln!(io::stderr(), "error: {error:#}");
@@ -28,12 +29,18 @@ pub fn exit_code(outcome: Outcome) -> ExitCode {
     })
 }
 
+/// A choice as the command line spells it.
+pub fn spelling(choice: &impl clap::ValueEnum) -> String {
+    choice.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+}
+
 /// Prints text and a line break.
 pub fn print(text: impl Display) -> Outcome {
     let text = text.to_string();
     print_bytes(if text.ends_with('\n') { text } else { text + "\n" }.as_bytes())
 }
 
+/// Prints indented JSON.
 pub fn print_json(value: &impl serde::Serialize) -> Outcome {
     print(serde_json::to_string_pretty(value)?)
 }

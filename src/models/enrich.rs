@@ -8,9 +8,10 @@ use anyhow::{Context, Result, bail};
 use apilens_gateway::models::Progress;
 use apilens_gateway::{Api, Gateway, Registry};
 
-use super::meter::{self, Meter};
-use super::yaml;
-use crate::app::{Outcome, SourceArgs, local_environment, print, print_json, usage};
+use super::{embed, yaml};
+use crate::app::progress::Meter;
+use crate::app::units::{count, counted};
+use crate::app::{Outcome, SourceArgs, files, local_environment, print, print_json, usage};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,9 +59,9 @@ impl Args {
         if let Some(path) = &self.output {
             self.write_overlay(&gateway.registry(), path)?;
         }
-        meter::embed(&gateway).await?;
+        embed(&gateway).await?;
         if embeds && !self.json {
-            print(format!("{} operations have vectors", gateway.registry().entries().count()))?;
+            print(format!("{} embedded", counted(gateway.registry().entries().count(), "operation")))?;
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -98,16 +99,15 @@ impl Args {
         let overlay = registry.overlay(api).context("there is no rewrite to put in an Overlay")?;
         let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
         let text = if is_json { format!("{overlay:#}\n") } else { yaml::to_text(&overlay) };
-        path.parent().map(fs_err::create_dir_all).transpose()?;
-        fs_err::write(path, &*api.redact(&text))?;
-        tracing::info!("wrote {}; review it, then pass it to --overlay", path.display());
+        files::replace(path, api.redact(&text).as_bytes())?;
+        tracing::info!("Wrote {}. Review it, then pass it to --overlay.", path.display());
         Ok(())
     }
 }
 
 fn summary(Progress { cached, missing, rewritten, unusable, .. }: &Progress) -> String {
     let rest = [(*unusable, "kept as they were (no usable answer)"), (missing - rewritten - unusable, "not reached")];
-    let rest: String =
-        rest.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!(", {count} {why}")).collect();
-    format!("{rewritten} operations rewritten, {cached} cached{rest}")
+    let rest = rest.into_iter().filter(|(number, _)| *number > 0);
+    let rest: String = rest.map(|(number, why)| format!(", {} {why}", count(number))).collect();
+    format!("{} rewritten, {} cached{rest}", counted(*rewritten, "operation"), count(*cached))
 }

@@ -2,7 +2,6 @@
 
 mod enrich;
 mod eval;
-mod meter;
 mod yaml;
 
 use std::sync::Arc;
@@ -10,8 +9,10 @@ use std::sync::Arc;
 use apilens_gateway::Gateway;
 
 use crate::app::Outcome;
+use crate::app::progress::Meter;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Have a model rewrite an API's descriptions and embed them ahead of time
     Enrich(enrich::Args),
@@ -32,4 +33,10 @@ impl Command {
 pub fn work_in_background(gateway: &Arc<Gateway>) {
     let gateway = Arc::clone(gateway);
     tokio::spawn(async move { gateway.work_with_models().await });
+}
+
+/// Makes the vectors that are missing, if an embedding model is named.
+async fn embed(gateway: &Gateway) -> anyhow::Result<()> {
+    let meter = Meter::new("embedding");
+    Ok(gateway.embed(|done, all| meter.show(done, all)).await?)
 }

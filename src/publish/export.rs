@@ -1,16 +1,16 @@
 //! `publish`: a site as files.
 
 use std::collections::BTreeSet;
-use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::site::{self, Hosting, Site};
-use super::text::counted;
-use crate::app::{Outcome, SourceArgs, print, print_json};
+use crate::app::units::counted;
+use crate::app::{Outcome, SourceArgs, files, print_json};
 
 /// Lists what was written, so that a later run replaces and removes nothing else.
 const MANIFEST: &str = ".apilens-files.json";
@@ -62,31 +62,27 @@ impl Args {
         );
         // A run that is cut short must still know its own files.
         self.write_manifest(&names | &earlier)?;
+        // Removal comes first: where case is ignored, an old name may lead to a new file.
+        for stale in earlier.difference(&names).map(|name| self.output.join(name)).filter(|path| path.is_file()) {
+            fs_err::remove_file(stale)?;
+        }
         for (name, document) in site.files(&hosting) {
             self.write(name, &document().body)?;
         }
         settings.iter().try_for_each(|(name, text)| self.write(name, text.as_bytes()))?;
-        for stale in earlier.difference(&names).map(|name| self.output.join(name)).filter(|path| path.is_file()) {
-            fs_err::remove_file(stale)?;
-        }
         self.write_manifest(names.clone())?;
 
-        tracing::info!("the host must send the headers in _headers; check with `apilens discover {}`", hosting.base);
+        tracing::info!("Wrote {} to {}.", counted(names.len(), "file"), self.output.display());
+        tracing::info!("The host must send the headers in _headers; check with `apilens discover {}`.", hosting.base);
         if hosting.mcp.is_none() {
-            tracing::info!("files cannot answer MCP, so no Server Card was written; name a server with --mcp-url");
+            tracing::info!("Files cannot answer MCP, so no Server Card was written; name a server with --mcp-url.");
         }
-        if self.json {
-            return print_json(&names);
-        }
-        print(format!("Wrote {} to {}", counted(names.len(), "file"), self.output.display()))
+        if self.json { print_json(&names) } else { Ok(ExitCode::SUCCESS) }
     }
 
     fn earlier_files(&self) -> Result<BTreeSet<String>> {
         let path = self.output.join(MANIFEST);
-        let text = match fs_err::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(BTreeSet::new()),
-            text => text?,
-        };
+        let Some(text) = files::read(&path)? else { return Ok(BTreeSet::new()) };
         let mut manifest: Manifest =
             serde_json::from_slice(&text).with_context(|| format!("{} is damaged; remove it", path.display()))?;
         ensure!(manifest.version <= MANIFEST_VERSION, "{} is from a later apilens", path.display());
@@ -95,10 +91,11 @@ impl Args {
     }
 
     fn write_manifest(&self, files: BTreeSet<String>) -> Result<()> {
-        self.write(MANIFEST, &serde_json::to_vec_pretty(&Manifest { version: MANIFEST_VERSION, files })?)
+        let manifest = Manifest { version: MANIFEST_VERSION, files };
+        files::replace(&self.output.join(MANIFEST), &serde_json::to_vec_pretty(&manifest)?)
     }
 
-    /// An unchanged file keeps its date, which spares uploads.
+    /// An unchanged file keeps its date, which spares uploads. A page can be made again, so none waits for the disk.
     fn write(&self, name: &str, content: &[u8]) -> Result<()> {
         let path = self.output.join(name);
         if std::fs::read(&path).is_ok_and(|present| present == content) {

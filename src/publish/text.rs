@@ -1,4 +1,4 @@
-//! A document's words are untrusted. These keep them text in Markdown, in HTML and in a shell command.
+//! A document's words are untrusted. These keep them text in Markdown and in HTML.
 
 use apilens_spec::prose::{one_line, plain};
 use maud::{Markup, html};
@@ -57,6 +57,8 @@ pub fn inline_html(line: &str) -> Markup {
 }
 
 /// One line of Markdown in which only code spans have a meaning.
+///
+/// That goes for hosts too: Claude Code imports the file that `@path` names, and runs a skill's code span after `!`.
 pub fn inline_markdown(text: &str) -> String {
     let mut line = String::new();
     for (piece, is_code) in spans(&one_line(text)) {
@@ -66,11 +68,12 @@ pub fn inline_markdown(text: &str) -> String {
             continue;
         }
         for c in piece.chars() {
-            let is_markup = "\\`<[]*".contains(c) || line.is_empty() && "#>-+=~|_".contains(c);
+            let is_import = c == '@' && !line.ends_with(char::is_alphanumeric);
+            let is_markup = is_import || "\\`<[]*".contains(c) || line.is_empty() && "#>-+=~|_".contains(c);
             line.extend(is_markup.then_some('\\').into_iter().chain([c]));
         }
     }
-    line
+    line.replace("!`", "! `")
 }
 
 /// A code block that nothing in `code` can close.
@@ -80,22 +83,11 @@ pub fn fenced(language: &str, code: &str) -> String {
     format!("{fence}{language}\n{code}\n{fence}")
 }
 
-/// One word of a POSIX shell command.
-pub fn shell_word(word: &str) -> String {
-    let is_bare = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./:=,@+%".contains(c));
-    if is_bare { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
-}
-
 /// The lower-case ASCII words of `text` joined by hyphens, in at most 60 characters.
 pub fn hyphenated(text: &str) -> String {
     let words: Vec<_> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let joined = words.join("-").to_ascii_lowercase();
     joined[..joined.len().min(60)].trim_end_matches('-').into()
-}
-
-/// `1 operation`, `2 operations`
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// 128 bits of SHA-256, in hexadecimal.

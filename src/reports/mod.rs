@@ -4,12 +4,6 @@ mod cost;
 pub mod export;
 mod lint;
 mod stats;
-mod table;
-mod units;
-
-use std::time::Duration;
-
-use indicatif::{ProgressBar, ProgressFinish};
 
 use crate::app::Outcome;
 
@@ -32,11 +26,4 @@ impl Command {
             Self::Stats(args) => args.run().await,
         }
     }
-}
-
-/// A line on stderr, when that is a terminal, which goes away when it is dropped.
-fn progress(message: &'static str) -> ProgressBar {
-    let spinner = ProgressBar::new_spinner().with_message(message).with_finish(ProgressFinish::AndClear);
-    spinner.enable_steady_tick(Duration::from_millis(100));
-    spinner
 }

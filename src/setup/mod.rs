@@ -1,6 +1,5 @@
 //! From a document to a signed-in server in the user's own host.
 
-pub mod files;
 mod install;
 mod login;
 

@@ -7,8 +7,7 @@ use anyhow::{Result, bail, ensure};
 use apilens_extract::Extraction;
 use serde_json::{Value, json};
 
-use crate::app::{Outcome, print, print_json, usage};
-use crate::setup::files;
+use crate::app::{Outcome, files, print, print_json, usage};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -6,8 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 
 use super::git::Repository;
-use crate::app::{Outcome, usage};
-use crate::setup::files;
+use crate::app::{Outcome, files, shell_word, usage};
 
 const HOOK: &str = "pre-commit";
 /// Where a hook goes that cannot take a line of shell. It stays in its folder, and so finds what is beside it.
@@ -121,15 +120,17 @@ fn step(Job { repository, source, output }: &Job, hook: &Path) -> Result<(String
     let program = match files::own_command(is_committed)? {
         name if !Path::new(&name).is_absolute() => name,
         // The path serves editors, which run hooks with a bare PATH. The name serves other machines.
-        path => format!("\"$(command -v {} || echo apilens)\"", quoted(&path.replace(std::path::MAIN_SEPARATOR, "/"))),
+        path => {
+            format!("\"$(command -v {} || echo apilens)\"", shell_word(&path.replace(std::path::MAIN_SEPARATOR, "/")))
+        }
     };
-    let command = format!("{program} hook run --output={} -- {} || exit", quoted(output), quoted(source));
-    let label = format!(" # apilens keeps {} fresh", quoted(output));
+    let command = format!("{program} hook run --output={} -- {} || exit", shell_word(output), shell_word(source));
+    let label = format!(" # apilens keeps {} fresh", shell_word(output));
     if is_private || is_committed {
         return Ok((command, label));
     }
     // Other repositories may share this folder of hooks.
-    let ours = quoted(&files::text(git_folder)?);
+    let ours = shell_word(&files::text(git_folder)?);
     Ok((
         format!("if [ \"$(git rev-parse --git-common-dir)\" -ef {ours} ]; then {command}; fi"),
         format!("{label} in {ours}"),
@@ -156,10 +157,6 @@ fn is_shell(script: &str) -> bool {
         return !script.contains('\0');
     };
     interpreter.split([' ', '\t', '/']).any(|word| SHELLS.contains(&word))
-}
-
-fn quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 #[cfg(unix)]

@@ -10,8 +10,7 @@ use serde_json::Value;
 use super::extract::{check_output, ensure_whole, parse, render};
 use super::git::Repository;
 use super::hook::Job;
-use crate::app::Outcome;
-use crate::setup::files;
+use crate::app::{Outcome, files};
 
 const FILE_MODE: &str = "100644";
 const LINK_MODE: &str = "120000";

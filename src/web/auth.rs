@@ -152,7 +152,7 @@ pub async fn metadata(State(app): State<Arc<App>>, Extension(Base(base)): Extens
     };
     let mut metadata = json!({
         "resource": format!("{}mcp", app.auth.fixed_base.as_ref().unwrap_or(&base)),
-        "authorization_servers": [issuer.name],
+        "authorization_servers": [issuer.name()],
         "bearer_methods_supported": ["header"],
     });
     if !app.auth.scopes.is_empty() {

@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use apilens_oauth::is_loopback;
 use axum::extract::{Request, State};
 use axum::http::header::{
     ACCESS_CONTROL_ALLOW_HEADERS, ACCESS_CONTROL_ALLOW_METHODS, ACCESS_CONTROL_ALLOW_ORIGIN,
@@ -136,12 +137,4 @@ fn cors(origin: HeaderValue, methods: &'static str, headers: HeaderValue, expose
 fn bare_address(host: &str) -> Result<Url, &'static str> {
     let url = parse_public(&format!("http://{host}")).ok().filter(|url| url.path() == "/");
     url.ok_or("it must be a host name, such as tools.example.com")
-}
-
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        name => name == Some(Host::Domain("localhost")),
-    }
 }

@@ -9,26 +9,24 @@ use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
 use jsonwebtoken::{AlgorithmFamily, DecodingKey, Header, Validation};
 use reqwest::Client;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::Mutex;
+use tokio::time::timeout;
 use url::Url;
 
-use super::door::is_loopback;
 use crate::app::usage;
 
-const TIMEOUT: Duration = Duration::from_secs(5);
+/// Callers may be waiting while the keys are read.
+const PATIENCE: Duration = Duration::from_secs(5);
 /// How long a key that the issuer has withdrawn may still be trusted.
 const KEY_LIFETIME: Duration = Duration::from_secs(300);
 /// Tokens with unknown keys make us ask the issuer at most this often.
 const REFRESH_PAUSE: Duration = Duration::from_secs(5);
 
 pub struct Issuer {
-    /// As its tokens spell it.
-    pub name: String,
+    published: apilens_oauth::Issuer,
     audience: String,
     client: Client,
-    keys_url: Url,
     keys: RwLock<Arc<Keys>>,
     last_refresh: Mutex<Option<Instant>>,
 }
@@ -49,34 +47,23 @@ pub struct Grant {
     scp: Value,
 }
 
-#[derive(Deserialize)]
-struct Metadata {
-    issuer: String,
-    jwks_uri: Url,
-}
-
 impl Issuer {
-    /// Reads the issuer's metadata where RFC 8414 or OpenID Connect puts it, and then its keys.
+    /// Reads the issuer's metadata, and then its keys.
     pub async fn discover(url: &Url, audience: String, client: &Client) -> Result<Self> {
-        let is_safe = |url: &Url| url.scheme() == "https" || is_loopback(url);
-        if !is_safe(url) {
-            return Err(usage("--auth-issuer must be an https:// address"));
-        }
-        let path = url.path().trim_end_matches('/');
-        let metadata: Result<Metadata> =
-            match get(client, &url.join(&format!("/.well-known/oauth-authorization-server{path}"))?).await {
-                Err(_) => get(client, &url.join(&format!("{path}/.well-known/openid-configuration"))?).await,
-                found => found,
-            };
-        let Metadata { issuer: name, jwks_uri } =
-            metadata.with_context(|| format!("cannot read the metadata of {url}"))?;
-        let is_same = name.trim_end_matches('/') == url.as_str().trim_end_matches('/');
-        ensure!(is_same, "the metadata of {url} is that of another issuer, {name}");
-        ensure!(is_safe(&jwks_uri), "the keys of {url} are not at an https:// address");
-        let keys = RwLock::new(Keys::fetch(client, &jwks_uri).await?.into());
-        Ok(Self { name, audience, client: client.clone(), keys_url: jwks_uri, keys, last_refresh: Mutex::default() })
+        let published = apilens_oauth::Issuer::discover(client, url).await.map_err(|error| match error {
+            apilens_oauth::Error::Insecure(_) => usage("--auth-issuer must be an https:// address"),
+            error => anyhow!(error).context("cannot use --auth-issuer"),
+        })?;
+        let keys = RwLock::new(Keys::fetch(client, &published).await?.into());
+        Ok(Self { published, audience, client: client.clone(), keys, last_refresh: Mutex::default() })
     }
 
+    /// Its address, as its tokens spell it.
+    pub fn name(&self) -> &str {
+        &self.published.name
+    }
+
+    /// The token's claims, or the reason to tell its bearer.
     pub async fn verify(&self, token: &str) -> Result<Grant, &'static str> {
         let header = jsonwebtoken::decode_header(token).map_err(|_| "the token is not a signed JWT")?;
         let keys = self.keys();
@@ -86,7 +73,7 @@ impl Issuer {
         }
         let mut validation = Validation::new(header.alg);
         validation.set_required_spec_claims(&["exp", "iss", "aud", "sub"]);
-        validation.set_issuer(&[&self.name]);
+        validation.set_issuer(&[self.name()]);
         validation.set_audience(&[&self.audience]);
         (validation.validate_nbf, validation.leeway) = (true, 5);
 
@@ -117,7 +104,7 @@ impl Issuer {
             Err(_) => self.last_refresh.lock().await,
         };
         if last.is_none_or(|last| last.elapsed() > REFRESH_PAUSE) {
-            match Keys::fetch(&self.client, &self.keys_url).await {
+            match Keys::fetch(&self.client, &self.published).await {
                 Ok(keys) => *self.keys.write().unwrap_or_else(PoisonError::into_inner) = keys.into(),
                 Err(error) => tracing::warn!("{error:#}"),
             }
@@ -128,14 +115,16 @@ impl Issuer {
 
 impl Keys {
     /// Keeps the public signing keys. A published secret would let anyone sign.
-    async fn fetch(client: &Client, url: &Url) -> Result<Self> {
-        let set: Value = get(client, url).await.context("cannot read the issuer's keys")?;
-        let keys = set["keys"].as_array().into_iter().flatten().filter_map(|key| Jwk::deserialize(key).ok());
+    async fn fetch(client: &Client, issuer: &apilens_oauth::Issuer) -> Result<Self> {
+        let published =
+            timeout(PATIENCE, issuer.keys(client)).await.context("the issuer's keys did not come in time")?;
+        let published = published.context("cannot read the issuer's keys")?;
+        let keys = published.iter().filter_map(|key| Jwk::deserialize(key).ok());
         let by_id: Vec<_> = (keys.filter(|key| key.common.public_key_use != Some(PublicKeyUse::Encryption)))
             .filter_map(|key| Some((key.common.key_id.clone(), DecodingKey::from_jwk(&key).ok()?)))
             .filter(|(_, key)| key.family() != AlgorithmFamily::Hmac)
             .collect();
-        ensure!(!by_id.is_empty(), "{url} holds no public signing key");
+        ensure!(!by_id.is_empty(), "{} publishes no public signing key", issuer.name);
         Ok(Self { by_id, expires: Instant::now() + KEY_LIFETIME })
     }
 
@@ -152,10 +141,4 @@ impl Grant {
             list => list.as_array().is_some_and(|list| list.iter().any(|scope| scope == wanted)),
         })
     }
-}
-
-async fn get<T: DeserializeOwned>(client: &Client, url: &Url) -> Result<T> {
-    let response = client.get(url.clone()).timeout(TIMEOUT).send().await?;
-    ensure!(response.status().is_success(), "{url} answered {}", response.status());
-    serde_json::from_slice(&response.bytes().await?).map_err(|error| anyhow!("{url}: {error}"))
 }

@@ -19,7 +19,7 @@ use apilens_gateway::Gateway;
 use apilens_store::{Home, Limits, Store};
 use axum::Router;
 use axum::extract::{Request, State};
-use axum::http::StatusCode;
+use axum::http::{Method, StatusCode};
 use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
@@ -193,7 +193,7 @@ fn log_as_json(level: LevelFilter) {
 async fn log_request(request: Request, next: Next) -> Response {
     let (started, method, uri) = (Instant::now(), request.method().clone(), request.uri().clone());
     let response = next.run(request).await;
-    let is_ours = uri.path() == "/mcp" || response.status().as_u16() < 400;
+    let is_ours = uri.path() == "/mcp" || method != Method::OPTIONS && response.status().as_u16() < 400;
     tracing::info!(
         method = method.as_str(),
         path = is_ours.then(|| uri.path()),

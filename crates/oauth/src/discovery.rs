@@ -1,12 +1,39 @@
-//! Fills in missing endpoints from a provider's metadata (RFC 8414 and OpenID Connect Discovery).
+//! A provider's metadata (RFC 8414 and OpenID Connect Discovery): the endpoints for a login, and the keys of its tokens.
 
 use reqwest::Client;
+use serde_json::Value;
 use url::{Origin, Url};
 
-use crate::provider::Answer;
+use crate::provider::{Answer, printable, unavailable};
 use crate::{Error, Flow, Settings};
 
-const WELL_KNOWN: [&str; 2] = ["/.well-known/oauth-authorization-server", "/.well-known/openid-configuration"];
+/// An authorization server, as one who checks its tokens needs to know it.
+#[derive(Clone, Debug)]
+pub struct Issuer {
+    /// Its address, as its tokens spell it.
+    pub name: String,
+    keys_url: Url,
+}
+
+impl Issuer {
+    /// Reads the metadata of the issuer at `url`, which must not be that of another.
+    pub async fn discover(http: &Client, url: &Url) -> Result<Issuer, Error> {
+        let metadata = fetch(http, well_known(url), "jwks_uri").await?.ok_or(Error::Missing("issuer"))?;
+        let name = metadata.required("issuer")?;
+        if name.trim_end_matches('/') != url.as_str().trim_end_matches('/') {
+            return Err(unavailable(
+                url,
+                format_args!("its metadata is that of another issuer, {}", printable(name, &[])),
+            ));
+        }
+        Ok(Issuer { name: name.into(), keys_url: metadata.url("jwks_uri").ok_or_else(|| metadata.lacks("jwks_uri"))? })
+    }
+
+    /// The keys that it publishes now, each a JWK (RFC 7517).
+    pub async fn keys(&self, http: &Client) -> Result<Vec<Value>, Error> {
+        Ok(Answer::fetch(&self.keys_url, http.get(self.keys_url.clone()), &[]).await?.list("keys").to_vec())
+    }
+}
 
 /// `settings` with the endpoints that its flow needs, as far as they can be found. Given ones are never replaced.
 pub(crate) async fn complete(http: &Client, settings: &Settings, origin: Option<&Origin>) -> Result<Settings, Error> {
@@ -20,7 +47,7 @@ pub(crate) async fn complete(http: &Client, settings: &Settings, origin: Option<
     if can_begin && settings.token_endpoint.is_some() {
         return Ok(settings);
     }
-    let Some(metadata) = fetch(http, places(&settings, origin)).await? else { return Ok(settings) };
+    let Some(metadata) = fetch(http, places(&settings, origin), "token_endpoint").await? else { return Ok(settings) };
 
     settings.flow = settings.implied_flow();
     settings.authorization_endpoint =
@@ -41,17 +68,25 @@ fn places(settings: &Settings, origin: Option<&Origin>) -> Vec<Url> {
     }
     let known = [&settings.token_endpoint, &settings.authorization_endpoint, &settings.device_endpoint];
     let provider = known.into_iter().flatten().next().map(Url::origin);
-    let Some(origin) = provider.as_ref().or(origin).map(Origin::ascii_serialization) else { return Vec::new() };
-    WELL_KNOWN.iter().filter_map(|path| format!("{origin}{path}").parse().ok()).collect()
+    let issuer = provider.as_ref().or(origin).and_then(|origin| origin.ascii_serialization().parse().ok());
+    issuer.as_ref().map(well_known).unwrap_or_default()
 }
 
-/// The first of `places` that holds metadata, or `None` if there is nowhere to look.
-async fn fetch(http: &Client, places: Vec<Url>) -> Result<Option<Answer>, Error> {
+/// RFC 8414 puts the issuer's path last, and OpenID Connect puts it first.
+fn well_known(issuer: &Url) -> Vec<Url> {
+    let path = issuer.path().trim_end_matches('/');
+    let places =
+        [format!("/.well-known/oauth-authorization-server{path}"), format!("{path}/.well-known/openid-configuration")];
+    places.iter().filter_map(|place| issuer.join(place).ok()).collect()
+}
+
+/// The first of `places` whose metadata has the address `wanted`, or `None` if there is nowhere to look.
+async fn fetch(http: &Client, places: Vec<Url>, wanted: &str) -> Result<Option<Answer>, Error> {
     let mut failures = Vec::new();
     for url in places {
         match Answer::fetch(&url, http.get(url.clone()), &[]).await {
-            Ok(metadata) if metadata.url("token_endpoint").is_some() => return Ok(Some(metadata)),
-            Ok(other) => failures.push(other.lacks("token_endpoint").to_string()),
+            Ok(metadata) if metadata.url(wanted).is_some() => return Ok(Some(metadata)),
+            Ok(other) => failures.push(other.lacks(wanted).to_string()),
             Err(error @ Error::Insecure(_)) => return Err(error),
             Err(error) => failures.push(error.to_string()),
         }

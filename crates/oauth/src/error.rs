@@ -19,7 +19,7 @@ pub enum Error {
     #[error("refusing to use {0} for OAuth: it must be https, or http on this machine")]
     Insecure(String),
     /// The provider's metadata was needed and could not be had.
-    #[error("cannot discover the OAuth endpoints, so they must be given: {0}")]
+    #[error("cannot discover the OAuth endpoints: {0}")]
     Discovery(String),
     /// The provider is away or overloaded, or its answer makes no sense. Trying again may help.
     #[error("no usable answer from {endpoint}: {reason}")]

@@ -16,8 +16,10 @@ mod provider;
 mod session;
 mod settings;
 
+pub use discovery::Issuer;
 pub use error::Error;
 pub use login::{Prompt, login, logout};
 pub use logins::Logins;
+pub use provider::is_loopback;
 pub use session::Session;
 pub use settings::{Flow, Settings};

@@ -17,17 +17,21 @@ pub(crate) const TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_BYTES: usize = 1 << 20;
 const MAX_MESSAGE_CHARS: usize = 300;
 
-/// Refuses an address that would let secrets cross the network in the clear, or that is no web address at all.
-pub(crate) fn secure(url: &Url) -> Result<&Url, Error> {
-    let loopback = match url.host() {
+/// Whether the address names this machine.
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
         Some(Host::Domain(name)) => name == "localhost",
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.is_loopback(),
         None => false,
-    };
+    }
+}
+
+/// Refuses an address that would let secrets cross the network in the clear, or that is no web address at all.
+pub(crate) fn secure(url: &Url) -> Result<&Url, Error> {
     match url.scheme() {
         "https" => Ok(url),
-        "http" if loopback => Ok(url),
+        "http" if is_loopback(url) => Ok(url),
         _ => Err(Error::Insecure(shown(url))),
     }
 }
@@ -37,7 +41,7 @@ fn shown(url: &Url) -> String {
     format!("{}://{}", url.scheme(), &url[url::Position::BeforeHost..url::Position::AfterPath])
 }
 
-fn unavailable(url: &Url, reason: impl Display) -> Error {
+pub(crate) fn unavailable(url: &Url, reason: impl Display) -> Error {
     Error::Unavailable { endpoint: shown(url), reason: reason.to_string() }
 }
 
@@ -119,9 +123,12 @@ impl Answer {
         self.url.join(self.text(name)?).ok()
     }
 
+    pub(crate) fn list(&self, name: &str) -> &[Value] {
+        self.fields.get(name).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    }
+
     pub(crate) fn texts(&self, name: &str) -> Vec<String> {
-        let items = self.fields.get(name).and_then(Value::as_array).into_iter().flatten();
-        items.filter_map(Value::as_str).map(str::to_owned).collect()
+        self.list(name).iter().filter_map(Value::as_str).map(str::to_owned).collect()
     }
 
     /// A number of seconds, in quotes or not.

@@ -2,6 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::app::spelling;
+use crate::app::table::Table;
+use crate::app::units::count;
 use apilens_spec::prose::{one_line, shorten};
 use serde::Serialize;
 
@@ -82,7 +85,7 @@ impl Figures {
     }
 
     fn cells(self) -> impl Iterator<Item = String> {
-        self.values().into_iter().map(|value| value.to_string())
+        self.values().into_iter().map(count)
     }
 
     fn headings(mut self) -> Vec<String> {
@@ -115,15 +118,15 @@ pub fn text(runs: &[Run]) -> String {
 impl Run {
     fn text(&self) -> String {
         let model = self.model.as_ref().map(|model| format!("{model}, ")).unwrap_or_default();
-        let mode = format!("{:?}", self.mode).to_lowercase();
-        let mut parts = vec![format!("{model}{mode} mode, {} tokens of tools", self.tool_tokens)];
+        let mode = spelling(&self.mode);
+        let mut parts = vec![format!("{model}{mode} mode, {} tokens of tools", count(self.tool_tokens))];
         for (title, held_out, total) in self.totals.groups() {
             let mut rows = vec![line(title, total.figures.headings(), "")];
             for row in self.tasks.iter().filter(|row| row.held_out == held_out) {
                 rows.push(line(&row.id, row.figures.cells(), &shorten(&one_line(&row.faults.join("; ")), 300)));
             }
             rows.push(line(&format!("all {}", total.tasks), total.figures.cells(), ""));
-            parts.push(table(&rows));
+            parts.push(table(rows));
         }
         parts.extend(self.transcripts.iter().map(|folder| format!("Transcripts: {}", folder.display())));
         parts.join("\n\n")
@@ -133,8 +136,10 @@ impl Run {
 fn comparison(a: &Run, b: &Run) -> String {
     let groups = a.totals.groups().zip(b.totals.groups()).map(|((title, held_out, before), (.., after))| {
         let pairs = before.figures.values().into_iter().zip(after.figures.values());
-        let changes = pairs.map(|(before, after)| format!("{:+}", i128::from(after) - i128::from(before)));
-        let mut lines = vec![table(&[
+        let changes = pairs.map(|(before, after)| {
+            format!("{}{}", if after < before { '-' } else { '+' }, count(after.abs_diff(before)))
+        });
+        let mut lines = vec![table(vec![
             line(&format!("{} {title}", before.tasks), before.figures.headings(), ""),
             line("A", before.figures.cells(), ""),
             line("B", after.figures.cells(), ""),
@@ -152,19 +157,12 @@ fn comparison(a: &Run, b: &Run) -> String {
     groups.collect::<Vec<_>>().join("\n\n")
 }
 
-/// A label, figures and a remark.
-type Line = (String, Vec<String>, String);
-
-fn line(label: &str, cells: impl IntoIterator<Item = String>, remark: &str) -> Line {
-    (label.into(), cells.into_iter().collect(), remark.into())
+/// A row's label, its figures and a remark.
+fn line(label: &str, figures: impl IntoIterator<Item = String>, remark: &str) -> Vec<String> {
+    [label.into()].into_iter().chain(figures).chain([remark.into()]).collect()
 }
 
-fn table(lines: &[Line]) -> String {
-    let label_width = lines.iter().map(|(label, ..)| label.chars().count()).max().unwrap_or(0);
-    let width = |column: usize| lines.iter().filter_map(|(_, cells, _)| cells.get(column)).map(String::len).max();
-    let lines = lines.iter().map(|(label, cells, remark)| {
-        let cells = cells.iter().enumerate().map(|(column, cell)| format!("  {cell:>0$}", width(column).unwrap_or(0)));
-        format!("{label:label_width$}{}  {remark}", cells.collect::<String>()).trim_end().to_owned()
-    });
-    lines.collect::<Vec<_>>().join("\n")
+fn table(lines: Vec<Vec<String>>) -> String {
+    let remarks = lines[0].len() - 1;
+    Table::of_rows(lines, 1..remarks).to_string()
 }

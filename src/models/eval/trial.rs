@@ -12,8 +12,9 @@ use super::agent::Attempt;
 use super::report::{FORMAT_VERSION, Figures, Row, Run, Split};
 use super::tasks::Task;
 use super::{Args, judge};
+use crate::app::progress::Meter;
 use crate::app::usage;
-use crate::models::meter::{self, Meter};
+use crate::models::embed;
 
 const DEEPEST_RANK: usize = 50;
 /// After so many in a row, the endpoint is taken to be down.
@@ -76,7 +77,7 @@ impl Trial {
 
     async fn rows(&mut self, tasks: &[Task], transcripts: &Path) -> Result<Vec<Row>> {
         if !matches!(self.player, Player::ExpectedCalls) {
-            meter::embed(&self.gateway).await?;
+            embed(&self.gateway).await?;
         }
         let by_meaning = self.gateway.searches_by_meaning();
         let (meter, mut rows, mut model_errors) = (Meter::new("tasks"), vec![], 0);

@@ -14,7 +14,7 @@ use apilens_spec::prose::{one_line, visible};
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::text::counted;
+use crate::app::units::counted;
 use crate::app::{Outcome, print, print_json};
 use survey::Survey;
 use web::Web;

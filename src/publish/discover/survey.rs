@@ -14,6 +14,7 @@ use url::Url;
 use super::linkset::{self, DESCRIPTION, ITEM, Link, NESTED, OF_API};
 use super::web::{Web, content_type, essence, is_local};
 use super::{Api, Report};
+use crate::app::urls::web_url;
 use crate::app::usage;
 use crate::publish::site::{CATALOG, CATALOG_PROFILE};
 
@@ -46,10 +47,7 @@ impl<'a> Survey<'a> {
         let mut survey =
             Self { web, report: Report::default(), apis: IndexMap::new(), links: vec![], nested: VecDeque::new() };
         if place.contains("://") {
-            let url = Url::parse(place)
-                .ok()
-                .filter(is_web)
-                .ok_or_else(|| usage("the URL must start with http:// or https://"))?;
+            let url = web_url(place).ok_or_else(|| usage("the URL must start with http:// or https://"))?;
             survey.find(&url).await;
         } else {
             let text = apilens_gateway::read_text(Path::new(place), MAX_CATALOG_BYTES).map_err(|reason| {
@@ -201,9 +199,9 @@ impl<'a> Survey<'a> {
 
 async fn follow(web: Web<'_>, link: &Link, may_be_local: bool) -> Verdict {
     let Some(url) = reachable(link, may_be_local) else {
-        return match Url::parse(&link.href) {
-            Ok(url) if is_web(&url) => Verdict::Doubtful("was not followed: it is a private address".into()),
-            _ => Verdict::Sound,
+        return match web_url(&link.href) {
+            Some(_) => Verdict::Doubtful("was not followed: it is a private address".into()),
+            None => Verdict::Sound,
         };
     };
     let promised =
@@ -263,11 +261,7 @@ fn subject(link: &Link) -> &str {
 }
 
 fn reachable(link: &Link, may_be_local: bool) -> Option<Url> {
-    Url::parse(&link.href).ok().filter(|url| is_web(url) && (may_be_local || !is_local(url)))
-}
-
-fn is_web(url: &Url) -> bool {
-    matches!(url.scheme(), "http" | "https")
+    web_url(&link.href).filter(|url| may_be_local || !is_local(url))
 }
 
 /// An address without the parts where secrets travel.

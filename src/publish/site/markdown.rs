@@ -4,7 +4,8 @@ use apilens_gateway::Entry;
 
 use super::contents::Details;
 use super::{Contents, Hosting, Listed, Page};
-use crate::publish::text::{Block, counted, fenced, inline_markdown as text};
+use crate::app::units::counted;
+use crate::publish::text::{Block, fenced, inline_markdown as text};
 
 pub fn page(contents: &Contents, entries: &[&Entry], hosting: &Hosting, page: Page) -> String {
     match page {

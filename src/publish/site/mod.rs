@@ -16,6 +16,7 @@ use url::Url;
 
 pub use super::text::digest;
 use super::text::fenced;
+use crate::app::urls::web_url;
 pub use catalogs::{
     CATALOG, CATALOG_MEDIA_TYPE, CATALOG_PROFILE, UPSTREAM_HEADER, host_headers, link_header, upstream_header,
 };
@@ -201,8 +202,7 @@ impl Hosting {
 
 /// An address that will be written into public documents.
 pub fn parse_public(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url = url.ok_or("it must be a URL that starts with http:// or https://")?;
+    let url = web_url(text).ok_or("it must be a URL that starts with http:// or https://")?;
     let is_bare = url.username().is_empty() && url.password().or(url.query()).or(url.fragment()).is_none();
     is_bare.then_some(url).ok_or("it must have no user, password, query or fragment")
 }

@@ -4,7 +4,6 @@ mod invocation;
 mod pointer;
 mod wording;
 
-use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -14,7 +13,8 @@ use serde::Serialize;
 
 use super::site::Contents;
 use super::text::hyphenated;
-use crate::app::{Outcome, SourceArgs, print, print_json, usage};
+use crate::app::given::GivenSource;
+use crate::app::{Outcome, files, print, print_json, usage};
 use invocation::{Invocation, relative};
 use wording::Skill;
 
@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    source: SourceArgs,
+    source: GivenSource,
 }
 
 /// A file as it is, and as it should be.
@@ -58,9 +58,9 @@ struct Line<'a> {
 
 impl Args {
     pub async fn run(self) -> Outcome {
-        let contents = Contents::new(self.source.open().await?.registry());
-        let invocation = Invocation::of_this_run(&self.source, &contents.registry)?;
-        let name = self.name.clone().unwrap_or_else(|| usual_name(&contents, &self.source.source));
+        let contents = Contents::new(self.source.parsed.open().await?.registry());
+        let invocation = Invocation::new(&self.source, &contents.registry);
+        let name = self.name.clone().unwrap_or_else(|| usual_name(&contents, &invocation.source));
         let skill_files = FOLDERS.map(|folder| format!("{folder}/{name}/SKILL.md"));
         let pointers = self.pointers(&name, &skill_files, &invocation)?;
         let skill = Skill::new(&contents, &invocation, &name, &format!("{}/{name}", FOLDERS[0]), &pointers)?;
@@ -69,7 +69,7 @@ impl Args {
         let mut changes = own.map(|(path, text)| Change::whole(path, text)).collect::<Result<Vec<_>>>()?;
         let block = skill.pointer(&skill_files[0]);
         for path in [AGENTS, CLAUDE].into_iter().chain(pointers.iter().map(String::as_str)) {
-            let present = read(path)?;
+            let present = files::read(Path::new(path))?;
             // Claude Code reads AGENTS.md only while there is no CLAUDE.md, so a new one must keep that so.
             let start = if path == CLAUDE { format!("@{AGENTS}\n") } else { String::new() };
             let wanted = pointer::place(present.as_deref().unwrap_or(start.as_bytes()), &name, &block);
@@ -86,7 +86,7 @@ impl Args {
             return Err(usage(format!("--pointer names a page for agents to read, which {own} is not")));
         }
         for path in skill_files {
-            let Some(text) = read(path)? else { continue };
+            let Some(text) = files::read(Path::new(path))? else { continue };
             let record = wording::record(&String::from_utf8_lossy(&text));
             let record = record.with_context(|| format!("{path} was not written by apilens; choose another --name"))?;
             ensure!(
@@ -122,7 +122,7 @@ impl Args {
         let mut lines = vec![];
         for change in changes {
             if !change.is_current() {
-                change.apply().with_context(|| format!("cannot write {}", change.path))?;
+                files::replace(Path::new(&change.path), &change.wanted)?;
             }
             lines.push(Line { path: &change.path, state: if change.is_current() { "current" } else { "written" } });
         }
@@ -139,7 +139,7 @@ impl Args {
 
 impl Change {
     fn whole(path: String, text: String) -> Result<Self> {
-        Ok(Self { present: read(&path)?, path, wanted: text.into(), is_optional: false })
+        Ok(Self { present: files::read(Path::new(&path))?, path, wanted: text.into(), is_optional: false })
     }
 
     /// Git and editors on Windows change line ends and add a byte order mark.
@@ -148,25 +148,6 @@ impl Change {
             text.strip_prefix(pointer::BOM).unwrap_or(text).iter().filter(|&&byte| byte != b'\r')
         }
         self.present.as_ref().is_some_and(|present| plain(present).eq(plain(&self.wanted)))
-    }
-
-    /// Replaces a file in one step, through any symbolic link and with its permissions.
-    fn apply(&self) -> std::io::Result<()> {
-        let Ok(real) = std::fs::canonicalize(&self.path) else {
-            Path::new(&self.path).parent().map(std::fs::create_dir_all).transpose()?;
-            return std::fs::write(&self.path, &self.wanted);
-        };
-        let mut draft = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
-        draft.write_all(&self.wanted)?;
-        draft.as_file().set_permissions(real.metadata()?.permissions())?;
-        Ok(draft.persist(real).map(drop)?)
-    }
-}
-
-fn read(path: &str) -> Result<Option<Vec<u8>>> {
-    match fs_err::read(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        text => Ok(Some(text?)),
     }
 }
 

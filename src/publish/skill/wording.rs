@@ -9,8 +9,10 @@ use apilens_spec::prose::shorten;
 use serde_json::Value;
 
 use super::invocation::Invocation;
+use crate::app::shell_word;
+use crate::app::units::counted;
 use crate::publish::site::{Contents, digest, markdown_line, openapi, redact, selected};
-use crate::publish::text::{counted, fenced, inline_markdown as text, shell_word};
+use crate::publish::text::{fenced, inline_markdown as text};
 
 /// Up to this many operations are named one by one.
 const MAX_LISTED: usize = 30;

@@ -7,9 +7,10 @@ use apilens_shape::count_tokens;
 use serde::Serialize;
 
 use super::repeats::Repeats;
-use crate::reports::progress;
-use crate::reports::table::{Table, sections};
-use crate::reports::units::{count, counted, percent, share};
+use crate::app::progress::spinner;
+use crate::app::spelling;
+use crate::app::table::{Table, sections};
+use crate::app::units::{count, counted, percent, share};
 
 #[derive(Serialize)]
 pub struct Cost {
@@ -54,7 +55,7 @@ struct Recommendation {
 
 impl Cost {
     pub fn of(registry: &Registry, window: usize, top: usize) -> anyhow::Result<Self> {
-        let progress = progress("counting the document's tokens");
+        let progress = spinner("counting the document's tokens");
         let document = document_tokens(registry)?;
         progress.set_message("counting the tools' tokens");
         let lists = [Mode::Direct, Mode::Catalog, Mode::Meta].map(|mode| registry.tools_in(mode));
@@ -87,7 +88,7 @@ impl Cost {
         ];
         let ways = ways.map(|(mode, Resident { tokens, share, tools }, what)| {
             let served = if mode == Some(self.served) { " (served with these options)" } else { "" };
-            let name = mode.map_or("document", name).into();
+            let name = mode.as_ref().map_or_else(|| "document".into(), spelling);
             [count(*tokens), percent(*share), tools.map(count).unwrap_or_default(), name, format!("{what}{served}")]
         });
         let dearest =
@@ -105,7 +106,11 @@ impl Cost {
                 count(self.window),
                 self.tokenizer,
             )),
-            Some(format!("Recommended: --mode {}. {}", name(self.recommendation.mode), self.recommendation.reason)),
+            Some(format!(
+                "Recommended: --mode {}. {}",
+                spelling(&self.recommendation.mode),
+                self.recommendation.reason
+            )),
             Table::new(["tokens", "in schema", "tool"], 2, dearest).titled("The dearest tools in direct mode"),
             Table::new(["tokens", "copies", "argument"], 2, repeats).titled(&format!(
                 "Repeated schema in direct mode: {} tokens, {} of all",
@@ -152,14 +157,5 @@ impl Recommendation {
             (Mode::Meta, format!("It saves {} tokens on direct; --pin what is called most.", saving(meta)))
         };
         Self { mode, reason }
-    }
-}
-
-fn name(mode: Mode) -> &'static str {
-    match mode {
-        Mode::Auto => "auto",
-        Mode::Direct => "direct",
-        Mode::Catalog => "catalog",
-        Mode::Meta => "meta",
     }
 }

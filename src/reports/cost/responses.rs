@@ -10,10 +10,10 @@ use apilens_spec::prose::{one_line, shorten};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::app::progress::spinner;
+use crate::app::table::{Table, sections};
+use crate::app::units::{count, counted};
 use crate::app::usage;
-use crate::reports::progress;
-use crate::reports::table::{Table, sections};
-use crate::reports::units::{count, counted};
 
 const MAX_LIST_BYTES: usize = 16 << 20;
 
@@ -92,7 +92,7 @@ struct Unmeasured {
 
 impl Ranking {
     pub fn of_examples(registry: &Registry) -> Self {
-        let _progress = progress("measuring the examples");
+        let _progress = spinner("measuring the examples");
         let sizes = registry.entries().filter(|entry| entry.is_read).map(|entry| match example(entry) {
             Some(Value::String(text)) => Ok(Size::of(entry, text.as_bytes())),
             Some(json) => Ok(Size::of(entry, json.to_string().as_bytes())),
@@ -111,7 +111,7 @@ impl Ranking {
             }
         };
         let entries = calls.iter().map(read).collect::<Result<Vec<_>>>()?;
-        let (progress, caller, all, mut sizes) = (progress("calling"), Caller::local(), calls.len(), vec![]);
+        let (progress, caller, all, mut sizes) = (spinner("calling"), Caller::local(), calls.len(), vec![]);
         for (entry, call) in entries.into_iter().zip(calls) {
             progress.set_message(format!("calling {} ({} of {all})", entry.name, sizes.len() + 1));
             sizes.push(match gateway.call(&caller, call).await {

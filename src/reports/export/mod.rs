@@ -7,7 +7,7 @@ use std::fmt;
 use apilens_gateway::Tool;
 use serde_json::{Map, Value, json};
 
-use super::units::count;
+use crate::app::units::count;
 use crate::app::usage;
 use strict::Vendor;
 

@@ -9,7 +9,7 @@ use apilens_gateway::Tool;
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
-use crate::reports::units::{counted, some_of};
+use crate::app::units::{counted, some_of};
 
 type Schema = Map<String, Value>;
 

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::rule::{Finding, Rule, Severity};
 use super::subject::Subject;
 use super::wording;
-use crate::reports::units::{count, some_of};
+use crate::app::units::{count, some_of};
 
 /// The fewest tools at which a host has drawn its line.
 const MANY_TOOLS: usize = 40;

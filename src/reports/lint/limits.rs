@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::rule::{Finding, Rule, Severity};
 use super::saved::{Definition, properties};
+use crate::app::units::count;
 use crate::reports::export::OPENAI_TOOLS;
-use crate::reports::units::count;
 
 const NAME_CHARACTERS: usize = 64;
 const DESCRIPTION_CHARACTERS: usize = 2048;

@@ -13,8 +13,8 @@ mod wording;
 use anyhow::{Context, ensure};
 use apilens_gateway::{Error, Mode, Registry};
 
-use super::progress;
-use super::units::counted;
+use crate::app::progress::spinner;
+use crate::app::units::counted;
 use crate::app::{Outcome, SourceArgs, print, print_json};
 use report::Report;
 use rule::{Finding, Rule, Severity};
@@ -86,7 +86,7 @@ fn check_list(name: &str, list: &[Definition]) -> (String, Vec<Finding>) {
 }
 
 fn check_api(registry: &Registry) -> anyhow::Result<(String, Vec<Finding>)> {
-    let _progress = progress("checking the operations");
+    let _progress = spinner("checking the operations");
     let mut findings = vec![];
     for api in &registry.apis {
         let prefix = if registry.apis.len() > 1 { format!("{}: ", api.name) } else { String::new() };

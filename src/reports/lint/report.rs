@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::rule::{Finding, Severity};
-use crate::reports::table::{Table, sections};
-use crate::reports::units::{count, counted};
+use crate::app::table::{Table, sections};
+use crate::app::units::{count, counted};
 
 /// How many different messages, and places for each, a rule shows unless all are asked for.
 const FEW: usize = 3;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::app::spelling;
 use apilens_spec::prose::{one_line, shorten};
 use clap::ValueEnum;
 use serde::Serialize;
@@ -135,19 +136,14 @@ impl Finding {
     }
 }
 
-/// As the command line spells it.
-fn spell(value: &impl ValueEnum, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    value.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
-}
-
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        spell(self, f)
+        f.write_str(&spelling(self))
     }
 }
 
 impl fmt::Display for Severity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        spell(self, f)
+        f.write_str(&spelling(self))
     }
 }

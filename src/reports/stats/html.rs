@@ -6,7 +6,7 @@ use apilens_store::{Report, Usage};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{errors, namer, ranked};
-use crate::reports::units::{bytes, count, counted, moment, percent, share, unix_seconds};
+use crate::app::units::{bytes, count, counted, moment, percent, share, unix_seconds};
 
 const MAX_COLUMNS: u64 = 60;
 const MIN_COLUMNS: u64 = 12;

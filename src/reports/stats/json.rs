@@ -3,7 +3,7 @@
 use apilens_store::{Call, Report};
 use serde_json::{Value, json};
 
-use crate::reports::units::timestamp;
+use crate::app::units::timestamp;
 
 pub fn report(report: &Report) -> Value {
     let runs = report.runs.iter().map(

@@ -14,8 +14,8 @@ use anyhow::{Context, ensure};
 use apilens_store::{Home, OperationUsage, Query, Report, Store, Usage};
 use secrecy::{ExposeSecret, SecretString};
 
-use super::progress;
-use crate::app::{Outcome, print, print_json};
+use crate::app::progress::spinner;
+use crate::app::{Outcome, files, print, print_json};
 
 /// What `--run` takes for the run that called last.
 const LATEST: &str = "latest";
@@ -61,8 +61,8 @@ impl Args {
         match (&self.suggest, &self.html) {
             (Some(source), _) => suggest::run(&report, source.as_deref(), self.json).await,
             (_, Some(file)) => {
-                fs_err::write(file, html::page(&report, self.top).into_string())?;
-                tracing::info!("wrote {}", file.display());
+                files::replace(file, html::page(&report, self.top).into_string().as_bytes())?;
+                tracing::info!("Wrote {}.", file.display());
                 Ok(ExitCode::SUCCESS)
             }
             _ if self.json => print_json(&json::report(&report)),
@@ -73,7 +73,7 @@ impl Args {
     }
 
     async fn report(&self, store: &Store) -> anyhow::Result<Report> {
-        let _progress = progress("reading the history");
+        let _progress = spinner("reading the history");
         let usual = Query::default();
         let since = self.since.map(|age| SystemTime::now().checked_sub(age).unwrap_or(UNIX_EPOCH));
         Ok(store.report(Query { since, api: self.api.clone(), runs: usual.runs.max(self.top), ..usual }).await?)

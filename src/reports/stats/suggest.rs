@@ -12,8 +12,9 @@ use serde::Serialize;
 use toml_edit::{Array, Key, Value};
 
 use super::errors;
+use crate::app::units::{count, counted, some_of};
+use crate::app::urls::{web_url, without_secrets};
 use crate::app::{Outcome, SourceArgs, print, print_json};
-use crate::reports::units::{count, counted, some_of};
 
 /// A pinned tool is paid for in every conversation, so it must be in steady use and have a good share of the calls.
 const PIN_CALLS: u64 = 5;
@@ -148,14 +149,15 @@ impl<'a> Fields<'a> {
     }
 }
 
-/// SOURCE as a file anywhere can name it, when it is the document of one API.
+/// SOURCE as a file anywhere can name it, when it is the document of one API and holds no secret.
 fn document(registry: &Registry) -> Option<String> {
-    let (source, path) = (&registry.config.source, Path::new(&registry.config.source));
-    match path.extension() {
+    let source = &registry.config.source;
+    let is_list = Path::new(source).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
+    match web_url(source) {
         _ if registry.apis.len() > 1 => None,
-        _ if !path.exists() => Some(source.clone()),
-        Some(extension) if extension.eq_ignore_ascii_case("toml") => None,
-        _ => Some(std::path::absolute(path).ok()?.to_string_lossy().into_owned()),
+        Some(url) => (without_secrets(&url) == url).then(|| source.clone()),
+        None if is_list => None,
+        None => Some(std::path::absolute(source).ok()?.to_string_lossy().into_owned()),
     }
 }
 

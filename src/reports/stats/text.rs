@@ -6,8 +6,8 @@ use apilens_spec::prose::one_line;
 use apilens_store::{Call, Report, Usage};
 
 use super::{errors, namer, ranked};
-use crate::reports::table::{Table, sections};
-use crate::reports::units::{bytes, count, counted, duration, moment, percent, share};
+use crate::app::table::{Table, sections};
+use crate::app::units::{bytes, count, counted, duration, moment, percent, share};
 
 pub fn report(report: &Report, top: usize) -> String {
     let (total, name) = (&report.total, namer(report));

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use apilens_gateway::{Config, is_secret_header_line, read_text};
+use apilens_gateway::{Config, read_text};
 use indexmap::IndexMap;
 use url::{Position, Url};
 
-use super::given::{Given, GivenOptions, Kind};
 use super::{Host, toml};
-use crate::app::usage;
-use crate::setup::files;
+use crate::app::given::{Given, GivenSource, Kind, is_plain_header};
+use crate::app::urls::{is_secret_parameter, web_url};
+use crate::app::{SourceArgs, files, usage};
 
 pub struct Launch {
     pub command: String,
@@ -28,13 +28,13 @@ struct Builder {
 }
 
 impl Launch {
-    pub fn new(source: &str, options: &GivenOptions, host: Host, is_in_project: bool) -> Result<Self> {
+    pub fn new(source: &GivenSource, host: Host, is_in_project: bool) -> Result<Self> {
         let working_folder = (is_in_project && host.starts_in_project()).then(std::env::current_dir).transpose()?;
         let command = files::own_command(is_in_project)?;
         let launch = Self { command, arguments: vec!["mcp".into()], variables: IndexMap::new() };
         let mut builder = Builder { host, working_folder, launch };
-        builder.add_source(source, options)?;
-        options.given.iter().try_for_each(|option| builder.add_option(option))?;
+        builder.add_source(&source.parsed)?;
+        source.options.iter().try_for_each(|option| builder.add_option(option))?;
         Ok(builder.launch)
     }
 
@@ -52,18 +52,18 @@ impl Launch {
 }
 
 impl Builder {
-    fn add_source(&mut self, source: &str, options: &GivenOptions) -> Result<()> {
+    fn add_source(&mut self, SourceArgs { source, options }: &SourceArgs) -> Result<()> {
         let path = Path::new(source);
         let is_url = web_url(source).is_some();
         if !is_url && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) {
             // Not checked as a whole, since its variables need only be set where the host runs.
-            let text = read_text(path, options.parsed.document_limits().bytes);
+            let text = read_text(path, options.document_limits().bytes);
             let text = text.map_err(|reason| anyhow!("cannot use {source}: {reason}"))?;
             for name in toml::variables(&text).with_context(|| format!("cannot use {source}"))? {
                 self.refer(&name, format!("as {source} uses it"));
             }
         } else {
-            Config::new(source, options.parsed.clone())?;
+            Config::new(source, options.clone())?;
             if !is_url {
                 fs_err::metadata(path).context("cannot use SOURCE")?;
             }
@@ -77,10 +77,6 @@ impl Builder {
         let flag = format!("--{}", option.flag);
         let variable = || option.variable.as_deref().with_context(|| format!("{flag} has no variable"));
         let values = match option.kind {
-            Kind::Switch => {
-                self.launch.arguments.push(flag);
-                return Ok(());
-            }
             Kind::Secret => {
                 let each = if option.values.len() > 1 { ", one a line" } else { "" };
                 self.refer(variable()?, format!("the value of {flag}{each}"));
@@ -94,15 +90,11 @@ impl Builder {
                 }
                 plain
             }
-            Kind::Text => option.values.clone(),
+            Kind::Switch | Kind::Text => option.values.clone(),
             Kind::Path => option.values.iter().map(|path| self.path(path)).collect::<Result<_>>()?,
             Kind::Url => option.values.iter().map(|url| self.url(url, &flag)).collect::<Result<_>>()?,
         };
-        for value in values {
-            let words =
-                if value.starts_with('-') { vec![format!("{flag}={value}")] } else { vec![flag.clone(), value] };
-            self.launch.arguments.extend(words);
-        }
+        self.launch.arguments.extend(values.iter().flat_map(|value| option.arguments(value)));
         Ok(())
     }
 
@@ -111,12 +103,8 @@ impl Builder {
     }
 
     fn path(&self, path: &str) -> Result<String> {
-        let absolute = std::path::absolute(path)?;
-        match self.working_folder.as_ref().and_then(|folder| files::below(folder, &absolute)) {
-            Some(relative) if relative.starts_with('-') => Ok(format!("./{relative}")),
-            Some(relative) => Ok(relative),
-            None => files::text(absolute),
-        }
+        let relative = self.working_folder.as_ref().and_then(|folder| files::argument_below(folder, Path::new(path)));
+        relative.map_or_else(|| files::text(std::path::absolute(path)?), Ok)
     }
 
     /// `text` with a reference in place of its user and password, and of each secret in its query.
@@ -151,23 +139,8 @@ impl Builder {
     }
 }
 
-pub fn web_url(source: &str) -> Option<Url> {
-    source.parse().ok().filter(|url: &Url| matches!(url.scheme(), "http" | "https"))
-}
-
 /// Secret headers by their names alone.
 fn header_lines(lines: &[String]) -> String {
     let name = |line: &String| format!("'{}: …'", line.split_once(':').map_or("Name", |(name, _)| name.trim()));
     lines.iter().map(name).collect::<Vec<_>>().join(" and ") + if lines.len() > 1 { ", one a line" } else { "" }
-}
-
-/// Nothing vouches for a line that has no name.
-fn is_plain_header(line: &str) -> bool {
-    line.contains(':') && !is_secret_header_line(&line.into())
-}
-
-/// Signed links and function keys use names too short to tell by.
-fn is_secret_parameter(name: &str) -> bool {
-    ["sig", "code", "pass", "pwd"].iter().any(|short| name.eq_ignore_ascii_case(short))
-        || is_secret_header_line(&name.into())
 }

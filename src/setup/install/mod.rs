@@ -1,6 +1,5 @@
 //! `install`: writes one entry into a host's settings, and leaves every other byte as it is.
 
-mod given;
 mod host;
 mod json;
 mod launch;
@@ -10,11 +9,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use url::Url;
 
-use super::files;
-use crate::app::{Outcome, print, usage};
-use given::GivenOptions;
+use crate::app::given::GivenSource;
+use crate::app::urls::web_url;
+use crate::app::{Outcome, files, print, usage};
 use host::Host;
 use launch::Launch;
 
@@ -24,8 +22,6 @@ const GENERIC_NAMES: [&str; 12] =
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An OpenAPI file or URL, a TypeScript project, a site with an API catalog, or a .toml file that lists APIs
-    source: String,
     /// The host to register the server in
     #[arg(long, value_name = "HOST")]
     client: Host,
@@ -39,7 +35,7 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
-    options: GivenOptions,
+    source: GivenSource,
 }
 
 /// The text of a host's settings, in one of the formats that hosts use.
@@ -55,7 +51,7 @@ impl Args {
         let host = self.client;
         let project_file = host.project_file().filter(|_| !self.global);
         let file = project_file.map_or_else(|| host.user_file(), |file| Ok(PathBuf::from(file)))?;
-        let launch = Launch::new(&self.source, &self.options, host, project_file.is_some())?;
+        let launch = Launch::new(&self.source, host, project_file.is_some())?;
         let name = self.name()?;
 
         let refusal = || format!("{} was left as it is", file.display());
@@ -97,7 +93,7 @@ impl Args {
     }
 
     fn name(&self) -> Result<String> {
-        let Some(name) = &self.name else { return Ok(name_for(&self.source)) };
+        let Some(name) = &self.name else { return Ok(name_for(&self.source.parsed.source)) };
         if name.is_empty() || apilens_spec::names::portable(name) != *name {
             return Err(usage("--name may hold only A-Z, a-z, 0-9, _ and -"));
         }
@@ -107,8 +103,8 @@ impl Args {
 
 /// The most telling part of a URL's host, or else of the file's name or its folders' names.
 fn name_for(source: &str) -> String {
-    let parts: Vec<String> = match launch::web_url(source) {
-        Some(url) => Url::domain(&url).unwrap_or("").split('.').map(Into::into).collect(),
+    let parts: Vec<String> = match web_url(source) {
+        Some(url) => url.domain().unwrap_or("").split('.').map(Into::into).collect(),
         None => {
             let path = files::resolve(Path::new(source)).unwrap_or_default().with_extension("");
             path.iter().rev().take(3).map(|name| name.to_string_lossy().into()).collect()

@@ -6,8 +6,6 @@ mod overlay;
 mod rewriting;
 mod semantic;
 
-use std::time::Duration;
-
 use serde_json::{Map, Value, json};
 
 use crate::support::{Finished, Received, Sandbox, Sent, Upstream, document};
@@ -80,11 +78,4 @@ fn words(line: &str) -> Vec<&str> {
 /// The `name` of each item.
 fn names(listed: impl Into<Value>) -> Vec<String> {
     listed.into().as_array().unwrap().iter().map(|item| item["name"].as_str().unwrap().into()).collect()
-}
-
-/// Waits for background work, however slow the machine is.
-#[track_caller]
-fn eventually(mut holds: impl FnMut() -> bool) {
-    let mut tries = (0..1200).inspect(|_| std::thread::sleep(Duration::from_millis(100)));
-    assert!(tries.any(|_| holds()), "it never happened");
 }

@@ -1,7 +1,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::*;
-use crate::support::{assert_has, assert_lacks};
+use crate::support::{assert_has, assert_lacks, wait_for};
 
 fn many(count: usize) -> Value {
     (0..count)
@@ -89,7 +89,7 @@ fn a_version_1_file_is_read_and_a_later_one_is_left_alone() {
 fn a_server_answers_while_the_model_is_silent() {
     let (sandbox, model) = (sandbox_with(shop()), Upstream::new(|_| silence()));
     let mut client = sandbox.mcp(&words(&format!("api.json --ai-model m --ai-endpoint {}", model.url())));
-    eventually(|| !model.received().is_empty());
+    wait_for("the request", || !model.received().is_empty());
     assert_eq!(names(client.tools()), ["ordIdx", "ordOne", "ordDel", "read_result"]);
 }
 
@@ -98,7 +98,7 @@ fn a_running_server_takes_up_descriptions_and_keeps_its_names() {
     let (sandbox, model) = (sandbox_with(shop()), rewriter(usual_rewrite));
     let line = format!("api.json --ai-model m --ai-endpoint {}", model.url());
     let mut first = sandbox.mcp(&words(&line));
-    eventually(|| first.tools()[0].to_string().contains("Better ordIdx"));
+    wait_for("the rewrites", || first.tools()[0].to_string().contains("Better ordIdx"));
     assert_eq!(names(first.tools()), ["ordIdx", "ordOne", "ordDel", "read_result"]);
     drop(first);
 
@@ -108,7 +108,7 @@ fn a_running_server_takes_up_descriptions_and_keeps_its_names() {
     let mut paths = shop();
     paths["/orders"]["get"]["description"] = "Newest first.".into();
     sandbox.write("api.json", document("http://127.0.0.1:1", paths).to_string());
-    eventually(|| {
+    wait_for("the rewrites", || {
         let tools = second.tools();
         assert_eq!(names(tools.clone()), renamed);
         tools[0].to_string().contains("Use it when asked. Newest first.")

@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::*;
-use crate::support::{assert_has, assert_lacks};
+use crate::support::{assert_has, assert_lacks, wait_for};
 
 fn inputs(request: &Received) -> Vec<String> {
     serde_json::from_value(request.json()["input"].take()).unwrap()
@@ -43,7 +43,7 @@ fn only_new_texts_are_embedded_and_nothing_hidden_or_secret_is_sent() {
     let (sandbox, model) = (sandbox_with(shop()), Upstream::new(|request| vectors(request, false)));
     assert_lacks(&search(&sandbox, &model, "消す --deny ordDel").ok(), &["ordDel"]);
     assert_eq!(embedded(&model), ["Order index (orders)", "One order (orders)"]);
-    assert_eq!(sandbox.run(&words(&format!("enrich {}", flags(&model)))).ok(), "3 operations have vectors\n");
+    assert_eq!(sandbox.run(&words(&format!("enrich {}", flags(&model)))).ok(), "3 operations embedded\n");
     search(&sandbox, &model, "api-secret-1 --bearer-token api-secret-1").ok();
     assert_eq!(embedded(&model)[2..], ["Remove an order (orders)"]);
     assert_eq!(
@@ -102,5 +102,5 @@ fn a_server_goes_back_to_the_model_when_it_recovers() {
     is_up.store(false, Ordering::SeqCst);
     assert!(!finds());
     is_up.store(true, Ordering::SeqCst);
-    eventually(finds);
+    wait_for("the vectors", finds);
 }

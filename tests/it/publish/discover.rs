@@ -1,7 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::{Finished, Sandbox, Sent, Upstream, assert_has, document};
-use crate::web::shop_paths;
+use crate::support::{Finished, Sandbox, Sent, Upstream, assert_has, document, shop_paths};
 
 const LINKSET: &str = "application/linkset+json; profile=\"https://www.rfc-editor.org/info/rfc9727\"";
 

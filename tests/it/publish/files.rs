@@ -1,9 +1,8 @@
 use serde_json::{Value, json};
 
 use super::{WITH_VIEW, publish};
-use crate::support::{Sandbox, Sent, Upstream, assert_has, assert_lacks, document};
-use crate::web::server::Server;
-use crate::web::{shop, shop_paths};
+use crate::support::server::Server;
+use crate::support::{Sandbox, Sent, Upstream, assert_has, assert_lacks, document, shop, shop_paths};
 
 fn everything(sandbox: &Sandbox, names: &Value) -> String {
     names.as_array().unwrap().iter().map(|name| sandbox.read(&format!("site/{}", name.as_str().unwrap()))).collect()

@@ -1,5 +1,3 @@
-use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use apilens_shape::count_tokens;
@@ -7,7 +5,7 @@ use apilens_store::{Call, Home, Outcome, Store};
 use serde_json::{Value, json};
 
 use super::query;
-use crate::support::{Client, Finished, Sandbox, Upstream, assert_has, assert_lacks, handle};
+use crate::support::{Client, Finished, Redis, Sandbox, Upstream, assert_has, assert_lacks, free_port, handle};
 
 fn shop() -> (Sandbox, Upstream) {
     let order = |id| json!({"id": id, "status": "paid", "note": format!("Leave order {id} at the back door")});
@@ -111,7 +109,8 @@ async fn the_page_stands_alone_and_names_stay_text() {
     assert_lacks(&page, &["<script", "<img", "<link", "://"]);
     assert!(page.matches("<div title=").count() <= 61);
     assert_lacks(&sandbox.run(&["stats"]).ok(), &["\u{1b}"]);
-    assert_has(&sandbox.run(&["stats", "--html", "no/such/folder.html"]).failed(1), &["folder.html"]);
+    sandbox.write("taken", "a file, not a folder");
+    assert_has(&sandbox.run(&["stats", "--html", "no/such/folder.html"]).failed(1), &["taken"]);
 }
 
 /// Checks that `client` is served with the suggestions for five calls of `orders_list` that name fields.
@@ -158,29 +157,26 @@ async fn suggestions_drop_the_prefix_of_several_apis_and_expand_nothing() {
     assert_has(&sandbox.run(&["describe", "tuned.toml", "orders"]).ok(), &["Shows a\"${HOME} unless"]);
 }
 
-struct Redis(Child);
-
-impl Drop for Redis {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
+#[test]
+fn a_suggestion_holds_no_secret_of_the_source() {
+    let paths = json!({"/orders": {"get": {"operationId": "orders"}}});
+    let (sandbox, host) = (Sandbox::new(), Upstream::answering(crate::support::document("http://127.0.0.1:9", paths)));
+    let source = format!("{}/api.json", host.url());
+    for _ in 0..5 {
+        sandbox.run(&["call", &source, "orders", "--base-url", &host.url()]).ok();
     }
+    assert_has(&sandbox.run(&["stats", "--suggest", &source]).ok(), &[&source]);
+    let suggested = sandbox.run(&["stats", "--suggest", &format!("{source}?token=hunter2")]).ok();
+    assert_has(&suggested, &["${SHOP_SOURCE}"]);
+    assert_lacks(&suggested, &["hunter2"]);
 }
 
 #[tokio::test]
 #[ignore = "needs redis-server"]
 async fn a_team_history_is_read_from_redis() {
-    let (sandbox, address) = (Sandbox::new(), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
-    let mut server = Command::new("redis-server");
-    server.args(["--bind", "127.0.0.1", "--save", "", "--port", &address.port().to_string()]);
-    let _redis = Redis(server.current_dir(sandbox.path()).stdout(Stdio::null()).spawn().unwrap());
-    let is_up = |_| {
-        std::thread::sleep(Duration::from_millis(50));
-        TcpStream::connect(address).is_ok()
-    };
-    assert!((0..600).any(is_up));
-
-    let url = format!("redis://{address}");
+    let (sandbox, port) = (Sandbox::new(), free_port());
+    let _redis = Redis::start(port);
+    let url = format!("redis://127.0.0.1:{port}");
     let store = Store::redis(&url).await.unwrap();
     store.record(call(SystemTime::now(), "shop", "orders"));
     store.flush().await;

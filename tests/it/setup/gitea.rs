@@ -1,6 +1,5 @@
 //! A real Gitea on loopback. `APILENS_GITEA` names its executable; `.ci/install` installs one.
 
-use std::net::TcpListener;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
@@ -8,8 +7,8 @@ use regex_lite::Regex;
 use serde_json::{Value, json};
 use url::{Url, form_urlencoded};
 
-use super::{Browser, request, wait_for};
-use crate::support::{Finished, Sandbox};
+use super::{Browser, request};
+use crate::support::{Finished, Sandbox, free_port, wait_for};
 
 pub const USER: &str = "demo";
 const PASSWORD: &str = "demo-pass-1";
@@ -29,7 +28,7 @@ impl Gitea {
     pub fn start(settings: &str) -> Self {
         let program = std::env::var_os("APILENS_GITEA").expect("APILENS_GITEA must name the gitea executable");
         let home = Sandbox::new();
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let port = free_port();
         let url = format!("http://127.0.0.1:{port}");
         let ini = format!(
             "[server]\nHTTP_ADDR = 127.0.0.1\nHTTP_PORT = {port}\nROOT_URL = {url}/\nDISABLE_SSH = true\n\

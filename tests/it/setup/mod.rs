@@ -67,15 +67,3 @@ impl Browser {
 fn parameter(url: &Url, name: &str) -> Option<String> {
     url.query_pairs().find(|(own, _)| own == name).map(|(_, value)| value.into())
 }
-
-/// Waits for something that another process brings about.
-#[track_caller]
-pub fn wait_for(what: &str, mut has_happened: impl FnMut() -> bool) {
-    for _ in 0..2400 {
-        if has_happened() {
-            return;
-        }
-        std::thread::sleep(std::time::Duration::from_millis(50));
-    }
-    panic!("gave up waiting for {what}");
-}

@@ -6,8 +6,7 @@ use std::process::Stdio;
 use serde_json::json;
 
 use super::{BROKEN, orders, write_project};
-use crate::setup::wait_for;
-use crate::support::{Client, Sandbox, Upstream, assert_has, document};
+use crate::support::{Client, Sandbox, Upstream, assert_has, document, wait_for};
 
 #[test]
 fn a_project_folder_is_a_source_for_every_command() {

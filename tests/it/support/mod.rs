@@ -1,14 +1,22 @@
-//! A temporary home for the binary, an MCP client, and a recording API.
+//! A temporary home for the binary, its clients, and the servers that it meets.
 
 mod client;
+mod redis;
+pub mod server;
+mod shop;
 mod upstream;
 
+use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::sync::atomic::{AtomicU16, Ordering};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 pub use client::Client;
+pub use redis::Redis;
+pub use shop::{MARKUP, shop, shop_paths};
 pub use upstream::{Received, Sent, Upstream};
 
 /// A folder that is the binary's working folder, `HOME` and `APILENS_HOME`.
@@ -118,4 +126,25 @@ pub fn handle(text: &str) -> String {
         .unwrap_or_else(|| panic!("no handle in:\n{text}"))
         .as_str()
         .into()
+}
+
+/// Waits for something that another process brings about, however slow the machine is.
+#[track_caller]
+pub fn wait_for(what: &str, mut has_happened: impl FnMut() -> bool) {
+    for _ in 0..2400 {
+        if has_happened() {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    panic!("gave up waiting for {what}");
+}
+
+/// A port for a server that cannot pick its own. It is below those that systems hand out, so no other test gets it.
+pub fn free_port() -> u16 {
+    static TAKEN: AtomicU16 = AtomicU16::new(0);
+    // Test runs on one machine keep apart too.
+    let first = 20_000 + (std::process::id() % 600) as u16 * 20;
+    let mut ports = std::iter::repeat_with(|| first + TAKEN.fetch_add(1, Ordering::Relaxed));
+    ports.find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
 }

@@ -7,9 +7,8 @@ use jsonwebtoken::jwk::Jwk;
 use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use serde_json::{Value, json};
 
-use super::server::{Headers, Server};
-use super::shop;
-use crate::support::{Sent, Upstream, assert_has, assert_lacks, handle};
+use crate::support::server::{Headers, Server};
+use crate::support::{Sent, Upstream, assert_has, assert_lacks, handle, shop};
 
 const ANN: Headers = &[("Authorization", "Bearer token-of-ann")];
 const BOB: Headers = &[("Authorization", "Bearer token-of-bob")];

@@ -1,8 +1,7 @@
 use serde_json::{Map, Value, json};
 
-use super::server::Server;
-use super::{shop, shop_paths};
-use crate::support::{assert_has, assert_lacks, document};
+use crate::support::server::Server;
+use crate::support::{assert_has, assert_lacks, document, shop, shop_paths};
 
 #[test]
 fn the_catalog_leads_to_the_api_and_to_the_card() {

@@ -1,8 +1,7 @@
 use serde_json::{Value, json};
 
-use super::server::{Headers, Server, tool_text};
-use super::{shop, shop_paths};
-use crate::support::{Sandbox, Sent, Upstream, assert_has, assert_lacks};
+use crate::support::server::{Headers, Server, tool_text};
+use crate::support::{Sandbox, Sent, Upstream, assert_has, assert_lacks, shop, shop_paths};
 
 #[test]
 fn both_generations_call_with_no_session() {
@@ -126,9 +125,7 @@ fn a_call_in_progress_outlives_the_signal_to_stop() {
     std::thread::spawn(move || {
         gate.wait();
         std::process::Command::new("sh").args(["-c", "kill $0", &pid]).status().unwrap();
-        while std::net::TcpStream::connect(&address).is_ok() {
-            std::thread::sleep(std::time::Duration::from_millis(10));
-        }
+        crate::support::wait_for("the port to close", || std::net::TcpStream::connect(&address).is_err());
         gate.wait();
     });
     server.tool("getOrder", json!({"id": "a"}), &[]).unwrap();

@@ -5,9 +5,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::server::Server;
-use super::{MARKUP, shop};
-use crate::support::{Finished, Sandbox, Sent, Upstream, assert_has};
+use crate::support::server::Server;
+use crate::support::{Finished, MARKUP, Sandbox, Sent, Upstream, assert_has, shop};
 
 /// The first two need a tool that exists only to demand a capability, and the last needs prompts.
 const BASELINE: &str = "server:

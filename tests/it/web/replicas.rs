@@ -1,39 +1,8 @@
-use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
-
 use serde_json::json;
 
 use super::mcp::{approved_call, confirm_by_handshake};
-use super::server::{Server, tool_text};
-use super::{shop, shop_paths};
-use crate::support::{Sandbox, Upstream, assert_has, handle};
-
-struct Redis(Child);
-
-impl Redis {
-    fn start(port: u16) -> Self {
-        let mut command = Command::new("redis-server");
-        command.args(["--bind", "127.0.0.1", "--port", &port.to_string(), "--save", ""]).stdout(Stdio::null());
-        let mut redis = Self(command.spawn().expect("redis-server must be installed"));
-        while TcpStream::connect(("127.0.0.1", port)).is_err() {
-            assert!(redis.0.try_wait().unwrap().is_none(), "redis-server has ended");
-            std::thread::sleep(Duration::from_millis(10));
-        }
-        redis
-    }
-}
-
-impl Drop for Redis {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
-}
+use crate::support::server::{Server, tool_text};
+use crate::support::{Redis, Sandbox, Upstream, assert_has, free_port, handle, shop, shop_paths};
 
 /// Each has a home of its own, so that only Redis joins them.
 fn replicas(upstream: &Upstream, port: u16, options: &[&str]) -> [(Server, Sandbox); 2] {

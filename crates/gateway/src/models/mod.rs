@@ -48,7 +48,7 @@ impl Gateway {
             let progress = self.rewrite_where(&registry, is_wanted, &mut asked, |_| {}).await;
             progress.faults.iter().for_each(|fault| tracing::warn!("rewriting stopped: {fault}"));
             if progress.rewritten > 0 {
-                tracing::info!("{} operations were rewritten; new names apply from the next start", progress.rewritten);
+                tracing::info!("operations rewritten: {}; new names apply from the next start", progress.rewritten);
                 self.models.rewritten.notify_one();
             }
             drop(registry);

@@ -1,13 +1,20 @@
-//! Progress on stderr: a bar at a terminal, and now and then a line in a log.
+//! Progress on stderr. It goes away when it is dropped.
 
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use apilens_gateway::Gateway;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 const LINE_INTERVAL: Duration = Duration::from_secs(5);
 
+/// A line for work of unknown length. Only a terminal shows it.
+pub fn spinner(message: &'static str) -> ProgressBar {
+    let spinner = ProgressBar::new_spinner().with_message(message).with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    spinner
+}
+
+/// For work that can be counted: a bar at a terminal, and now and then a line in a log.
 pub struct Meter {
     bar: ProgressBar,
     last_line: Cell<Option<Instant>>,
@@ -20,6 +27,7 @@ impl Meter {
         Self { bar: bar.with_message(label).with_finish(ProgressFinish::AndClear), last_line: Cell::new(None) }
     }
 
+    /// Says that `done` of `all` are done.
     pub fn show(&self, done: usize, all: usize) {
         self.bar.set_length(all as u64);
         self.bar.set_position(done as u64);
@@ -28,10 +36,4 @@ impl Meter {
             self.last_line.set(Some(Instant::now()));
         }
     }
-}
-
-/// Makes the vectors that are missing, if an embedding model is named.
-pub async fn embed(gateway: &Gateway) -> anyhow::Result<()> {
-    let meter = Meter::new("embedding");
-    Ok(gateway.embed(|done, all| meter.show(done, all)).await?)
 }

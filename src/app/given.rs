@@ -2,27 +2,33 @@
 
 use std::path::PathBuf;
 
-use apilens_gateway::Options;
+use apilens_gateway::{Options, is_secret_header_line};
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Args, Command, Error, FromArgMatches};
 use secrecy::SecretString;
 use url::Url;
 
-pub struct GivenOptions {
-    pub parsed: Options,
-    pub given: Vec<Given>,
+use super::SourceArgs;
+
+/// [`SourceArgs`] for a command that writes them into a file.
+pub struct GivenSource {
+    pub parsed: SourceArgs,
+    pub options: Vec<Given>,
 }
 
 /// One option that has a value, from a flag or from its variable.
 pub struct Given {
     /// Without the dashes.
     pub flag: String,
+    /// The variable that can stand for the flag.
     pub variable: Option<String>,
+    pub is_from_variable: bool,
     pub kind: Kind,
     pub values: Vec<String>,
 }
 
+/// What an option's values are.
 #[derive(Clone, Copy)]
 pub enum Kind {
     Switch,
@@ -34,7 +40,22 @@ pub enum Kind {
     Secret,
 }
 
+/// Whether a `--header` may be written down. Nothing vouches for a line that has no name.
+pub fn is_plain_header(line: &str) -> bool {
+    line.contains(':') && !is_secret_header_line(&line.into())
+}
+
 impl Given {
+    /// The arguments that give this option `value`.
+    pub fn arguments(&self, value: &str) -> Vec<String> {
+        let flag = format!("--{}", self.flag);
+        match self.kind {
+            Kind::Switch => vec![flag],
+            _ if value.starts_with('-') => vec![format!("{flag}={value}")],
+            _ => vec![flag, value.into()],
+        }
+    }
+
     fn new(option: &Arg, matches: &ArgMatches) -> Result<Self, Error> {
         let (id, flag) = (option.get_id().as_str(), option.get_long().unwrap_or_default());
         let is_from_variable = matches.value_source(id) == Some(ValueSource::EnvVariable);
@@ -56,13 +77,14 @@ impl Given {
         Ok(Self {
             flag: flag.into(),
             variable: option.get_env().map(|name| name.to_string_lossy().into()),
+            is_from_variable,
             kind,
             values: values.ok_or_else(|| Error::new(ErrorKind::InvalidUtf8))?,
         })
     }
 }
 
-impl FromArgMatches for GivenOptions {
+impl FromArgMatches for GivenSource {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, Error> {
         let definition = Options::augment_args(Command::new("options"));
         let is_given = |option: &&Arg| {
@@ -71,7 +93,7 @@ impl FromArgMatches for GivenOptions {
         let given = definition.get_arguments().filter(is_given).map(|option| Given::new(option, matches));
         let mut given = given.collect::<Result<Vec<_>, _>>()?;
         given.retain(|option| !option.values.is_empty());
-        Ok(Self { parsed: Options::from_arg_matches(matches)?, given })
+        Ok(Self { parsed: SourceArgs::from_arg_matches(matches)?, options: given })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), Error> {
@@ -80,12 +102,12 @@ impl FromArgMatches for GivenOptions {
     }
 }
 
-impl Args for GivenOptions {
+impl Args for GivenSource {
     fn augment_args(command: Command) -> Command {
-        Options::augment_args(command)
+        SourceArgs::augment_args(command)
     }
 
     fn augment_args_for_update(command: Command) -> Command {
-        Options::augment_args_for_update(command)
+        SourceArgs::augment_args_for_update(command)
     }
 }

@@ -75,6 +75,12 @@ pub fn below(folder: &Path, path: &Path) -> Option<String> {
     Some(if names.is_empty() { ".".into() } else { names.join("/") })
 }
 
+/// [`below`], for a command that runs in `folder`, where a path must not look like an option.
+pub fn argument_below(folder: &Path, path: &Path) -> Option<String> {
+    let relative = below(folder, &std::path::absolute(path).ok()?)?;
+    Some(if relative.starts_with('-') { format!("./{relative}") } else { relative })
+}
+
 /// How a file starts this program: by name if others share the file and that works here, or else by its path.
 pub fn own_command(is_shared: bool) -> Result<String> {
     let program = std::env::current_exe().and_then(|path| Ok((path.canonicalize()?, path)));

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::support::Sandbox;
+use super::Sandbox;
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
