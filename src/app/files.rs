@@ -16,6 +16,16 @@ pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
     }
 }
 
+/// Whether the file's name has one of these endings, in any case.
+pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+}
+
+/// Whether writing a file of the kind that has these endings would destroy one of another kind.
+pub fn holds_another_kind(path: &Path, endings: &[&str]) -> bool {
+    !has_ending(path, endings) && path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
+}
+
 /// Gives a file new content in one step. Its permissions, its owner and any link that leads to it stay.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     let write = || {

@@ -9,6 +9,7 @@ pub mod table;
 mod terminal;
 pub mod units;
 pub mod urls;
+pub mod yaml;
 
 pub use open::{SourceArgs, WORKER_ARGUMENT, local_environment};
 pub use shell::shell_word;

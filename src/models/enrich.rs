@@ -8,10 +8,10 @@ use anyhow::{Context, Result, bail};
 use apilens_gateway::models::Progress;
 use apilens_gateway::{Api, Gateway, Registry};
 
-use super::{embed, yaml};
+use super::embed;
 use crate::app::progress::Meter;
 use crate::app::units::{count, counted};
-use crate::app::{Outcome, SourceArgs, files, local_environment, print, print_json, usage};
+use crate::app::{Outcome, SourceArgs, files, local_environment, print, print_json, usage, yaml};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -97,8 +97,7 @@ impl Args {
     fn write_overlay(&self, registry: &Registry, path: &Path) -> Result<()> {
         let api = self.chosen_api(registry)?;
         let overlay = registry.overlay(api).context("there is no rewrite to put in an Overlay")?;
-        let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
-        let text = if is_json { format!("{overlay:#}\n") } else { yaml::to_text(&overlay) };
+        let text = if files::has_ending(path, &["json"]) { format!("{overlay:#}\n") } else { yaml::to_text(&overlay) };
         files::replace(path, api.redact(&text).as_bytes())?;
         tracing::info!("Wrote {}. Review it, then pass it to --overlay.", path.display());
         Ok(())

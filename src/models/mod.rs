@@ -2,7 +2,6 @@
 
 mod enrich;
 mod eval;
-mod yaml;
 
 use std::sync::Arc;
 

@@ -75,10 +75,16 @@ pub fn parse(document: &[u8]) -> Option<Value> {
 
 /// Refuses to write over the project's own files. A project may well import its document, though.
 pub fn check_output(output: &Path, earlier: Option<&Value>, extraction: &Extraction) -> Result<()> {
+    let name = output.file_name().unwrap_or(output.as_os_str()).display();
+    let refuse = |what: &str| Err(usage(format!("{name} is {what}; name a file such as openapi.json")));
+    let is_document = earlier.is_some_and(|earlier| !earlier["openapi"].is_null());
     let is_input = || output.canonicalize().is_ok_and(|output| extraction.files.contains(&output));
-    if apilens_extract::is_source(output) || earlier.is_some_and(|earlier| earlier["openapi"].is_null()) && is_input() {
-        let name = output.file_name().unwrap_or(output.as_os_str()).display();
-        return Err(usage(format!("{name} is a folder or part of the source; name a file such as openapi.json")));
+    if apilens_extract::is_source(output) || earlier.is_some() && !is_document && is_input() {
+        return refuse("a folder or part of the source");
+    }
+    // A document that a merge has left in pieces is still replaced.
+    if !is_document && files::holds_another_kind(output, &["json", "yaml", "yml"]) {
+        return refuse("another kind of file");
     }
     Ok(())
 }

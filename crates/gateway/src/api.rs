@@ -18,10 +18,13 @@ use crate::{Config, Error, Options, Registry};
 /// The scope without which OpenID providers give no refresh token.
 const OFFLINE_SCOPE: &str = "offline_access";
 
+/// One API's document and options, and the credentials that go to it.
 pub struct Api {
     /// Its name in the `.toml` source, or else one made from its title.
     pub name: String,
+    /// Its document, with overlays applied.
     pub catalog: Arc<Catalog>,
+    /// The options that hold for it, from the command line and the `.toml` source.
     pub options: Options,
     /// A hash of everything that the catalog was made from.
     pub key: u128,

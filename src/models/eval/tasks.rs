@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use apilens_gateway::{Registry, read_text};
 use apilens_spec::Limits;
 use serde::Deserialize;
@@ -98,7 +98,9 @@ impl ExpectedCall {
 
 /// The file's tasks, or those of them that are in `only`.
 pub fn read(path: &Path, only: &[String]) -> Result<Vec<Task>> {
-    let mut tasks = parse(path).map_err(|fault| usage(format!("{}: {fault}", path.display())))?;
+    let text = read_text(path, Limits::default().bytes);
+    let text = text.map_err(|reason| anyhow!("cannot read {}: {reason}", path.display()))?;
+    let mut tasks = parse(text).map_err(|fault| usage(format!("{}: {fault}", path.display())))?;
     if let Some(unknown) = only.iter().find(|id| tasks.iter().all(|task| task.id != **id)) {
         return Err(usage(format!("{} has no task {unknown}", path.display())));
     }
@@ -106,9 +108,8 @@ pub fn read(path: &Path, only: &[String]) -> Result<Vec<Task>> {
     Ok(tasks)
 }
 
-fn parse(path: &Path) -> Result<Vec<Task>, String> {
-    let limits = Limits::default();
-    let file = apilens_spec::parse(read_text(path, limits.bytes)?, limits).map_err(|error| error.to_string())?;
+fn parse(text: String) -> Result<Vec<Task>, String> {
+    let file = apilens_spec::parse(text, Limits::default()).map_err(|error| error.to_string())?;
     if let Some(version) =
         file.get("version").filter(|version| version.to_string().trim_matches('"').parse() != Ok(FORMAT_VERSION))
     {

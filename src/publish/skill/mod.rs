@@ -22,6 +22,8 @@ use wording::Skill;
 const FOLDERS: [&str; 2] = [".agents/skills", ".claude/skills"];
 const AGENTS: &str = "AGENTS.md";
 const CLAUDE: &str = "CLAUDE.md";
+/// A pointer would break such a file.
+const DATA_ENDINGS: [&str; 5] = ["json", "jsonc", "yaml", "yml", "toml"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -82,7 +84,12 @@ impl Args {
     /// The files named now, and those named earlier that still hold their pointer.
     fn pointers(&self, name: &str, skill_files: &[String], invocation: &Invocation) -> Result<Vec<String>> {
         let mut pointers: IndexSet<_> = self.pointer.iter().map(|path| relative(path)).collect();
-        if let Some(own) = pointers.iter().find(|path| **path == invocation.source || skill_files.contains(path)) {
+        let is_no_page = |path: &&String| {
+            **path == invocation.source
+                || skill_files.contains(path)
+                || files::has_ending(Path::new(path), &DATA_ENDINGS)
+        };
+        if let Some(own) = pointers.iter().find(is_no_page) {
             return Err(usage(format!("--pointer names a page for agents to read, which {own} is not")));
         }
         for path in skill_files {

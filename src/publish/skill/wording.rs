@@ -9,8 +9,8 @@ use apilens_spec::prose::shorten;
 use serde_json::Value;
 
 use super::invocation::Invocation;
-use crate::app::shell_word;
 use crate::app::units::counted;
+use crate::app::{shell_word, yaml};
 use crate::publish::site::{Contents, digest, markdown_line, openapi, redact, selected};
 use crate::publish::text::{fenced, inline_markdown as text};
 
@@ -146,7 +146,7 @@ impl<'a> Skill<'a> {
             topics.unwrap_or_default()
         );
         let lines = [
-            Some(format!("---\nname: {}", self.name)),
+            Some(format!("---\nname: {}", yaml::word(self.name))),
             Some(format!("description: {}", quoted(&description.replace(['<', '>'], "")))),
             Some(format!("metadata:\n{FORMAT}\n{SOURCE}{}", quoted(&self.invocation.source))),
             (!self.pointers.is_empty()).then(|| format!("{POINTERS}{}", quoted(&self.pointers.join("\n")))),

@@ -15,7 +15,7 @@ use apilens_store::{Home, OperationUsage, Query, Report, Store, Usage};
 use secrecy::{ExposeSecret, SecretString};
 
 use crate::app::progress::spinner;
-use crate::app::{Outcome, files, print, print_json};
+use crate::app::{Outcome, files, print, print_json, usage};
 
 /// What `--run` takes for the run that called last.
 const LATEST: &str = "latest";
@@ -60,6 +60,10 @@ impl Args {
         let report = self.report(&store).await?;
         match (&self.suggest, &self.html) {
             (Some(source), _) => suggest::run(&report, source.as_deref(), self.json).await,
+            // The other reports take SOURCE here, so a document is easily named by mistake.
+            (_, Some(file)) if files::holds_another_kind(file, &["html", "htm"]) => {
+                Err(usage(format!("--html would replace {}; name a file such as usage.html", file.display())))
+            }
             (_, Some(file)) => {
                 files::replace(file, html::page(&report, self.top).into_string().as_bytes())?;
                 tracing::info!("Wrote {}.", file.display());

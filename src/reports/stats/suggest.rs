@@ -14,7 +14,7 @@ use toml_edit::{Array, Key, Value};
 use super::errors;
 use crate::app::units::{count, counted, some_of};
 use crate::app::urls::{web_url, without_secrets};
-use crate::app::{Outcome, SourceArgs, print, print_json};
+use crate::app::{Outcome, SourceArgs, files, print, print_json};
 
 /// A pinned tool is paid for in every conversation, so it must be in steady use and have a good share of the calls.
 const PIN_CALLS: u64 = 5;
@@ -152,11 +152,10 @@ impl<'a> Fields<'a> {
 /// SOURCE as a file anywhere can name it, when it is the document of one API and holds no secret.
 fn document(registry: &Registry) -> Option<String> {
     let source = &registry.config.source;
-    let is_list = Path::new(source).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
     match web_url(source) {
         _ if registry.apis.len() > 1 => None,
         Some(url) => (without_secrets(&url) == url).then(|| source.clone()),
-        None if is_list => None,
+        None if files::has_ending(Path::new(source), &["toml"]) => None,
         None => Some(std::path::absolute(source).ok()?.to_string_lossy().into_owned()),
     }
 }

@@ -1,6 +1,6 @@
 //! How a host starts the server: the user's own command line, with a reference in place of each secret.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use apilens_gateway::{Config, read_text};
@@ -55,7 +55,7 @@ impl Builder {
     fn add_source(&mut self, SourceArgs { source, options }: &SourceArgs) -> Result<()> {
         let path = Path::new(source);
         let is_url = web_url(source).is_some();
-        if !is_url && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) {
+        if !is_url && files::has_ending(path, &["toml"]) {
             // Not checked as a whole, since its variables need only be set where the host runs.
             let text = read_text(path, options.document_limits().bytes);
             let text = text.map_err(|reason| anyhow!("cannot use {source}: {reason}"))?;
@@ -103,8 +103,13 @@ impl Builder {
     }
 
     fn path(&self, path: &str) -> Result<String> {
-        let relative = self.working_folder.as_ref().and_then(|folder| files::argument_below(folder, Path::new(path)));
-        relative.map_or_else(|| files::text(std::path::absolute(path)?), Ok)
+        let mut absolute = std::path::absolute(path)?;
+        // With `..` in it, a path would work only as long as the folder that it leaves exists.
+        if absolute.components().any(|step| step == Component::ParentDir) {
+            absolute = files::resolve(&absolute)?;
+        }
+        let relative = self.working_folder.as_ref().and_then(|folder| files::argument_below(folder, &absolute));
+        relative.map_or_else(|| files::text(absolute), Ok)
     }
 
     /// `text` with a reference in place of its user and password, and of each secret in its query.

@@ -167,3 +167,13 @@ fn a_path_never_looks_like_an_option() {
     sandbox.run(&["skill", "./-api.json"]).ok();
     assert_has(&sandbox.read(SKILL), &["apilens search ./-api.json"]);
 }
+
+#[test]
+fn a_name_stays_text_and_a_data_file_gets_no_pointer() {
+    let (sandbox, _upstream) = shop();
+    sandbox.write("package.json", "{}");
+    sandbox.run(&["skill", "api.json", "--pointer", "package.json"]).failed(2);
+    assert_eq!(sandbox.read("package.json"), "{}");
+    sandbox.run(&["skill", "api.json", "--name", "2027"]).ok();
+    assert_has(&sandbox.read(".claude/skills/2027/SKILL.md"), &["name: \"2027\"\n"]);
+}

@@ -109,8 +109,10 @@ async fn the_page_stands_alone_and_names_stay_text() {
     assert_lacks(&page, &["<script", "<img", "<link", "://"]);
     assert!(page.matches("<div title=").count() <= 61);
     assert_lacks(&sandbox.run(&["stats"]).ok(), &["\u{1b}"]);
-    sandbox.write("taken", "a file, not a folder");
-    assert_has(&sandbox.run(&["stats", "--html", "no/such/folder.html"]).failed(1), &["taken"]);
+    sandbox.write("api.json", "{}");
+    assert_has(&sandbox.run(&["stats", "--html", "api.json/usage.html"]).failed(1), &["usage.html"]);
+    assert_has(&sandbox.run(&["stats", "--html", "api.json"]).failed(2), &["api.json"]);
+    assert_eq!(sandbox.read("api.json"), "{}");
 }
 
 /// Checks that `client` is served with the suggestions for five calls of `orders_list` that name fields.

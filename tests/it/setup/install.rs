@@ -267,3 +267,13 @@ fn links_and_permissions_stay() {
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
     assert_has(&sandbox.read("dotfiles/mcp.json"), &["shop.json"]);
 }
+
+#[test]
+fn a_path_does_not_lead_through_the_current_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write("shop.json", "{}");
+    let project = sandbox.write("project/notes.txt", "").with_file_name("");
+    let mut install = sandbox.command(&["install", "../shop.json", "--client", "cursor", "--dry-run"]);
+    let entry = crate::support::Finished::from(install.current_dir(project).output().unwrap()).json();
+    assert_lacks(entry["mcpServers"]["shop"]["args"][1].as_str().unwrap(), &["project"]);
+}

@@ -71,3 +71,15 @@ fn the_source_is_never_the_output() {
     }
     assert_has(&sandbox.run(&["extract", "gone"]).failed(1), &["gone"]);
 }
+
+#[test]
+fn a_torn_document_is_replaced_and_another_kind_of_file_is_not() {
+    let sandbox = Sandbox::new();
+    write_project(&sandbox, "app");
+    sandbox.write("README.md", "Our own words");
+    sandbox.run(&["extract", "app", "-o", "README.md"]).failed(2);
+    assert_eq!(sandbox.read("README.md"), "Our own words");
+    sandbox.write("openapi.json", "{\n<<<<<<< HEAD\n");
+    sandbox.run(&["extract", "app", "-o", "openapi.json"]).ok();
+    assert_has(&sandbox.read("openapi.json"), &["/orders"]);
+}

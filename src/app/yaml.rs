@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+/// A whole document.
 pub fn to_text(value: &Value) -> String {
     lines(value).join("\n") + "\n"
 }
@@ -16,8 +17,8 @@ fn lines(value: &Value) -> Vec<String> {
     match value {
         Value::Object(members) if is_block(value) => (members.iter())
             .flat_map(|(name, member)| match is_block(member) {
-                true => [format!("{}:", key(name))].into_iter().chain(indented(lines(member))).collect(),
-                false => vec![format!("{}: {member}", key(name))],
+                true => [format!("{}:", word(name))].into_iter().chain(indented(lines(member))).collect(),
+                false => vec![format!("{}: {member}", word(name))],
             })
             .collect(),
         Value::Array(items) if is_block(value) => (items.iter())
@@ -32,8 +33,8 @@ fn lines(value: &Value) -> Vec<String> {
     }
 }
 
-/// Bare only where no version of YAML could read it as anything but text.
-fn key(name: &str) -> String {
+/// A key or a name, bare only where no version of YAML could read it as anything but text.
+pub fn word(name: &str) -> String {
     const KEYWORDS: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
     let is_word = name.starts_with(|c: char| c.is_ascii_alphabetic()) && apilens_spec::names::portable(name) == name;
     if is_word && !KEYWORDS.contains(&&*name.to_lowercase()) { name.into() } else { Value::from(name).to_string() }
