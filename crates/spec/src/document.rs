@@ -7,11 +7,13 @@ use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::json::{Json, Object};
+use crate::json::{Json, Object, unescape_step};
 use crate::schema::Facts;
 use crate::text::Text;
 
 const MAX_REFERENCE_CHAIN: usize = 32;
+/// A smaller node is parsed again for each reference into it.
+const WORTH_AN_INDEX_BYTES: usize = 4 << 10;
 
 /// Where a JSON value stands in the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -55,11 +57,13 @@ pub(crate) struct Document {
     text: Text,
     anchors: Anchors,
     lowered: Mutex<HashMap<Span, Arc<Facts>>>,
+    /// The children of the large nodes that references have led into.
+    indexes: Mutex<HashMap<Span, HashMap<String, Span>>>,
 }
 
 impl Document {
     pub fn new(text: Text, anchors: Anchors) -> Self {
-        Self { text, anchors, lowered: Mutex::default() }
+        Self { text, anchors, lowered: Mutex::default(), indexes: Mutex::default() }
     }
 
     pub fn text(&self) -> &str {
@@ -91,25 +95,50 @@ impl Document {
 
     /// The node that a local reference names.
     pub fn target(&self, reference: &str) -> Option<Json<'_>> {
-        let pointer = reference.strip_prefix('#')?;
-        self.at_pointer(pointer).or_else(|| self.at_pointer(&percent_decode_str(pointer).decode_utf8().ok()?))
+        self.target_within(reference, &mut 0)
     }
 
-    fn at_pointer(&self, pointer: &str) -> Option<Json<'_>> {
+    /// `detours` counts the references that were met on the way, which may lead in a circle.
+    fn target_within(&self, reference: &str, detours: &mut usize) -> Option<Json<'_>> {
+        let pointer = reference.strip_prefix('#')?;
+        (self.at_pointer(pointer, detours))
+            .or_else(|| self.at_pointer(&percent_decode_str(pointer).decode_utf8().ok()?, detours))
+    }
+
+    fn at_pointer(&self, pointer: &str, detours: &mut usize) -> Option<Json<'_>> {
         let mut anchored = pointer;
-        let span = loop {
+        let mut node = loop {
             match self.anchors.get(anchored) {
-                Some(span) => break span,
+                Some(span) => break self.at(span),
                 None => anchored = anchored.rsplit_once('/')?.0,
             }
         };
-        let mut steps = pointer[anchored.len()..].split('/').skip(1).peekable();
-        // All members of these are anchors, so a miss needs no search through a large object.
-        let is_table = anchored.matches('/').count() <= 1 + usize::from(anchored.starts_with("/components"));
-        if is_table && steps.peek().is_some() && self.at(span).is_object() {
-            return None;
+        for step in pointer[anchored.len()..].split('/').skip(1) {
+            let key = unescape_step(step);
+            node = loop {
+                if let Some(child) = self.child(node, &key) {
+                    break child;
+                }
+                // Documents of several files often make a whole table a reference.
+                let reference = self.child(node, "$ref")?.text().filter(|_| *detours < MAX_REFERENCE_CHAIN)?;
+                *detours += 1;
+                node = self.target_within(&reference, detours)?;
+            };
         }
-        steps.try_fold(self.at(span), |node, step| node.child(&step.replace("~1", "/").replace("~0", "~")))
+        Some(node)
+    }
+
+    /// A member or item of a node, in a time that does not grow with the node.
+    pub fn child<'a>(&'a self, node: Json<'a>, key: &str) -> Option<Json<'a>> {
+        if node.0.len() < WORTH_AN_INDEX_BYTES {
+            return node.child(key);
+        }
+        let mut indexes = self.indexes.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = indexes.entry(self.span(node)).or_insert_with(|| {
+            let items = node.array().into_iter().enumerate().map(|(index, item)| (index.to_string(), self.span(item)));
+            node.object().iter().map(|(key, value)| (key.to_owned(), self.span(value))).chain(items).collect()
+        });
+        index.get(key).map(|span| self.at(*span))
     }
 
     /// Follows references to the object that they end in.

@@ -181,3 +181,8 @@ pub(crate) fn references(json: &str) -> impl Iterator<Item = (usize, Cow<'_, str
 pub(crate) fn escape_step(key: &str) -> Cow<'_, str> {
     if key.contains(['~', '/']) { key.replace('~', "~0").replace('/', "~1").into() } else { key.into() }
 }
+
+/// The key that one step of a JSON pointer stands for.
+pub(crate) fn unescape_step(step: &str) -> String {
+    step.replace("~1", "/").replace("~0", "~")
+}

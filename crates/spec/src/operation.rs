@@ -77,6 +77,14 @@ pub struct Serialization {
     pub media_type: Option<String>,
 }
 
+impl Serialization {
+    /// Whether the value is written as JSON.
+    pub fn is_json(&self) -> bool {
+        self.media_type.as_deref().map(MediaKind::of) == Some(MediaKind::Json)
+    }
+}
+
+/// OpenAPI's `style`, or Swagger 2's `collectionFormat`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Style {
     Simple,

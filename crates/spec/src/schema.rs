@@ -1,6 +1,6 @@
 //! A schema with its references followed and its `allOf` merged, one level at a time.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use serde_json::{Number, Value};
 
 use crate::document::{Document, Span};
-use crate::lower;
+use crate::lower::{self, Discriminator};
 
 /// Unions are flattened up to this many members; the rest stand as one member that takes anything.
 const MAX_CHOICES: usize = 256;
@@ -27,6 +27,8 @@ pub struct Facts {
     pub types: Vec<Type>,
     pub nullable: bool,
     pub format: Option<String>,
+    /// The media type of a string's content.
+    pub content_type: Option<String>,
     pub description: String,
     /// The `enum` or `const`.
     pub values: Vec<Value>,
@@ -49,6 +51,7 @@ pub struct Facts {
     pub(crate) extra: Extra<Link>,
     pub(crate) items: Option<Link>,
     pub(crate) variants: Vec<Link>,
+    pub(crate) discriminator: Option<Span>,
 }
 
 /// The way to a child schema.
@@ -59,6 +62,14 @@ pub(crate) enum Link {
     Both(Arc<[Link; 2]>),
 }
 
+impl Link {
+    /// A schema that takes any value.
+    pub fn any() -> Self {
+        Self::Made(Arc::default())
+    }
+}
+
+/// A JSON type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
     String,
@@ -214,7 +225,8 @@ impl Schema {
         if !self.is_union() {
             return vec![self.clone()];
         }
-        let (mut choices, mut seen) = (vec![], HashSet::new());
+        // `seen` holds on to each union, or a later one could be given its address.
+        let (mut choices, mut seen) = (vec![], HashMap::new());
         let mut pending = vec![self.clone()];
         while let Some(schema) = pending.pop() {
             if !schema.is_union() {
@@ -222,13 +234,13 @@ impl Schema {
                 continue;
             }
             let common = Facts { variants: vec![], description: String::new(), ..Facts::clone(&schema) };
-            if choices.len() + pending.len() > MAX_CHOICES {
-                choices.push(self.made(common));
+            if choices.len() + pending.len() > MAX_CHOICES || seen.len() > MAX_CHOICES {
+                choices.push(self.made(Facts { extra: Extra::Allowed(Link::any()), ..common }));
                 continue;
             }
             for variant in schema.variants.iter().rev().map(|link| lower::facts(&self.document, link)) {
                 // A union that holds itself adds nothing.
-                if variant.is_union() && !seen.insert(Arc::as_ptr(&variant)) {
+                if variant.is_union() && seen.insert(Arc::as_ptr(&variant), Arc::clone(&variant)).is_some() {
                     continue;
                 }
                 pending.push(match common.adds_to(&variant) {
@@ -238,6 +250,48 @@ impl Schema {
             }
         }
         if choices.is_empty() { vec![self.made(Facts::default())] } else { choices }
+    }
+
+    fn discriminator(&self) -> Option<Discriminator<'_>> {
+        Discriminator::at(&self.document, self.facts.discriminator?)
+    }
+
+    /// This schema as an object's discriminating field narrows it. `field` gives the object's fields.
+    pub fn subtype<'v>(&self, field: impl FnOnce(&str) -> Option<&'v Value>) -> Option<Self> {
+        let discriminator = self.discriminator()?;
+        let tag = field(&discriminator.property)?;
+        let name = tag.as_str()?;
+        let at = |span| self.child(&Link::At(span));
+        let is_kin = |named: &Self| match self.is_union() {
+            true => self.variants.iter().any(|link| self.child(link).is_same(named)),
+            false => named.facts.discriminator == self.facts.discriminator,
+        };
+        let subtype = discriminator.mapped(name).map(at).or_else(|| discriminator.named(name).map(at).filter(is_kin));
+        // A mapping is sometimes wrong, and the subtype's own word counts for more.
+        let agrees = |subtype: &Self| {
+            subtype
+                .property(&discriminator.property)
+                .is_none_or(|own| own.values.is_empty() || own.values.contains(tag))
+        };
+        let base = Facts { variants: vec![], ..Facts::clone(self) };
+        match subtype.filter(agrees) {
+            Some(subtype) => Some(self.made(base.and(&subtype))),
+            None if self.is_union() => None,
+            // A subtype that cannot be found may have any fields.
+            None => Some(self.made(Facts { extra: Extra::Allowed(Link::any()), ..base })),
+        }
+    }
+
+    /// Gives a union's discriminating field the values that only its mapping lists.
+    fn list_tags(&self, fields: &mut [Field]) {
+        let Some(discriminator) = self.discriminator().filter(|_| self.is_union()) else { return };
+        let is_unlisted = |field: &Field| field.schema.choices().iter().all(|form| form.values.is_empty());
+        if let Some(field) = fields.iter_mut().find(|field| field.name == discriminator.property && is_unlisted(field))
+        {
+            let form = field.schema.choices().swap_remove(0);
+            field.schema =
+                self.made(Facts { values: discriminator.tags(), values_are_open: true, ..Facts::clone(&form) });
+        }
     }
 
     /// Whether every value is an object, `null` aside.
@@ -270,7 +324,9 @@ impl Schema {
             };
             Some(Field { name: name.to_owned(), required: required.iter().all(|names| names.contains(name)), schema })
         });
-        fields.collect()
+        let mut fields: Vec<_> = fields.collect();
+        self.list_tags(&mut fields);
+        fields
     }
 
     /// The schema of the records within: through arrays, or else this one.

@@ -46,8 +46,11 @@ impl Facts {
         }
         if self.values.is_empty() {
             self.values.clone_from(&other.values);
-        } else if self.values.iter().any(|value| other.values.contains(value)) {
-            self.values.retain(|value| other.values.contains(value));
+        } else {
+            let theirs: HashSet<_> = other.values.iter().collect();
+            if self.values.iter().any(|value| theirs.contains(value)) {
+                self.values.retain(|value| theirs.contains(value));
+            }
         }
         if self.description.is_empty() {
             self.description.clone_from(&other.description);
@@ -59,6 +62,8 @@ impl Facts {
         self.write_only |= other.write_only;
         self.deprecated |= other.deprecated;
         fill(&mut self.format, &other.format);
+        fill(&mut self.content_type, &other.content_type);
+        fill(&mut self.discriminator, &other.discriminator);
         fill(&mut self.default, &other.default);
         fill(&mut self.example, &other.example);
         fill(&mut self.pattern, &other.pattern);

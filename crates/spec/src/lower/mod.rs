@@ -1,6 +1,7 @@
 //! The only code that reads raw OpenAPI.
 
 mod body;
+mod discriminator;
 mod effect;
 mod merge;
 mod operation;
@@ -11,6 +12,7 @@ mod schema;
 mod security;
 mod server;
 
+pub(crate) use discriminator::Discriminator;
 pub(crate) use operation::operation;
 pub(crate) use outline::outline;
 pub(crate) use schema::facts;

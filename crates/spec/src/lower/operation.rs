@@ -27,7 +27,7 @@ pub(crate) fn operation(document: &Arc<Document>, head: &Head) -> Operation {
 
 /// The schema at `node`, or one that takes anything.
 pub(super) fn schema(document: &Arc<Document>, node: Option<Json>) -> Schema {
-    Schema::new(document, &node.map_or_else(|| Link::Made(Arc::default()), |node| Link::At(document.span(node))))
+    Schema::new(document, &node.map_or_else(Link::any, |node| Link::At(document.span(node))))
 }
 
 /// Swagger 2's `consumes` or `produces`, from the operation or else the document.

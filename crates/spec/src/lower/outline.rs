@@ -79,7 +79,8 @@ fn heads(document: &Document, findings: &mut Vec<Finding>) -> Vec<Head> {
                     findings.push(Finding::new(format!("{method} {path}"), "left out: it is not an object"));
                     continue;
                 };
-                let (id, summary) = (operation.string("operationId"), summary(&operation, &own));
+                let id = operation.string("operationId").map(|id| id.trim().to_owned());
+                let summary = summary(&operation, &own);
                 let head = Head {
                     name: String::new(),
                     is_read: effect::is_read(&method, &path, id.as_deref().unwrap_or(""), &summary),

@@ -55,8 +55,9 @@ pub(super) fn location(object: &Object) -> Option<Location> {
 
 /// The template decides which path parameters there are, whatever is declared.
 pub(super) fn parameters(document: &Arc<Document>, path: &str, declared: &[Declared]) -> Vec<Parameter> {
-    let (in_path, others): (Vec<_>, Vec<_>) =
+    let (in_path, mut others): (Vec<_>, Vec<_>) =
         declared.iter().filter_map(|one| parameter(document, one)).partition(|one| one.location == Location::Path);
+    let query = path.split_once('?').map(|(_, query)| pieces(query)).unwrap_or_default();
     let mut parameters: Vec<Parameter> = vec![];
     for piece in pieces(path) {
         let Piece::Variable { name, spans_segments } = piece else { continue };
@@ -64,7 +65,14 @@ pub(super) fn parameters(document: &Arc<Document>, path: &str, declared: &[Decla
             continue;
         }
         let stated = in_path.iter().find(|one| one.name.trim_matches(['+', '*']) == name).cloned();
-        let mut parameter = stated.unwrap_or_else(|| undeclared(document));
+        // The variable of `/search?q={q}` is often declared as what it is on the wire.
+        let in_query = || {
+            let is_it = |one: &Parameter| one.location == Location::Query && one.name == name;
+            let index =
+                others.iter().position(is_it).filter(|_| query.contains(&Piece::Variable { name, spans_segments }))?;
+            Some(Parameter { location: Location::Path, ..others.remove(index) })
+        };
+        let mut parameter = stated.or_else(in_query).unwrap_or_else(|| undeclared(document));
         name.clone_into(&mut parameter.name);
         parameter.serialization.allow_reserved |= spans_segments;
         parameters.push(parameter);

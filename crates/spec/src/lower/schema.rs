@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::MediaKind;
 use crate::document::{Document, Span};
 use crate::json::{Json, Object};
 use crate::schema::{Bound, Extra, Facts, Link, Type};
@@ -103,6 +104,7 @@ impl<'a> Lowering<'a> {
         let mut facts = Facts {
             nullable: schema.is_true("nullable") || schema.is_true("x-nullable"),
             format: schema.string("format"),
+            content_type: schema.string("contentMediaType").filter(|_| schema.get("contentEncoding").is_none()),
             description: schema.prose("description"),
             values_are_open: schema.object("x-ms-enum").is_true("modelAsString")
                 || schema.get("x-extensible-enum").is_some(),
@@ -124,16 +126,32 @@ impl<'a> Lowering<'a> {
                 .collect(),
             extra: self.extra(schema),
             items: self.items(schema),
+            discriminator: schema.get("discriminator").map(|node| self.document.span(node)),
             ..Facts::default()
         };
+        for name in self.conditional_properties(schema) {
+            facts.properties.entry(name).or_insert_with(Link::any);
+        }
         read_types(schema, &mut facts);
         read_values(schema, &mut facts);
         facts
     }
 
+    /// The names that only a condition brings in. Conditions are left to the API, so these take any value.
+    fn conditional_properties(&self, schema: &Object<'a>) -> Vec<String> {
+        let dependent = schema.object("dependentSchemas");
+        let branches =
+            schema.get("then").into_iter().chain(schema.get("else")).chain(dependent.iter().map(|(_, node)| node));
+        let mut names = vec![];
+        for branch in branches {
+            names.extend(self.document.object(branch).object("properties").iter().map(|(name, _)| name.to_owned()));
+        }
+        names
+    }
+
     fn extra(&self, schema: &Object) -> Extra<Link> {
         if schema.get("patternProperties").is_some() {
-            return Extra::Allowed(Link::Made(Arc::default()));
+            return Extra::Allowed(Link::any());
         }
         match schema.get("additionalProperties").or_else(|| schema.get("unevaluatedProperties")) {
             None => Extra::Unstated,
@@ -182,11 +200,8 @@ fn read_types(schema: &Object, facts: &mut Facts) {
     if facts.types.len() > 1 {
         facts.types.retain(|kind| *kind != Type::Null);
     }
-    let is_raw_content = schema.get("contentEncoding").is_none()
-        && schema
-            .text("contentMediaType")
-            .is_some_and(|media| crate::MediaKind::of(&media) == crate::MediaKind::Binary);
-    if is_raw_content || names == ["file"] {
+    let is_raw_content = facts.content_type.as_deref().map(MediaKind::of) == Some(MediaKind::Binary);
+    if is_raw_content || names == ["file"] || names.is_empty() && facts.is_binary() {
         (facts.types, facts.format) = (vec![Type::String], Some("binary".into()));
     }
     if facts.types.is_empty() && (facts.has_properties() || matches!(facts.extra, Extra::Allowed(_))) {

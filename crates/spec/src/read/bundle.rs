@@ -11,6 +11,8 @@ use crate::json::{escape_step, references};
 
 /// The root key under which referred nodes are kept.
 const BUNDLED: &str = "x-bundled";
+/// How a schema that was written to stand alone refers to its own parts.
+const OWN_PARTS: &str = "#/$defs/";
 
 /// Keys whose members are named by the author, so that `example` or `x-limit` there is a name and no keyword.
 const NAME_MAPS: [&str; 9] = [
@@ -40,9 +42,9 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    /// Whether JSON text holds any reference that is not a local pointer.
+    /// Whether JSON text holds any reference that is not a pointer from its root.
     pub fn is_needed(json: &str) -> bool {
-        references(json).any(|(_, target)| !target.starts_with("#/"))
+        references(json).any(|(_, target)| !target.starts_with("#/") || target.starts_with(OWN_PARTS))
     }
 
     pub fn new(mut root: Value, root_url: Url) -> Self {
@@ -56,6 +58,7 @@ impl Bundle {
             bundled: Map::new(),
             findings: vec![],
         };
+        root_own_parts(&mut root, &mut String::new(), None);
         bundle.index(&root, &root_url, &mut String::new());
         // Swagger 2 authors write `$ref: Pet` for a definition.
         for name in root["definitions"].as_object().into_iter().flat_map(Map::keys) {
@@ -168,6 +171,29 @@ impl Bundle {
             format!("{}_{number}", crate::names::portable(last_step))
         });
         entry.clone()
+    }
+}
+
+/// Makes `#/$defs/…` within an embedded schema a pointer from the root. `owner` is the length of that schema's pointer.
+fn root_own_parts(node: &mut Value, pointer: &mut String, mut owner: Option<usize>) {
+    if node.get("$defs").is_some() && (owner.is_none() || node.get("$id").is_some()) {
+        owner = Some(pointer.len());
+    }
+    if let (Some(owner), Some(Value::String(reference))) = (owner, node.get_mut("$ref"))
+        && reference.starts_with(OWN_PARTS)
+    {
+        reference.insert_str(1, &pointer[..owner]);
+    }
+    let mut visit = |step: &str, child: &mut Value| {
+        let length = pointer.len();
+        pointer.extend(["/", step]);
+        root_own_parts(child, pointer, owner);
+        pointer.truncate(length);
+    };
+    match node {
+        Value::Array(items) => items.iter_mut().enumerate().for_each(|(index, item)| visit(&index.to_string(), item)),
+        Value::Object(members) => members.iter_mut().for_each(|(key, member)| visit(&escape_step(key), member)),
+        _ => {}
     }
 }
 

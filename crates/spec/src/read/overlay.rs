@@ -3,7 +3,12 @@
 use serde_json::Value;
 use serde_json_path::JsonPath;
 
+use crate::json::unescape_step;
 use crate::{Error, Finding};
+
+/// The JSONPath library's work multiplies with each level of brackets, and with each `..`.
+const MAX_BRACKET_LEVELS: usize = 8;
+const MAX_DESCENTS: usize = 4;
 
 /// Applies an overlay's actions in order. An action that matches nothing is a finding.
 pub fn apply_overlay(document: &mut Value, overlay: &Value) -> Result<Vec<Finding>, Error> {
@@ -59,6 +64,11 @@ fn apply(document: &mut Value, action: &Value) -> Result<usize, String> {
 /// The JSON pointers of the nodes that one of an action's JSONPath expressions selects.
 fn select(document: &Value, action: &Value, key: &str) -> Result<Vec<String>, String> {
     let expression = action[key].as_str().ok_or_else(|| format!("`{key}` must be a JSONPath expression"))?;
+    if is_too_involved(expression) {
+        return Err(format!(
+            "`{key}` may have at most {MAX_BRACKET_LEVELS} levels of brackets and {MAX_DESCENTS} `..`"
+        ));
+    }
     let path = JsonPath::parse(expression)
         .map_err(|error| format!("`{expression}` is not RFC 9535 JSONPath ({error}); write unusual keys as ['a-b']"))?;
     let pointers: indexmap::IndexSet<_> =
@@ -66,10 +76,30 @@ fn select(document: &Value, action: &Value, key: &str) -> Result<Vec<String>, St
     Ok(pointers.into_iter().collect())
 }
 
+fn is_too_involved(expression: &str) -> bool {
+    let (mut levels, mut descents, mut quote) = (0_usize, 0, None);
+    let mut characters = expression.chars().peekable();
+    while let Some(character) = characters.next() {
+        match (quote, character) {
+            (Some(_), '\\') => drop(characters.next()),
+            (Some(open), _) => quote = (open != character).then_some(open),
+            (None, '\'' | '"') => quote = Some(character),
+            (None, '(' | '[') => levels += 1,
+            (None, ')' | ']') => levels = levels.saturating_sub(1),
+            (None, '.') => descents += usize::from(characters.peek() == Some(&'.')),
+            (None, _) => {}
+        }
+        if levels > MAX_BRACKET_LEVELS || descents > MAX_DESCENTS {
+            return true;
+        }
+    }
+    false
+}
+
 fn remove(document: &mut Value, pointer: &str) -> Result<(), String> {
     let (parent, step) = pointer.rsplit_once('/').ok_or("the root cannot be removed")?;
     match (document.pointer_mut(parent), step.parse::<usize>()) {
-        (Some(Value::Object(members)), _) => drop(members.shift_remove(&step.replace("~1", "/").replace("~0", "~"))),
+        (Some(Value::Object(members)), _) => drop(members.shift_remove(&unescape_step(step))),
         (Some(Value::Array(items)), Ok(index)) if index < items.len() => drop(items.remove(index)),
         _ => {}
     }

@@ -24,7 +24,9 @@ pub(super) fn to_json(yaml: &str, limits: Limits) -> Result<String, Error> {
         block_nesting_limit: limits.nesting + 1,
     };
     let mut writer = Writer { json: String::with_capacity(yaml.len()), ..Writer::default() };
-    for event in Parser::new_from_str_with_options(yaml, options) {
+    // YAML forbids these, but publishers paste them into descriptions.
+    let yaml = yaml.replace(|c: char| c.is_control() && !matches!(c, '\t' | '\n' | '\r'), "");
+    for event in Parser::new_from_str_with_options(&yaml, options) {
         let (event, span) = event.map_err(|error| Error::Yaml(error.to_string()))?;
         if matches!(event, Event::DocumentEnd { .. }) && writer.json != "null" {
             break;
@@ -33,7 +35,7 @@ pub(super) fn to_json(yaml: &str, limits: Limits) -> Result<String, Error> {
         if writer.open.len() > limits.nesting {
             return Err(Error::TooDeep(limits.nesting));
         }
-        if writer.json.len() + writer.anchored_bytes > max_bytes {
+        if writer.json.len() + writer.bytes_aside > max_bytes {
             return Err(Error::Expansion(max_bytes));
         }
     }
@@ -45,7 +47,8 @@ struct Writer {
     json: String,
     open: Vec<Collection>,
     anchors: HashMap<usize, String>,
-    anchored_bytes: usize,
+    /// What was written but is not in `json`: the copies of anchors, and merged members that gave way.
+    bytes_aside: usize,
 }
 
 struct Collection {
@@ -117,6 +120,7 @@ impl Writer {
         if collection.has_merge_key {
             let mapping = self.json.split_off(collection.start);
             self.write_merged(Json(&mapping));
+            self.bytes_aside += (collection.start + mapping.len()).saturating_sub(self.json.len());
         }
         self.remember(collection.anchor, collection.start);
     }
@@ -147,7 +151,7 @@ impl Writer {
 
     fn remember(&mut self, anchor: usize, start: usize) {
         if anchor != 0 {
-            self.anchored_bytes += self.json.len() - start;
+            self.bytes_aside += self.json.len() - start;
             self.anchors.insert(anchor, self.json[start..].to_owned());
         }
     }

@@ -1,14 +1,18 @@
 //! An operation's arguments as JSON Schema that hosts and model vendors accept: an object at the root,
 //! plain keys, no `$ref`, and a bounded size.
 
+use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 
+use super::MAX_LEVELS;
 use crate::prose::{plain, shorten, visible};
 use crate::{Extra, Operation, Place, Schema, Side, Type};
 
 /// One host strips a larger schema of all its descriptions, so we give up detail ourselves.
 const MAX_BYTES: usize = 4600;
 const HOPELESS_NODES: usize = 400;
+/// Where no object is opened, lists are followed this far: to the items of a list of lists.
+const LIST_LEVELS: usize = 2;
 
 /// Levels of objects opened, bytes of an argument's description, bytes of a nested one, and enum values.
 const DETAILS: [(usize, usize, usize, usize); 6] =
@@ -18,7 +22,8 @@ const DETAILS: [(usize, usize, usize, usize); 6] =
 pub fn input_schema(operation: &Operation) -> Map<String, Value> {
     let mut properties = Map::new();
     for (depth, note_bytes, nested_note_bytes, max_values) in DETAILS {
-        let mut writer = Writer { nested_note_bytes, max_values, ancestors: vec![], nodes: 0 };
+        let levels = if depth == 0 { LIST_LEVELS } else { MAX_LEVELS };
+        let mut writer = Writer { levels, nested_note_bytes, max_values, ancestors: vec![], nodes: 0 };
         properties = (operation.arguments.iter())
             .map(|one| (one.alias.clone(), writer.described(&one.schema, &one.description, note_bytes, depth)))
             .collect();
@@ -43,6 +48,7 @@ fn object(properties: Map<String, Value>, required: Vec<String>) -> Map<String, 
 }
 
 struct Writer {
+    levels: usize,
     nested_note_bytes: usize,
     max_values: usize,
     ancestors: Vec<Schema>,
@@ -70,7 +76,9 @@ impl Writer {
 
     fn schema(&mut self, schema: &Schema, depth: usize) -> Map<String, Value> {
         self.nodes += 1;
-        if self.ancestors.len() > 12 {
+        // Once the schema cannot fit, each argument keeps only its own type and that of its items.
+        let levels = if self.nodes > HOPELESS_NODES { 1 } else { self.levels };
+        if self.ancestors.len() > levels {
             return Map::new();
         }
         let is_recursive = self.ancestors.iter().any(|ancestor| ancestor.is_same(schema));
@@ -80,15 +88,13 @@ impl Writer {
         let depth = if is_recursive || self.nodes > HOPELESS_NODES { 0 } else { depth };
         self.ancestors.push(schema.clone());
         let choices = if schema.has_properties() { vec![schema.clone()] } else { schema.choices() };
-        let mut forms: Vec<Map<_, _>> = vec![];
-        for choice in &choices {
-            let form = self.single(choice, schema.nullable || choice.nullable, depth);
-            if !forms.contains(&form) {
-                forms.push(form);
-            }
-        }
+        let forms: IndexSet<_> =
+            choices.iter().map(|choice| self.single(choice, schema.nullable || choice.nullable, depth)).collect();
         self.ancestors.pop();
-        if forms.len() == 1 { forms.remove(0) } else { Map::from_iter([("anyOf".into(), forms.into())]) }
+        match <[_; 1]>::try_from(Vec::from_iter(forms)) {
+            Ok([only]) => only,
+            Err(several) => Map::from_iter([("anyOf".into(), several.into())]),
+        }
     }
 
     fn single(&mut self, schema: &Schema, nullable: bool, depth: usize) -> Map<String, Value> {
@@ -111,8 +117,9 @@ impl Writer {
             );
         }
         if (1..=self.max_values).contains(&schema.values.len()) && schema.values.iter().all(is_scalar) {
-            let values = schema.values.iter().cloned().chain(nullable.then_some(Value::Null));
-            json.insert(if schema.values_are_open { "examples" } else { "enum" }.into(), values.collect());
+            // Hosts refuse an enum that repeats a value.
+            let values: IndexSet<_> = schema.values.iter().cloned().chain(nullable.then_some(Value::Null)).collect();
+            json.insert(if schema.values_are_open { "examples" } else { "enum" }.into(), Value::from_iter(values));
         }
         for (bound, inclusive, exclusive) in
             [(&schema.minimum, "minimum", "exclusiveMinimum"), (&schema.maximum, "maximum", "exclusiveMaximum")]

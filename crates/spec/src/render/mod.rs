@@ -10,3 +10,6 @@ pub use json_schema::input_schema;
 pub use returns::returns;
 pub use signature::{Signature, UnknownField};
 pub use types::type_text;
+
+/// How deep in one another schemas are rendered.
+const MAX_LEVELS: usize = 12;

@@ -285,10 +285,11 @@ fn nested_notes(path: &str, schema: &Schema, side: Side, depth: usize, lines: &m
     if depth == 0 || lines.len() > HOPELESS_LINES {
         return;
     }
-    for (field, meaning) in described(schema, side) {
+    let element = schema.element();
+    for (field, meaning) in described(&element, side) {
         let path = format!("{path}.{}", field.name);
         lines.extend((!meaning.is_empty()).then(|| format!("  {path}{}", note(&plain(&meaning)))));
-        if !field.schema.element().is_same(&schema.element()) {
+        if !field.schema.element().is_same(&element) {
             nested_notes(&path, &field.schema, side, depth - 1, lines);
         }
     }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use indexmap::IndexSet;
 
+use super::MAX_LEVELS;
 use crate::{Bound, Extra, Field, Schema, Side, Type};
 
 /// Limits beyond these are those of a machine type or a column, and tell a caller nothing.
@@ -13,6 +14,8 @@ const MAX_PATTERN_BYTES: usize = 80;
 const MAX_DEFAULT_BYTES: usize = 60;
 /// Past this, objects are not opened: no signature could hold them.
 const MAX_FIELDS: usize = 1500;
+/// The most schemas that one type may take in. Unions of lists of unions would multiply without it.
+const MAX_VISITS: usize = 3000;
 
 /// A type with objects opened one level, for an error message.
 pub fn type_text(schema: &Schema) -> String {
@@ -24,13 +27,14 @@ pub(super) struct Types {
     max_values: usize,
     ancestors: Vec<Schema>,
     fields_written: usize,
+    visits: usize,
     /// Whether anything was left for `field` to expand.
     pub abridged: bool,
 }
 
 impl Types {
     pub fn new(side: Side, max_values: usize) -> Self {
-        Self { side, max_values, ancestors: vec![], fields_written: 0, abridged: false }
+        Self { side, max_values, ancestors: vec![], fields_written: 0, visits: 0, abridged: false }
     }
 
     /// `name?: type = default`
@@ -52,7 +56,11 @@ impl Types {
     }
 
     fn alternatives(&mut self, schema: &Schema, depth: usize) -> Vec<String> {
-        if self.ancestors.len() > 12 || self.ancestors.iter().any(|ancestor| ancestor.is_same(schema)) {
+        self.visits = if self.ancestors.is_empty() { 0 } else { self.visits + 1 };
+        if self.visits > MAX_VISITS
+            || self.ancestors.len() > MAX_LEVELS
+            || self.ancestors.iter().any(|ancestor| ancestor.is_same(schema))
+        {
             return vec!["{…}".into()];
         }
         self.ancestors.push(schema.clone());

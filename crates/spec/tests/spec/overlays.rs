@@ -53,3 +53,12 @@ fn the_official_cases_pass() {
         assert_eq!(document, read("output.yaml"), "{}", case.display());
     }
 }
+
+#[test]
+fn a_target_that_would_never_end_is_refused() {
+    let outcome = |target: &str| applied(json!({}), json!([{"target": target, "remove": true}]));
+    for target in [format!("$[?{}@.a{}]", "(".repeat(5000), ")".repeat(5000)), format!("${}", "..*".repeat(12))] {
+        assert!(outcome(&target).unwrap_err().contains("at most"));
+    }
+    assert!(outcome(r"$['\'((((((((((......']").is_ok());
+}

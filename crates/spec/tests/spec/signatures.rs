@@ -1,6 +1,7 @@
+use apilens_spec::input_schema;
 use serde_json::{Value, json};
 
-use crate::{describe, reference, with_schemas};
+use crate::{describe, first_operation, reference, with_schemas};
 
 fn arguments(schemas: Value) -> Vec<String> {
     describe(&with_schemas(schemas), None)
@@ -75,4 +76,31 @@ fn an_enums_advice_stands_beside_its_parameters_description() {
     let lone_file = json!({"content": {"multipart/form-data": {"schema": {"type": "string", "format": "binary"}}}});
     let document = json!({"paths": {"/": {"post": {"parameters": [parameter], "requestBody": lone_file}}}});
     assert_eq!(describe(&document, None), "post  POST /\nby?: \"a\"  // Order. Prefer a.\nfile: file");
+}
+
+#[test]
+fn unions_of_lists_of_unions_end() {
+    let level = |depth: usize| {
+        let list = |most| json!({"type": "array", "maxItems": most, "items": reference(&(depth + 1).to_string())});
+        (depth.to_string(), json!({"oneOf": (1..7).map(list).collect::<Vec<_>>()}))
+    };
+    let root = ("A".to_owned(), json!({"properties": {"a": reference("0")}}));
+    let document = with_schemas((0..14).map(level).chain([root]).collect());
+    assert!(describe(&document, None).contains("a?"));
+    assert!(json!(input_schema(&first_operation(&document))).to_string().len() < 20_000);
+}
+
+#[test]
+fn a_union_shows_the_tags_that_only_its_mapping_lists() {
+    let form = json!({"required": ["kind"], "properties": {"kind": {"type": "string"}}});
+    let discriminator = json!({"propertyName": "kind", "mapping": {"b": "B", "c": "C"}});
+    let union = json!({"oneOf": [reference("B"), reference("C")], "discriminator": discriminator});
+    let signature = describe(&with_schemas(json!({"A": union, "B": form, "C": form})), None);
+    assert!(signature.contains(r#"kind: "b"|"c"|string"#), "{signature}");
+}
+
+#[test]
+fn a_tool_schema_repeats_no_enum_value() {
+    let document = with_schemas(json!({"A": {"properties": {"a": {"enum": ["x", "y", "x"]}}}}));
+    assert_eq!(input_schema(&first_operation(&document))["properties"]["a"]["enum"], json!(["x", "y"]));
 }

@@ -36,3 +36,8 @@ fn faults_give_their_line() {
     assert!(json("a: 1\n b: [").contains("line 2"));
     assert!(json("a: &a [*a]").contains("not valid YAML"));
 }
+
+#[test]
+fn stray_control_characters_do_not_fail_a_document() {
+    assert_eq!(json("a: it\u{92}s\nb: \"\u{1b}x\""), r#"{"a":"its","b":"x"}"#);
+}
