@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use apilens_spec::names::Names;
 use apilens_spec::template;
 use futures_util::future::join_all;
+use indexmap::IndexSet;
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
@@ -78,7 +79,8 @@ impl Registry {
         // Last, so that what is selected never depends on what a model wrote.
         models.apply(&mut registry, &environment.home)?;
         registry.apis.iter().for_each(|api| api.start_login(&registry, &environment.home));
-        let idle = idle_patterns(&config.flags, &registry.all);
+        let idle = config.apis.iter().flat_map(|api| idle_patterns(&api.options, &registry.all));
+        let idle: IndexSet<_> = idle.collect();
         if registry.entries().next().is_none() {
             let causes = registry.warnings.iter().chain(&idle).map(|cause| format!("; {cause}"));
             return Err(Error::Usage(format!("the selection leaves no operation{}", causes.collect::<String>())));
@@ -187,13 +189,13 @@ impl Registry {
         let name = name.trim();
         let mut found: Vec<_> =
             self.all.iter().filter(|entry| entry.name == name).take(1).map(|entry| (entry, Map::new())).collect();
+        if found.is_empty()
+            && let Some((method, path)) = name.split_once(' ')
+        {
+            found = self.by_route(method, path.trim_start());
+        }
         if found.is_empty() {
-            found = match name.split_once(' ').filter(|(_, path)| path.trim_start().starts_with('/')) {
-                Some((method, path)) => self.by_route(method, path.trim_start()),
-                None => {
-                    self.all.iter().filter(|entry| answers_to(entry, name)).map(|entry| (entry, Map::new())).collect()
-                }
-            };
+            found = self.all.iter().filter(|entry| answers_to(entry, name)).map(|entry| (entry, Map::new())).collect();
         }
         if let Some(api) = preferred.filter(|api| found.iter().any(|(entry, _)| Arc::ptr_eq(&entry.api, api))) {
             found.retain(|(entry, _)| Arc::ptr_eq(&entry.api, api));

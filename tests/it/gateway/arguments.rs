@@ -151,3 +151,95 @@ fn no_validate_sends_what_the_document_refuses() {
     sandbox.run(&["call", "api.json", "orders_list", "--no-validate", "hidden=1"]).ok();
     assert_eq!(upstream.last().target, "/orders?hidden=1");
 }
+
+/// What reaches an API whose one operation is `POST path`, or the refusal.
+fn send_to(path: &str, mut operation: Value, schemas: Value, arguments: Value) -> Result<Received, String> {
+    let (upstream, sandbox) = (Upstream::answering(json!({})), Sandbox::new());
+    operation["operationId"] = "it".into();
+    let document = json!({"openapi": "3.1.0", "servers": [{"url": upstream.url()}], "paths": {path: {"post": operation}},
+        "components": {"schemas": schemas}});
+    sandbox.write("api.json", document.to_string());
+    sandbox.mcp(&["api.json", "--mode", "meta"]).call("it", arguments).map(|_| upstream.last())
+}
+
+#[test]
+fn a_discriminator_picks_the_subtype_that_is_checked() {
+    let to = |name: &str| json!({"$ref": format!("#/components/schemas/{name}")});
+    let discriminator = json!({"propertyName": "kind", "mapping": {"dog": "#/components/schemas/Dog"}});
+    let schemas = json!({
+        "Pet": {"properties": {"kind": {"type": "string"}}, "discriminator": discriminator},
+        "Cat": {"allOf": [to("Pet"), {"properties": {"lives": {"type": "integer"}}}]},
+        "Dog": {"allOf": [to("Pet"), {"required": ["pack"], "properties": {"pack": {"type": "integer"}}}]},
+        "Either": {"oneOf": [to("Cat"), to("Dog")], "discriminator": discriminator},
+    });
+    let post = |name, arguments| {
+        send_to("/it", json!({"requestBody": json_body(to(name))}), schemas.clone(), arguments).map(|sent| sent.json())
+    };
+    for name in ["Pet", "Either"] {
+        assert_eq!(post(name, json!({"kind": "dog", "pack": "3"})).unwrap(), json!({"kind": "dog", "pack": 3}));
+        assert_eq!(post(name, json!({"kind": "Cat", "lives": "9"})).unwrap(), json!({"kind": "Cat", "lives": 9}));
+        assert_has(&post(name, json!({"kind": "dog"})).unwrap_err(), &["pack is required"]);
+        assert_has(&post(name, json!({"kind": "Cat", "wings": 2})).unwrap_err(), &["wings is not an argument"]);
+    }
+    let unlisted = json!({"kind": "bird", "wings": 2});
+    assert_eq!(post("Pet", unlisted.clone()).unwrap(), unlisted);
+}
+
+#[test]
+fn valid_bodies_are_sent_as_they_are() {
+    let with = |name: &str| json!({"required": [name], "properties": {name: {"type": "string"}}});
+    let two_unions = json!({"properties": {"n": {}},
+        "allOf": [{"oneOf": [with("a"), with("b"), with("e")]}, {"oneOf": [with("c"), with("d")]}]});
+    for (schema, body) in [
+        (two_unions, json!({"a": "1", "d": "2"})),
+        (json!({"properties": {"land": {}}, "if": {}, "then": with("zip")}), json!({"land": "US", "zip": "1"})),
+        (json!({"properties": {"rate": {"type": "number", "enum": [0.5, 1.0]}}}), json!({"rate": 1})),
+        (json!({"properties": {"name": {"pattern": r"^\S+\s\S+$"}}}), json!({"name": "山田\u{3000}太郎"})),
+    ] {
+        assert_eq!(post(schema, body.clone()), Ok(body));
+    }
+}
+
+#[test]
+fn json_text_for_a_body_without_a_schema_is_not_quoted_again() {
+    assert_eq!(post(json!({}), json!({"body": "{\"a\":1}"})).unwrap(), json!({"a": 1}));
+}
+
+#[test]
+fn a_union_that_holds_itself_is_checked_to_its_depth() {
+    let this = json!({"$ref": "#/components/schemas/Term"});
+    let form = |op| json!({"properties": {"op": {"const": op}, "of": this, "n": {"type": "integer"}}});
+    let schemas = json!({"Term": {"oneOf": [form("a"), form("b"), form("c"), form("d")]}});
+    let nested = |n: Value| (0..20).fold(json!({"op": "d", "n": n}), |inner, _| json!({"op": "d", "of": inner}));
+    let sent = send_to("/it", json!({"requestBody": json_body(this.clone())}), schemas, nested("5".into()));
+    assert_eq!(sent.unwrap().json(), nested(5.into()));
+}
+
+#[test]
+fn a_query_in_the_template_takes_query_parameters_and_empty_lists_are_left_out() {
+    let list = json!({"name": "ids", "in": "query", "explode": false, "schema": {"type": "array"}});
+    let operation = json!({"parameters": [{"name": "word", "in": "query"}, list]});
+    let target = |arguments| send_to("/find?q={word}&v=1", operation.clone(), json!({}), arguments).unwrap().target;
+    assert_eq!(target(json!({"word": "a b", "ids": [1, 2]})), "/find?q=a%20b&v=1&ids=1,2");
+    assert_eq!(target(json!({"ids": []})), "/find?v=1");
+}
+
+#[test]
+fn encodings_and_media_types_shape_the_body() {
+    let body = |media_type: &str, content: Value, arguments| {
+        let sent = send("post", json!({"requestBody": {"content": {media_type: content}}}), arguments);
+        String::from_utf8(sent.unwrap().body).unwrap()
+    };
+    let content = json!({"schema": {"properties": {"tags": {}, "link": {}, "sheet": {"contentMediaType": "text/csv"}}},
+        "encoding": {"tags": {"contentType": "text/plain"}, "link": {"style": "deepObject"}}});
+    let arguments = json!({"tags": ["a", "b"], "link": {"on": true}, "sheet": "x"});
+    assert_eq!(
+        body("application/x-www-form-urlencoded", content.clone(), arguments.clone()),
+        "tags=a&tags=b&link%5Bon%5D=true&sheet=x"
+    );
+    assert_has(
+        &body("multipart/form-data", content, arguments),
+        &["name=\"link[on]\"\r\n\r\ntrue", "Content-Type: text/csv\r\n\r\nx"],
+    );
+    assert_eq!(body("application/x-ndjson", json!({}), json!({"body": [{"a": 1}, 2]})), "{\"a\":1}\n2\n");
+}

@@ -125,3 +125,17 @@ fn a_large_document_outlives_damage_to_its_source_or_to_its_cached_copy() {
         std::fs::write(&damaged, api.to_string()).unwrap();
     }
 }
+
+#[test]
+fn references_lead_through_other_references_and_to_a_schemas_own_parts() {
+    let sandbox = Sandbox::new();
+    let schema = json!({"$defs": {"Own": {"type": "boolean"}}, "properties": {
+        "far": {"$ref": "#/components/schemas/Far"}, "own": {"$ref": "#/$defs/Own"}, "round": {"$ref": "#/x-round/a"}}});
+    let paths = json!({"/it": {"post": {"operationId": "make /it ", "requestBody": super::json_body(schema)}}});
+    let document =
+        json!({"paths": paths, "components": {"schemas": {"$ref": "all.yaml"}}, "x-round": {"$ref": "#/x-round/a"}});
+    sandbox.write("api.json", document.to_string());
+    sandbox.write("all.yaml", "Far: {type: integer}");
+    let signature = sandbox.run(&["describe", "api.json", "make /it"]).ok();
+    assert_has(&signature, &["far?: integer", "own?: boolean", "round?: any"]);
+}

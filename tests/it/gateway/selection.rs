@@ -51,3 +51,11 @@ fn the_read_tool_refuses_writes_also_by_get() {
     }
     assert!(upstream.received().is_empty());
 }
+
+#[test]
+fn a_misspelt_pattern_in_the_file_is_reported() {
+    let sandbox = shop(&Upstream::answering(json!({})));
+    sandbox.write("apis.toml", "[api.shop]\nsource = 'api.json'\ndeny = ['orders_delte']");
+    let warnings = sandbox.run(&["dump-operations", "apis.toml"]).stderr;
+    assert_has(&warnings, &["orders_delte matches no operation"]);
+}

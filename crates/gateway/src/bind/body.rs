@@ -1,6 +1,6 @@
 //! Request bodies: JSON, forms, multipart, text and bytes.
 
-use apilens_spec::{Body, MediaKind, Serialization};
+use apilens_spec::{Body, MediaKind, Serialization, Style};
 use serde_json::{Map, Value};
 
 use super::Files;
@@ -8,6 +8,7 @@ use super::files::path_of;
 use super::style::{self, Escape, scalar};
 
 const BYTES: &str = "application/octet-stream";
+const JSON: &str = "application/json";
 
 /// The media type and the bytes.
 pub(super) fn encode(body: &Body, value: &Value, files: Files) -> Result<(String, Vec<u8>), String> {
@@ -37,7 +38,7 @@ fn form(body: &Body, fields: &Map<String, Value>) -> String {
     for (name, value) in fields {
         let usual = Serialization {
             explode: true,
-            media_type: value.is_object().then(|| "application/json".into()),
+            media_type: value.is_object().then(|| JSON.into()),
             ..Serialization::default()
         };
         let how = body.encodings.get(name).unwrap_or(&usual);
@@ -52,52 +53,13 @@ fn form(body: &Body, fields: &Map<String, Value>) -> String {
     pairs.join("&")
 }
 
+/// The headers of a part, and its content.
+type Part = (String, Vec<u8>);
+
 fn multipart(body: &Body, fields: &Map<String, Value>, files: Files) -> Result<(String, Vec<u8>), String> {
     let mut parts = vec![];
     for (name, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
-        let schema =
-            body.schema.choices().iter().find_map(|choice| choice.property(name)).map(|schema| schema.element());
-        let is_file = schema.as_ref().is_some_and(|schema| schema.choices().iter().any(|choice| choice.is_binary()));
-        let has_own_file_field = schema.is_some_and(|schema| schema.property("file").is_some());
-        let how = body.encodings.get(name);
-        let stated =
-            how.and_then(|how| how.media_type.as_deref()).filter(|media| !media.contains([',', '*', '\r', '\n']));
-        let is_json = stated.is_some_and(|media| MediaKind::of(media) == MediaKind::Json) && !is_file;
-        let joined;
-        let items = match (value, how) {
-            (Value::Array(_), Some(how)) if !how.explode && !is_file && !is_json => {
-                joined = [style::single(name, value, how, Escape::None).into()];
-                &joined
-            }
-            (Value::Array(items), _) if !is_json => items.as_slice(),
-            _ => std::slice::from_ref(value),
-        };
-        for item in items {
-            let (filename, media_type, content) = match path_of(item).filter(|_| !has_own_file_field) {
-                Some(path) => {
-                    let content = files.read(path).map_err(|fault| format!("{name}: {fault}"))?;
-                    (
-                        path.rsplit(['/', '\\']).next(),
-                        Some(stated.map_or_else(|| guess(Some(path)), Into::into)),
-                        content,
-                    )
-                }
-                None if is_file => {
-                    (Some(&**name), Some(stated.unwrap_or(BYTES).into()), scalar(item).as_bytes().into())
-                }
-                None if item.is_object() || item.is_array() => {
-                    (None, Some(stated.unwrap_or("application/json").into()), item.to_string().into())
-                }
-                None => (None, stated.map(Into::into), scalar(item).as_bytes().into()),
-            };
-            let filename = filename.map(|filename| format!("; filename=\"{}\"", quoted(filename))).unwrap_or_default();
-            let media_type =
-                media_type.map(|media_type: String| format!("Content-Type: {media_type}\r\n")).unwrap_or_default();
-            parts.push((
-                format!("Content-Disposition: form-data; name=\"{}\"{filename}\r\n{media_type}\r\n", quoted(name)),
-                content,
-            ));
-        }
+        parts.extend(parts_of(body, name, value, files)?);
     }
     // A hash of the content cannot occur in it, and gives a confirmed request the same bytes when it is made again.
     let boundary = format!("apilens-{:032x}", crate::load::hash_of(&parts));
@@ -109,6 +71,47 @@ fn multipart(body: &Body, fields: &Map<String, Value>, files: Files) -> Result<(
     let essence =
         body.media_type.split(';').next().filter(|essence| !essence.contains('*')).unwrap_or("multipart/form-data");
     Ok((format!("{essence}; boundary={boundary}"), bytes))
+}
+
+/// The parts for one field. Without a stated encoding, a list repeats its name and an object is JSON.
+fn parts_of(body: &Body, name: &str, value: &Value, files: Files) -> Result<Vec<Part>, String> {
+    let schema = body.schema.choices().iter().find_map(|choice| choice.property(name)).map(|schema| schema.element());
+    let is_file = schema.as_ref().is_some_and(|schema| schema.choices().iter().any(|choice| choice.is_binary()));
+    let has_own_file_field = schema.as_ref().is_some_and(|schema| schema.property("file").is_some());
+    let how = body.encodings.get(name);
+    let of_content = schema.as_ref().and_then(|schema| schema.content_type.as_deref()).filter(|media| *media != BYTES);
+    let stated = how.and_then(|how| how.media_type.as_deref()).or(of_content);
+    let stated = stated.filter(|media| !media.contains([',', '*', '\r', '\n']));
+
+    let one = |item: &Value| match path_of(item).filter(|_| !has_own_file_field) {
+        Some(path) => {
+            let content = files.read(path).map_err(|fault| format!("{name}: {fault}"))?;
+            Ok(part(name, path.rsplit(['/', '\\']).next(), Some(stated.unwrap_or(&guess(Some(path)))), content))
+        }
+        None if is_file => Ok(part(name, Some(name), stated.or(Some(BYTES)), scalar(item).as_bytes())),
+        None if item.is_object() || item.is_array() => Ok(part(name, None, stated.or(Some(JSON)), item.to_string())),
+        None => Ok(part(name, None, stated, scalar(item).as_bytes())),
+    };
+    match (value, how.filter(|_| !is_file)) {
+        (_, Some(how)) if how.style == Style::DeepObject => {
+            let mut pairs = vec![];
+            style::pairs(name, value, how, Escape::Strict, &mut pairs);
+            let fields = pairs.iter().flat_map(|pair| url::form_urlencoded::parse(pair.as_bytes()));
+            Ok(fields.map(|(name, text)| part(&name, None, None, text.as_bytes())).collect())
+        }
+        (_, Some(how)) if how.is_json() => Ok(vec![one(value)?]),
+        (Value::Array(_), Some(how)) if !how.explode => {
+            Ok(vec![one(&style::single(name, value, how, Escape::None).into())?])
+        }
+        (Value::Array(items), _) => items.iter().map(one).collect(),
+        _ => Ok(vec![one(value)?]),
+    }
+}
+
+fn part(name: &str, filename: Option<&str>, media_type: Option<&str>, content: impl Into<Vec<u8>>) -> Part {
+    let filename = filename.map(|filename| format!("; filename=\"{}\"", quoted(filename))).unwrap_or_default();
+    let media_type = media_type.map(|media_type| format!("Content-Type: {media_type}\r\n")).unwrap_or_default();
+    (format!("Content-Disposition: form-data; name=\"{}\"{filename}\r\n{media_type}\r\n", quoted(name)), content.into())
 }
 
 /// As browsers escape the names of parts.

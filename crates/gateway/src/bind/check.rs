@@ -4,6 +4,7 @@
 //! JSON as text), and words each fault so that the next try can succeed.
 
 use std::collections::HashMap;
+use std::mem::take;
 
 use apilens_spec::prose::{plain, shorten};
 use apilens_spec::{Body, Bound, Extra, Field, MediaKind, Schema, Side, Type, type_text};
@@ -14,10 +15,11 @@ use serde_json::{Map, Number, Value};
 
 use super::Files;
 use super::files::path_of;
-use super::mend::{convert, is_of, unpack};
+use super::mend::{convert, is_of, is_same, unpack};
 
-/// Nested unions multiply the work; past this many steps the rest is left to the API.
-const MAX_STEPS: usize = 2_000_000;
+/// Nested unions multiply the work; past these allowances the rest is left to the API.
+const STEPS_PER_ARGUMENT: usize = 20_000;
+const STEPS_PER_NODE: usize = 50;
 const MAX_FAULTS: usize = 40;
 
 pub(super) struct Checker<'a> {
@@ -27,7 +29,7 @@ pub(super) struct Checker<'a> {
     /// In a merge patch, `null` removes any field.
     keeps_nulls: bool,
     patterns: HashMap<String, Option<Regex>>,
-    steps: usize,
+    steps_left: usize,
     pub faults: Vec<String>,
     pub dropped_nulls: Vec<String>,
 }
@@ -47,8 +49,8 @@ impl Spot<'_> {
 
 /// A value as one member of a union reads it.
 struct Reading {
-    /// Whether it names another member, how many faults it has, and whether it had to be mended.
-    distance: (bool, usize, bool),
+    /// How many faults it has, and whether it had to be mended.
+    distance: (usize, bool),
     mended: Value,
     faults: Vec<String>,
     dropped_nulls: Vec<String>,
@@ -57,7 +59,16 @@ struct Reading {
 impl<'a> Checker<'a> {
     pub fn new(validates: bool, files: Files<'a>) -> Self {
         let (patterns, faults, dropped_nulls) = Default::default();
-        Self { validates, files, body_kind: None, keeps_nulls: !validates, patterns, steps: 0, faults, dropped_nulls }
+        Self {
+            validates,
+            files,
+            body_kind: None,
+            keeps_nulls: !validates,
+            patterns,
+            steps_left: 0,
+            faults,
+            dropped_nulls,
+        }
     }
 
     pub fn enter_body(&mut self, body: &Body) {
@@ -67,7 +78,12 @@ impl<'a> Checker<'a> {
 
     /// The value as it should be sent.
     pub fn value(&mut self, path: &str, schema: &Schema, description: &str, value: &Value) -> Value {
+        self.steps_left = STEPS_PER_ARGUMENT + STEPS_PER_NODE * nodes(value);
         self.one_of(Spot { path, description }, schema, &schema.choices(), value)
+    }
+
+    fn field(&mut self, path: &str, schema: &Schema, value: &Value) -> Value {
+        self.one_of(Spot { path, description: &schema.meaning() }, schema, &schema.choices(), value)
     }
 
     fn fault(&mut self, spot: Spot, fault: &str) {
@@ -82,40 +98,26 @@ impl<'a> Checker<'a> {
 
     /// The first choice that takes the value as it is, else the first that takes it mended, else the closest one's faults.
     fn one_of(&mut self, spot: Spot, schema: &Schema, choices: &[Schema], value: &Value) -> Value {
-        self.steps += 1;
-        if self.steps > MAX_STEPS || value.is_null() && (self.keeps_nulls || takes_null(schema)) {
+        self.steps_left = self.steps_left.saturating_sub(1);
+        if self.steps_left == 0 || value.is_null() && (self.keeps_nulls || takes_null(schema)) {
             return value.clone();
         }
-        let outer = (std::mem::take(&mut self.faults), std::mem::take(&mut self.dropped_nulls));
-        let mut best: Option<Reading> = None;
-        for choice in choices {
-            let Some(mended) = self.single(spot, choice, value) else { continue };
-            let (faults, dropped_nulls) = (std::mem::take(&mut self.faults), std::mem::take(&mut self.dropped_nulls));
-            let is_among_several = choices.len() > 1;
-            let distance = (
-                is_among_several && contradicts_tag(choice, value),
-                faults.len(),
-                is_among_several && mended != *value,
-            );
-            if best.as_ref().is_none_or(|best| distance < best.distance) {
-                best = Some(Reading { distance, mended, faults, dropped_nulls });
+        let subtype = schema.subtype(|name| value.get(name)).map(|subtype| subtype.choices());
+        let choices = subtype.as_deref().unwrap_or(choices);
+        let mut candidates: Vec<_> = choices.iter().filter(|choice| !contradicts_tag(choice, value)).collect();
+        if candidates.len() < choices.len()
+            && !candidates.iter().any(|choice| choice.types.is_empty() || choice.is(Type::Object))
+        {
+            // A tag that names no member is best explained by the values of all.
+            if choices.len() > 1
+                && let Some(Field { name, schema, .. }) = unlisted_tag(schema, value)
+            {
+                self.field(&spot.child(&name), &schema, &value[&name]);
+                return value.clone();
             }
-            if distance == (false, 0, false) {
-                break;
-            }
+            candidates = choices.iter().collect();
         }
-        (self.faults, self.dropped_nulls) = outer;
-        // A tag that names no member is best explained by the values of all.
-        let tag = best.as_ref().filter(|best| best.distance.0).and_then(|_| {
-            schema.fields(Side::Request).into_iter().find(|field| {
-                field.required && value[&field.name].is_string() && !is_listed(&field.schema, &value[&field.name])
-            })
-        });
-        if let Some(Field { name, schema, .. }) = tag {
-            self.value(&spot.child(&name), &schema, &schema.meaning(), &value[&name]);
-            return value.clone();
-        }
-        let Some(best) = best else {
+        let Some(best) = self.closest(spot, &candidates, value) else {
             let is_enum = choices.iter().all(|choice| !choice.values.is_empty());
             let expected = shorten(&type_text(schema), 1500);
             self.fault(spot, &format!("{} is not {}{expected}", brief(value), if is_enum { "one of " } else { "" }));
@@ -124,6 +126,24 @@ impl<'a> Checker<'a> {
         self.faults.extend(best.faults.into_iter().take(MAX_FAULTS.saturating_sub(self.faults.len())));
         self.dropped_nulls.extend(best.dropped_nulls);
         best.mended
+    }
+
+    fn closest(&mut self, spot: Spot, choices: &[&Schema], value: &Value) -> Option<Reading> {
+        let outer = (take(&mut self.faults), take(&mut self.dropped_nulls));
+        let mut best: Option<Reading> = None;
+        for choice in choices {
+            let Some(mended) = self.single(spot, choice, value) else { continue };
+            let (faults, dropped_nulls) = (take(&mut self.faults), take(&mut self.dropped_nulls));
+            let distance = (faults.len(), choices.len() > 1 && mended != *value);
+            if best.as_ref().is_none_or(|best| distance < best.distance) {
+                best = Some(Reading { distance, mended, faults, dropped_nulls });
+            }
+            if distance == (0, false) {
+                break;
+            }
+        }
+        (self.faults, self.dropped_nulls) = outer;
+        best
     }
 
     /// `None` when the value is of another type or outside the enum.
@@ -138,13 +158,12 @@ impl<'a> Checker<'a> {
         };
         let value = converted.as_ref().unwrap_or(value);
         if !schema.values.is_empty() && !schema.values_are_open {
-            let is_same = |allowed: &&Value| super::style::scalar(allowed) == super::style::scalar(value);
-            return schema
-                .values
-                .iter()
-                .find(|allowed| *allowed == value)
-                .or_else(|| schema.values.iter().find(is_same))
-                .cloned();
+            if schema.values.contains(value) {
+                return Some(value.clone());
+            }
+            // Without a type, only the listed value tells whether it is text.
+            let listed = schema.values.iter().find(|listed| is_same(listed, value))?;
+            return Some(if schema.types.is_empty() { listed } else { value }.clone());
         }
         match value {
             Value::Object(members) => return Some(self.object(spot, schema, members).into()),
@@ -212,7 +231,7 @@ impl<'a> Checker<'a> {
             } else if property.read_only || value.is_null() && !is_named {
                 mended.insert(name.clone(), value.clone());
             } else {
-                mended.insert(name.clone(), self.value(&path, &property, &property.meaning(), value));
+                mended.insert(name.clone(), self.field(&path, &property, value));
             }
         }
         for name in schema.required.iter().filter(|name| self.validates && !members.contains_key(*name)) {
@@ -240,6 +259,10 @@ impl<'a> Checker<'a> {
             self.count(spot, text.chars().count(), schema.min_length, schema.max_length, "characters");
         }
         let Some(pattern) = &schema.pattern else { return };
+        // Dialects differ on which letters and spaces outside ASCII these classes hold.
+        if !text.is_ascii() && [r"\s", r"\w", r"\d", r"\b"].iter().any(|class| pattern.contains(class)) {
+            return;
+        }
         // A pattern in a dialect that does not compile here, or written as `/…/`, is left to the API.
         let compile = || Regex::new(pattern).ok().filter(|_| !pattern.starts_with('/'));
         if self
@@ -295,6 +318,20 @@ fn brief(value: &Value) -> String {
 fn takes_null(schema: &Schema) -> bool {
     schema.nullable
         || schema.choices().iter().any(|choice| choice.nullable || choice.types.is_empty() && choice.values.is_empty())
+}
+
+fn nodes(value: &Value) -> usize {
+    1 + match value {
+        Value::Array(items) => items.iter().map(nodes).sum(),
+        Value::Object(members) => members.values().map(nodes).sum(),
+        _ => 0,
+    }
+}
+
+/// The required field of a union whose value none of its members takes.
+fn unlisted_tag(union: &Schema, value: &Value) -> Option<Field> {
+    let is_unlisted = |field: &Field| value[&field.name].is_string() && !is_listed(&field.schema, &value[&field.name]);
+    union.fields(Side::Request).into_iter().find(|field| field.required && is_unlisted(field))
 }
 
 /// Whether a value is among those of an enum, or the schema is none.

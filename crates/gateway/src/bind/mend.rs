@@ -3,6 +3,8 @@
 use apilens_spec::{Schema, Type};
 use serde_json::Value;
 
+use super::scalar;
+
 pub(super) fn is_of(value: &Value, kind: Type) -> bool {
     match (value, kind) {
         (Value::Number(number), Type::Integer) => !number.as_str().contains(['.', 'e', 'E']),
@@ -16,6 +18,22 @@ pub(super) fn is_of(value: &Value, kind: Type) -> bool {
     }
 }
 
+/// Whether two values differ only in spelling, as `1`, `1.0` and `"1"` do.
+pub(super) fn is_same(a: &Value, b: &Value) -> bool {
+    let spelling = |value: &Value| match value {
+        Value::Number(number) if number.as_str().contains('.') && !number.as_str().contains(['e', 'E']) => {
+            number.as_str().trim_end_matches('0').trim_end_matches('.').to_owned()
+        }
+        other => scalar(other).into_owned(),
+    };
+    spelling(a) == spelling(b)
+}
+
+/// JSON text for a whole JSON document stands for its value, unless the schema says what is wanted.
+pub(super) fn unpack_untyped(value: &Value, schema: &Schema) -> Option<Value> {
+    value.as_str().filter(|_| schema.types.is_empty() && !schema.is_union()).and_then(unpack)
+}
+
 /// An object or array that was passed as JSON text.
 pub(super) fn unpack(text: &str) -> Option<Value> {
     text.trim_start().starts_with(['{', '[']).then(|| serde_json::from_str(text).ok())?
@@ -25,6 +43,9 @@ pub(super) fn unpack(text: &str) -> Option<Value> {
 pub(super) fn convert(value: &Value, kind: Type, schema: &Schema) -> Option<Value> {
     match (value, kind) {
         (Value::Number(_) | Value::Bool(_), Type::String) => Some(value.to_string().into()),
+        (Value::Array(records), Type::String) if is_json_lines(schema) => {
+            Some(records.iter().map(|record| format!("{record}\n")).collect::<String>().into())
+        }
         (Value::Number(number), Type::Integer) => {
             let (whole, fraction) = number.as_str().split_once('.')?;
             fraction.bytes().all(|digit| digit == b'0').then(|| whole.parse().ok().map(Value::Number))?
@@ -44,6 +65,11 @@ pub(super) fn convert(value: &Value, kind: Type, schema: &Schema) -> Option<Valu
         (Value::Number(_) | Value::Bool(_) | Value::Object(_), Type::Array) => Some(vec![value.clone()].into()),
         _ => None,
     }
+}
+
+/// The format of a text body is its media type.
+fn is_json_lines(schema: &Schema) -> bool {
+    schema.format.as_ref().is_some_and(|format| format.contains("ndjson") || format.contains("jsonl"))
 }
 
 fn holds_no_comma(schema: &Schema) -> bool {

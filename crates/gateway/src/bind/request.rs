@@ -1,7 +1,7 @@
 //! Writes bound arguments out as an HTTP request.
 
 use apilens_spec::template::{Piece, pieces};
-use apilens_spec::{Head, Location, MediaKind, Operation, Parameter, Serialization, Style};
+use apilens_spec::{Head, Location, Operation, Parameter, Serialization, Style};
 use percent_encoding::percent_decode_str;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, COOKIE, HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
@@ -61,6 +61,8 @@ fn target(head: &Head, given: &[(&Parameter, &Value)], faults: &mut Vec<String>)
         };
         let Some((parameter, value)) = given.iter().find(|(one, _)| one.location == Location::Path && one.name == name)
         else {
+            // Only a variable in the template's own query can be optional, and its pair goes with it.
+            target.truncate(target.rfind(['?', '&']).map_or(target.len(), |separator| separator + 1));
             continue;
         };
         let how = &parameter.serialization;
@@ -68,7 +70,9 @@ fn target(head: &Head, given: &[(&Parameter, &Value)], faults: &mut Vec<String>)
             style::single(name, value, how, if how.allow_reserved { Escape::ReservedInPath } else { Escape::Strict });
         let text = if target.ends_with('/') { text.trim_start_matches('/') } else { &text };
         let decoded = percent_decode_str(text).decode_utf8_lossy();
-        if decoded.trim().is_empty() || decoded == "." || decoded.split(['/', '\\']).any(|segment| segment == "..") {
+        let leads_away =
+            decoded.trim().is_empty() || decoded == "." || decoded.split(['/', '\\']).any(|segment| segment == "..");
+        if leads_away && !target.contains('?') {
             faults.push(format!("{name}: an empty value, `.` or `..` would address another resource"));
         }
         target.push_str(text);
@@ -84,9 +88,7 @@ fn query(fixed: [&str; 2], given: &[(&Parameter, &Value)], undeclared: &[(String
         let escape = if how.allow_reserved { Escape::ReservedInQuery } else { Escape::Strict };
         match parameter.location {
             Location::Query => style::pairs(&parameter.name, value, how, escape, &mut pairs),
-            Location::QueryString
-                if value.is_object() && how.media_type.as_deref().map(MediaKind::of) != Some(MediaKind::Json) =>
-            {
+            Location::QueryString if value.is_object() && !how.is_json() => {
                 style::pairs("", value, &exploded, escape, &mut pairs);
             }
             Location::QueryString => pairs.push(style::single("", value, how, Escape::Strict)),
@@ -115,7 +117,9 @@ fn headers(operation: &Operation, given: &[(&Parameter, &Value)], faults: &mut V
         let is_cookie_line = *location == Location::Header && name.eq_ignore_ascii_case("cookie");
         let mut texts = vec![];
         match location {
-            Location::Header => texts.push(style::single(name, value, how, Escape::None)),
+            Location::Header if !style::is_absent(value, how) => {
+                texts.push(style::single(name, value, how, Escape::None))
+            }
             Location::Cookie if how.style == Style::Cookie => style::pairs(name, value, how, Escape::None, &mut texts),
             Location::Cookie => style::pairs(name, value, how, Escape::Strict, &mut texts),
             _ => {}

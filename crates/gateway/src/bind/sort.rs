@@ -1,10 +1,10 @@
 //! Sorts a caller's flat object into parameters and a body.
 
-use apilens_spec::{Argument, Body, Extra, MediaKind, Operation, Place, Type};
+use apilens_spec::{Argument, Body, Extra, Location, MediaKind, Operation, Parameter, Place, Schema, Type};
 use serde_json::{Map, Value};
 
 use super::check::{Checker, missing};
-use super::mend::unpack;
+use super::mend::{unpack, unpack_untyped};
 use super::{Bound, Files};
 use crate::Options;
 use crate::error::{nearest, suggestion};
@@ -18,6 +18,7 @@ pub(super) fn sort_and_check(
 ) -> (Bound, Vec<String>) {
     let mut sorter = Sorter {
         operation,
+        body_objects: body_objects(operation, arguments),
         validates: !options.no_validate,
         parameters: vec![],
         fields: Map::new(),
@@ -33,8 +34,21 @@ pub(super) fn sort_and_check(
     sorter.check(Checker::new(!options.no_validate, Files::new(options)))
 }
 
+/// The objects that the body may be, given its discriminating field.
+fn body_objects(operation: &Operation, arguments: &Map<String, Value>) -> Vec<Schema> {
+    let Some(body) = operation.body.as_ref().filter(|body| body.kind <= MediaKind::Multipart) else { return vec![] };
+    let subtype = body.schema.subtype(|name| {
+        let argument = operation.arguments.iter().find(|one| one.place == Place::BodyField(name.into()));
+        let flat = argument.and_then(|one| arguments.get(&one.name).or_else(|| arguments.get(&one.alias)));
+        flat.or_else(|| arguments.get("body")?.get(name))
+    });
+    let choices = subtype.as_ref().unwrap_or(&body.schema).choices();
+    choices.into_iter().filter(|one| one.types.is_empty() || one.is(Type::Object)).collect()
+}
+
 struct Sorter<'a> {
     operation: &'a Operation,
+    body_objects: Vec<Schema>,
     validates: bool,
     parameters: Vec<(&'a Argument, &'a Value)>,
     fields: Map<String, Value>,
@@ -80,9 +94,7 @@ impl<'a> Sorter<'a> {
             named.next().filter(|_| named.next().is_none())
         };
         let header = || {
-            let is_it = |it: &apilens_spec::Parameter| {
-                it.location == apilens_spec::Location::Header && it.name.eq_ignore_ascii_case(name)
-            };
+            let is_it = |it: &Parameter| it.location == Location::Header && it.name.eq_ignore_ascii_case(name);
             arguments.iter().find(|one| !one.name.starts_with("header.") && parameter(one).is_some_and(is_it))
         };
         (arguments.iter().find(|one| one.name == name).or_else(|| arguments.iter().find(|one| one.alias == name)))
@@ -140,11 +152,7 @@ impl<'a> Sorter<'a> {
 
     /// Whether the body takes a field that describe does not list.
     fn body_takes(&self, name: &str, at_top: bool) -> bool {
-        let Some(body) = self.operation.body.as_ref().filter(|body| body.kind <= MediaKind::Multipart) else {
-            return false;
-        };
-        let objects: Vec<_> =
-            body.schema.choices().into_iter().filter(|one| one.types.is_empty() || one.is(Type::Object)).collect();
+        let objects = &self.body_objects;
         let names = || {
             self.operation.arguments.iter().filter(|one| matches!(one.place, Place::Parameter(_))).map(|one| &*one.name)
         };
@@ -179,12 +187,15 @@ impl<'a> Sorter<'a> {
         for argument in &self.operation.arguments {
             let Place::Parameter(index) = argument.place else { continue };
             match self.parameters.iter().find(|(given, _)| given.name == argument.name) {
-                Some((_, value)) => bound
-                    .parameters
-                    .push((index, checker.value(&argument.name, &argument.schema, &argument.description, value))),
+                Some((_, value)) => {
+                    let is_json = self.operation.parameters[index].serialization.is_json();
+                    let unpacked = unpack_untyped(value, &argument.schema).filter(|_| is_json);
+                    let value = unpacked.as_ref().unwrap_or(value);
+                    let value = checker.value(&argument.name, &argument.schema, &argument.description, value);
+                    bound.parameters.push((index, value));
+                }
                 None if argument.required
-                    && (self.validates
-                        || self.operation.parameters[index].location == apilens_spec::Location::Path) =>
+                    && (self.validates || self.operation.parameters[index].location == Location::Path) =>
                 {
                     checker.faults.push(missing(&argument.name, &argument.schema, &argument.description));
                 }
@@ -231,7 +242,7 @@ impl<'a> Sorter<'a> {
                 self.faults.extend(
                     fields.keys().map(|name| format!("{name} cannot go beside a `body` that is not an object")),
                 );
-                whole
+                unpack_untyped(&whole, &body.schema).unwrap_or(whole)
             }
         };
         checker.enter_body(body);

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use apilens_spec::{MediaKind, Serialization, Style};
+use apilens_spec::{Serialization, Style};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
@@ -41,11 +41,13 @@ impl Escape {
         };
         // Escapes that are there already pass through.
         let mut parts = text.split('%');
-        let first = utf8_percent_encode(parts.next().unwrap_or(""), set).to_string();
-        parts.fold(first, |escaped, part| {
+        let mut escaped = utf8_percent_encode(parts.next().unwrap_or(""), set).to_string();
+        for part in parts {
             let is_escape = part.as_bytes().get(..2).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
-            format!("{escaped}{}{}", if is_escape { "%" } else { "%25" }, utf8_percent_encode(part, set))
-        })
+            escaped.push_str(if is_escape { "%" } else { "%25" });
+            escaped.extend(utf8_percent_encode(part, set));
+        }
+        escaped
     }
 }
 
@@ -58,15 +60,27 @@ pub(crate) fn scalar(value: &Value) -> Cow<'_, str> {
     }
 }
 
-/// The value in its media type, if it has one.
+/// The value in its media type, if it has one. That of a list is its items', unless it is JSON.
 fn content(value: &Value, how: &Serialization) -> Option<String> {
-    let is_json = MediaKind::of(how.media_type.as_ref()?) == MediaKind::Json;
-    Some(if is_json { value.to_string() } else { scalar(value).into_owned() })
+    match value {
+        _ if how.media_type.is_none() || how.style == Style::DeepObject => None,
+        _ if how.is_json() => Some(value.to_string()),
+        Value::Array(_) => None,
+        _ => Some(scalar(value).into_owned()),
+    }
+}
+
+/// RFC 6570 reads an empty list as no value.
+pub(super) fn is_absent(value: &Value, how: &Serialization) -> bool {
+    value.as_array().is_some_and(Vec::is_empty) && !how.is_json()
 }
 
 /// The escaped items of a value. An object gives `key=value` items when exploded, else keys and values in turn.
 fn items(value: &Value, explode: bool, escape: Escape) -> Vec<String> {
-    let text = |value| escape.apply(&scalar(value));
+    let text = |value: &Value| match value {
+        Value::Array(_) => items(value, false, escape).join(","),
+        _ => escape.apply(&scalar(value)),
+    };
     match value {
         Value::Array(items) => items.iter().filter(|item| !item.is_null()).map(text).collect(),
         Value::Object(members) => {
@@ -106,6 +120,7 @@ pub(super) fn pairs(name: &str, value: &Value, how: &Serialization, escape: Esca
     match (value, how.style) {
         (Value::Null, _) => {}
         (Value::Object(_) | Value::Array(_), Style::DeepObject) => brackets(&key, value, escape, pairs),
+        _ if is_absent(value, how) => {}
         (Value::Object(members), _) if how.explode => {
             members.iter().for_each(|(name, value)| {
                 self::pairs(name, value, &Serialization { style: nested_style(value), ..how.clone() }, escape, pairs)
