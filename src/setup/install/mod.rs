@@ -22,6 +22,8 @@ const GENERIC_NAMES: [&str; 12] =
 
 #[derive(clap::Args)]
 pub struct Args {
+    #[command(flatten)]
+    source: GivenSource,
     /// The host to register the server in
     #[arg(long, value_name = "HOST")]
     client: Host,
@@ -34,8 +36,6 @@ pub struct Args {
     /// Print the entry, and change nothing
     #[arg(long)]
     dry_run: bool,
-    #[command(flatten)]
-    source: GivenSource,
 }
 
 /// The text of a host's settings, in one of the formats that hosts use.
