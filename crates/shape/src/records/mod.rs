@@ -147,7 +147,7 @@ fn lone_table<'a>(path: &str, list: Node<'a>) -> Option<(String, Node<'a>)> {
 }
 
 /// An empty array may be a list of no records.
-fn holds_objects(array: Node) -> bool {
+pub(crate) fn holds_objects(array: Node) -> bool {
     array.kind() == Kind::Array && array.items().next().is_none_or(|item| item.kind() == Kind::Object)
 }
 

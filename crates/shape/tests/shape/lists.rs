@@ -92,3 +92,24 @@ fn refuses_to_join_pages_that_differ() {
     assert_eq!(joined(&["[1]", "<html>"], Media::Json), None);
     assert_eq!(joined(&[], Media::Json), None);
 }
+
+#[test]
+fn joining_keeps_every_pages_companion_records_and_no_stale_cursor() {
+    let pages = [
+        r#"{"next":"a"}"#,
+        r#"{"data":[{"n":1}],"included":[{"u":1},{"u":2}],"links":[{"rel":"next"}],"next":"b"}"#,
+        r#"{"data":[{"n":2}],"included":[{"u":2},{"u":3}]}"#,
+    ];
+    let whole = r#"{"data":[{"n":1},{"n":2}],"included":[{"u":1},{"u":2},{"u":3}]}"#;
+    assert_eq!(joined(&pages, Media::Json).unwrap(), whole);
+}
+
+#[test]
+fn an_xml_page_may_have_one_record_or_none() {
+    let pages = [
+        "<r><set><item><n>1</n></item><item><n>2</n></item></set></r>",
+        "<r><set><item><n>3</n></item></set></r>",
+        "<r><set/></r>",
+    ];
+    assert_eq!(joined(&pages, Media::Xml).unwrap(), r#"{"r":{"set":{"item":[{"n":"1"},{"n":"2"},{"n":"3"}]}}}"#);
+}
