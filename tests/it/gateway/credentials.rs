@@ -155,3 +155,40 @@ fn headers_from_flags_and_from_the_variable_add_up() {
         .collect();
     assert_eq!(sent, ["hidden", "flag"]);
 }
+
+/// All that a call prints when the API answers `answer`.
+fn printed(flags: &[&str], answer: impl Fn() -> Sent + Send + Sync + 'static) -> String {
+    let finished = shop(&Upstream::new(move |_| answer())).run(&[&["call", "api.json", "orders_list"], flags].concat());
+    (finished.stdout + &finished.stderr).replace('\0', "")
+}
+
+#[test]
+fn a_secret_is_hidden_when_escaped_twice_recoded_or_in_a_header() {
+    let twice = || Sent::bytes("text/plain", r"a%252Fb%252Bsecret a\\/b\\u002bsecret a&#x2F;b&#043;secret");
+    let wide = || {
+        Sent::bytes("text/plain; charset=utf-16le", "a/b+secret".bytes().flat_map(|byte| [byte, 0]).collect::<Vec<_>>())
+    };
+    for text in [
+        printed(&["--bearer-token", "a/b+secret"], twice),
+        printed(&["--bearer-token", "a/b+secret", "--raw"], wide),
+        printed(&["--bearer-token", "a%25b&amp;secret"], || Sent::bytes("text/plain", "a%25b&amp;secret")),
+    ] {
+        assert_has(&text, &["[apilens:redacted]"]);
+        assert_lacks(&text, &["secret"]);
+    }
+    assert_lacks(&printed(&["--api-key", "topsecret"], || Sent::bytes("application/topsecret", [0xff])), &["secret"]);
+}
+
+#[test]
+fn every_part_of_a_secret_header_or_address_is_hidden() {
+    let echo = || Sent::bytes("text/plain", "secret-one");
+    for header in [
+        r#"Authorization: OAuth key="secret-one", nonce="1""#,
+        "Authorization: Basic dTpzZWNyZXQtb25l",
+        "X-Passphrase: secret-one",
+    ] {
+        assert_lacks(&printed(&["--header", header], echo), &["secret-one"]);
+    }
+    assert_lacks(&printed(&["--header", "X-Secret: correct horse battery", "--dry-run"], echo), &["horse"]);
+    assert_lacks(&printed(&["--base-url", "http://secret-one@127.0.0.1:1", "--dry-run"], echo), &["secret-one"]);
+}

@@ -174,3 +174,103 @@ fn a_cursor_that_no_argument_takes_is_not_taken_for_the_end() {
         );
     }
 }
+
+#[test]
+fn an_empty_first_page_and_a_record_that_holds_the_list() {
+    check(&[("pageToken", "string")], "pageToken=\"c0\"", |request| {
+        let (items, next) = slice(request, "pageToken", |start| start);
+        Sent::json(match request.query("pageToken") {
+            None => json!({"nextPageToken": "c0"}),
+            Some(_) => json!({"items": items, "nextPageToken": next.map(|next| format!("c{next}"))}),
+        })
+    });
+    check(&[("cursor", "string")], "cursor=\"c10\"", |request| {
+        let (orders, next) = slice(request, "cursor", |start| start);
+        let next = next.map(|next| format!("c{next}"));
+        Sent::json(
+            json!({"id": "a1", "name": "Main", "currency": "JPY", "balance": 3, "orders": orders, "next_cursor": next}),
+        )
+    });
+}
+
+#[test]
+fn a_page_number_of_zero_beside_the_page_count() {
+    check(&[("page", "integer")], "page=1", |request| {
+        let number: u64 = request.query("page").map_or(0, |page| page.parse().unwrap());
+        let content = slice(request, "page", |page| 10 * page).0;
+        Sent::json(json!({"content": content, "page": {"number": number, "totalPages": 3}}))
+    });
+}
+
+#[test]
+fn a_header_that_counts_only_this_page_does_not_end_the_list() {
+    check(&[("cursor", "string")], "cursor=\"c10\"", |request| {
+        let (items, next) = slice(request, "cursor", |start| start);
+        let count = items.as_array().unwrap().len().to_string();
+        Sent::json(json!({"items": items, "next_cursor": next.map(|next| format!("c{next}"))}))
+            .header("X-Result-Count", count)
+    });
+}
+
+#[test]
+fn xml_with_a_flag_a_marker_and_one_record_on_its_last_page() {
+    let upstream = Upstream::new(|request| {
+        let start = request.query("marker").map_or(0, |key| key.parse::<u64>().unwrap() + 1);
+        let files: String =
+            (start..21.min(start + 10)).map(|key| format!("<File><Key>{key}</Key><Size>1</Size></File>")).collect();
+        Sent::bytes("text/xml", format!("<Listing><IsTruncated>{}</IsTruncated>{files}</Listing>", start < 20))
+    });
+    let sandbox = single(&upstream, "get", json!({"parameters": query(&[("marker", "string")])}));
+    let text = sandbox.run(&["call", "api.json", "it", "--pages", "9", "--jq", ".Listing.File | length"]).ok();
+    assert_has(&text, &["3 pages, reached the end\n21"]);
+}
+
+#[test]
+fn a_guess_past_the_last_page_is_the_end_but_an_error_under_200_is_not() {
+    let ending = |past: fn() -> Sent| {
+        let upstream = Upstream::new(move |request| match request.query("page") {
+            None => Sent::json(json!({"items": orders(0..10)})),
+            Some(_) => past(),
+        });
+        shop(&upstream).run(&["call", "api.json", "orders_list", "--pages", "9", "--jq", ".items | length"]).ok()
+    };
+    assert_has(&ending(|| Sent::bytes("application/json", "").status(204)), &["reached the end"]);
+    assert_has(&ending(|| Sent::json(json!({})).status(404)), &["reached the end"]);
+    assert_has(&ending(|| Sent::json(json!({"items": [], "errors": []}))), &["reached the end"]);
+    assert_has(&ending(|| Sent::json(json!({"message": "Slow down"}))), &["partial", "Slow down"]);
+    assert_has(&ending(|| Sent::json(json!({"items": [], "error_message": "Quota"}))), &["partial", "Quota"]);
+}
+
+#[test]
+fn rows_that_nothing_can_ask_for_are_still_declared() {
+    for body in [
+        json!({"items": orders(0..3), "continuationToken": "c3"}),
+        json!({"items": orders(0..3), "page": 1, "total_pages": 4}),
+        json!({"hits": {"total": {"value": 3, "relation": "gte"}, "hits": orders(0..3)}}),
+        json!({"items": [], "has_more": true}),
+        orders(0..7),
+    ] {
+        let sandbox = single(&Upstream::answering(body), "get", json!({"parameters": query(&[("limit", "integer")])}));
+        assert_has(&sandbox.run(&["call", "api.json", "it", "limit=7"]).ok(), &["more rows"]);
+        let count = sandbox.run(&["call", "api.json", "it", "limit=7", "--pages", "5", "--jq", "length"]).ok();
+        assert_has(&count, &["partial", "not the end"]);
+    }
+}
+
+#[test]
+fn an_opaque_offset_is_never_counted_on() {
+    let upstream = Upstream::answering(json!({"records": orders(0..10)}));
+    let sandbox = single(&upstream, "get", json!({"parameters": query(&[("offset", "string")])}));
+    assert_lacks(&sandbox.run(&["call", "api.json", "it", "offset=itr7"]).ok(), &["call again"]);
+}
+
+#[test]
+fn a_script_that_finishes_one_list_is_still_told_of_another() {
+    let upstream = Upstream::new(|request| {
+        let has_more = request.query("state").as_deref() == Some("open");
+        Sent::json(json!({"data": orders(0..3), "has_more": has_more}))
+    });
+    let sandbox = shop(&upstream);
+    sandbox.write("both.js", "for (const state of ['open', 'paid']) await call('orders_list', {state}); return 6");
+    assert_has(&sandbox.run(&["run", "api.json", "both.js"]).ok(), &["partial: orders_list has more pages"]);
+}

@@ -9,24 +9,28 @@ use encoding_rs::{Encoding, UTF_8};
 
 use crate::wire::{Redactor, Response};
 
+/// No registered media type is longer, and a longer one could not be named within a small budget.
+const LONGEST_MEDIA_TYPE: usize = 100;
+
 #[derive(Clone)]
 pub(crate) struct Content {
     /// UTF-8 when there is a `media`.
     pub bytes: Bytes,
-    /// As the API sent it.
+    /// As the API sent it, unless its encoding hid a secret.
     pub raw: Bytes,
     pub media: Option<Media>,
     pub media_type: String,
-    /// What turns `raw` into `bytes`. `None` when that would bring a secret back.
-    pub charset: Option<&'static Encoding>,
+    /// What turns `raw` into `bytes`.
+    pub charset: &'static Encoding,
 }
 
 impl Content {
     /// `response.body` has had its secrets hidden, but another encoding may still hold some.
     pub fn decode(response: &Response, redactor: &Redactor) -> Self {
         let (raw, mime) = (response.body.clone(), response.media_type());
-        let media_type = mime.as_ref().map_or("application/octet-stream", mime::Mime::essence_str).to_owned();
-        let binary = Self { bytes: raw.clone(), raw: raw.clone(), media: None, media_type, charset: Some(UTF_8) };
+        let media_type = mime.as_ref().map(mime::Mime::essence_str).filter(|name| name.len() <= LONGEST_MEDIA_TYPE);
+        let media_type = media_type.unwrap_or("application/octet-stream").to_owned();
+        let binary = Self { bytes: raw.clone(), raw: raw.clone(), media: None, media_type, charset: UTF_8 };
         let declared = media_of(&binary.media_type);
         let is_surely_binary = ["image/", "audio/", "video/", "font/", "application/pdf"]
             .iter()
@@ -40,7 +44,7 @@ impl Content {
         let text = to_utf8(&raw, charset);
         let is_recoded = text.len() != raw.len();
         let bytes = if is_recoded { redactor.bytes(text.clone()) } else { text.clone() };
-        let charset = (!is_recoded || bytes == text).then_some(charset);
+        let (raw, charset) = if is_recoded && bytes != text { (bytes.clone(), UTF_8) } else { (raw, charset) };
         let opening = &bytes[..bytes.len().min(1024)];
         if opening
             .iter()
@@ -54,25 +58,27 @@ impl Content {
             None | Some(Media::Text | Media::Html) if looks_like_json => Media::Json,
             other => other.unwrap_or(Media::Text),
         };
-        Self { bytes, media: Some(media), charset, ..binary }
+        Self { bytes, raw, media: Some(media), charset, ..binary }
     }
 
-    /// The bytes to store: the API's own where they can be, so that a later download is exact.
-    pub fn to_store(&self) -> &Bytes {
-        if self.charset.is_some() { &self.raw } else { &self.bytes }
+    /// The start of a text, to quote in a message.
+    pub fn opening(&self) -> String {
+        const TOKENS: usize = 200;
+        let text = self.media.and_then(|_| str::from_utf8(&self.bytes).ok()).unwrap_or("");
+        apilens_shape::clip(text, TOKENS).into()
     }
 
     pub fn from_store(raw: Bytes, media: Option<Media>, media_type: String, charset: Option<&str>) -> Self {
         let charset = charset.and_then(|name| Encoding::for_label(name.as_bytes())).unwrap_or(UTF_8);
         let bytes = if media.is_some() { to_utf8(&raw, charset) } else { raw.clone() };
-        Self { bytes, raw, media, media_type, charset: Some(charset) }
+        Self { bytes, raw, media, media_type, charset }
     }
 
     /// What apilens made itself.
     pub fn made(text: String, media: Media) -> Self {
         let bytes = Bytes::from(text);
         let media_type = if media == Media::Json { "application/json" } else { "text/plain" };
-        Self { raw: bytes.clone(), bytes, media: Some(media), media_type: media_type.into(), charset: Some(UTF_8) }
+        Self { raw: bytes.clone(), bytes, media: Some(media), media_type: media_type.into(), charset: UTF_8 }
     }
 
     /// The output of a filter or script. Text is shown without its quotes, and several values make a list.

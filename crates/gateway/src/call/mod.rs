@@ -3,16 +3,16 @@
 mod content;
 mod fetch;
 mod hints;
-mod paging;
+mod login;
+pub(crate) mod paging;
 mod present;
 mod read;
 mod request;
 mod script;
 mod send;
-pub(crate) mod signs;
+mod trace;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Instant, SystemTime};
 
 use apilens_store::Outcome;
 use serde_json::{Map, Value};
@@ -29,6 +29,7 @@ use crate::error::Fault;
 use crate::tools::names;
 use crate::{Caller, Entry, Gateway, Options, Registry, Reply};
 use present::Subject;
+use trace::Trace;
 
 /// The budget for a message, unless the caller set one.
 const MESSAGE_BUDGET: usize = 1000;
@@ -40,12 +41,6 @@ pub(crate) struct Scope<'a> {
     pub caller: &'a Caller,
     /// A line for each write that has left.
     writes: Mutex<Vec<String>>,
-}
-
-/// What the history keeps of a call, gathered as it goes.
-pub(crate) struct Trace {
-    started: Instant,
-    call: apilens_store::Call,
 }
 
 impl Gateway {
@@ -164,22 +159,9 @@ impl Scope<'_> {
         self.writes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Begins the history's record of a call.
     pub fn trace(&self, name: &str) -> Trace {
-        let call = apilens_store::Call {
-            at: SystemTime::now(),
-            run: Arc::clone(&self.caller.run),
-            api: String::new(),
-            operation: name.into(),
-            outcome: Outcome::Ok,
-            status: None,
-            duration: std::time::Duration::ZERO,
-            raw_bytes: 0,
-            shown_tokens: 0,
-            over_budget: false,
-            result: None,
-            fields: vec![],
-        };
-        Trace { started: Instant::now(), call }
+        Trace::new(self, name)
     }
 
     /// Turns a fault into a reply within the budget, and records the call.
@@ -188,20 +170,7 @@ impl Scope<'_> {
             budget.unwrap_or(MESSAGE_BUDGET).min(self.options().budget_limit()).max(apilens_shape::MIN_BUDGET / 5);
         let mut reply = outcome.unwrap_or_else(|fault| Reply::fault(fault, budget));
         reply.wrote = !self.writes().is_empty();
-        self.record(trace, reply.outcome, &reply.text);
+        trace.end(reply.outcome, &reply.text);
         reply
-    }
-
-    fn record(&self, Trace { started, call }: Trace, outcome: Outcome, shown: &str) {
-        let is_private = |api: &Arc<crate::Api>| api.options.no_history && api.name == call.api;
-        if !self.options().no_history && !self.registry.apis.iter().any(is_private) {
-            let shown_tokens = apilens_shape::count_tokens(shown) as u64;
-            self.gateway.environment.store.record(apilens_store::Call {
-                outcome,
-                duration: started.elapsed(),
-                shown_tokens,
-                ..call
-            });
-        }
     }
 }

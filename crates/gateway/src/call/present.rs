@@ -54,7 +54,7 @@ impl<'a> Subject<'a> {
                 |status| format!("{} {}", status.as_u16(), status.canonical_reason().unwrap_or("")).trim().into(),
             ),
             partiality: ending.partiality(),
-            notes: fetched.notes.iter().cloned().chain(ending.notes).collect(),
+            notes: fetched.notes.iter().cloned().chain(ending.notes).chain(ending.hint).collect(),
             total: ending.total,
             api: entry.map(|entry| entry.api.name.clone()),
         };
@@ -134,10 +134,8 @@ impl Scope<'_> {
             .await
             .map_err(|error| error.to_string())?;
         let mut label = Label { total: None, ..subject.label.clone() };
-        label.notes.splice(
-            ..0,
-            label.partiality.take().into_iter().chain(values.is_empty().then(|| "jq gave no output".into())),
-        );
+        let warnings = [label.partiality.take(), values.is_empty().then(|| "jq gave no output".into())];
+        label.notes.splice(..0, warnings.into_iter().flatten());
         let content = match shaping.output {
             Output::Raw => Content::made(
                 values.iter().map(|json| serde_json::from_str(json).unwrap_or_else(|_| json.clone()) + "\n").collect(),
@@ -231,18 +229,10 @@ impl Scope<'_> {
     ) -> Result<String, apilens_store::Error> {
         if subject.handle.is_none() {
             let Content { media, media_type, charset, .. } = subject.content.clone();
-            let stored = Stored {
-                label: subject.label.clone(),
-                media,
-                media_type,
-                charset: charset.map(|charset| charset.name().into()),
-            };
+            let stored =
+                Stored { label: subject.label.clone(), media, media_type, charset: Some(charset.name().into()) };
             let label = serde_json::to_string(&stored).unwrap_or_default();
-            self.gateway
-                .environment
-                .store
-                .put(&self.caller.id, &handle, label, subject.content.to_store().clone())
-                .await?;
+            self.gateway.environment.store.put(&self.caller.id, &handle, label, subject.content.raw.clone()).await?;
         }
         trace.call.result = Some(handle.clone());
         Ok(handle)

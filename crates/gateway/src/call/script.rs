@@ -7,11 +7,12 @@ use futures_util::future::BoxFuture;
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
+use super::paging::Controls;
 use super::{Content, Ending, Fetched, More, Scope, Shaping, Trace};
 use crate::entry::Access;
 use crate::error::Fault;
 use crate::tools::names;
-use crate::{Api, Caller, Gateway, Reply};
+use crate::{Api, Caller, Entry, Gateway, Reply};
 
 /// What a script may call.
 #[derive(Clone, Copy)]
@@ -25,7 +26,7 @@ pub(crate) struct Rights<'a> {
 #[derive(Default)]
 struct Tally {
     received: usize,
-    /// The latest ending of each collection, so that a script which turns the pages itself is seen to finish.
+    /// The furthest ending of each collection, so that a script which turns the pages itself is seen to finish.
     endings: IndexMap<String, (String, More)>,
 }
 
@@ -95,7 +96,7 @@ impl Scope<'_> {
     ) -> Result<String, String> {
         let mut trace = self.trace(names::CALL);
         let outcome = self.body_for_script(&name, arguments, &options, rights, tally, &mut trace).await;
-        self.record(trace, outcome.as_ref().map_or_else(|fault| fault.outcome, |_| apilens_store::Outcome::Ok), "");
+        trace.end(outcome.as_ref().map_or_else(|fault| fault.outcome, |_| apilens_store::Outcome::Ok), "");
         outcome.map_err(|fault| fault.message)
     }
 
@@ -131,13 +132,11 @@ impl Scope<'_> {
         }
         let body = fetched.content.parse();
         let more = fetched.ending(body.as_ref()).more;
-        let required: Map<_, _> = arguments
-            .into_iter()
-            .filter(|(name, _)| entry.operation().arguments.iter().any(|one| one.required && one.name == *name))
-            .collect();
+        let collection = collection(entry, arguments);
         let mut tally = tally.lock().unwrap_or_else(PoisonError::into_inner);
         tally.received += fetched.received;
-        tally.endings.insert(format!("{} {required:?}", entry.name), (entry.name.clone(), more));
+        let (_, furthest) = tally.endings.entry(collection).or_insert((entry.name.clone(), more));
+        *furthest = more.min(*furthest);
         Ok(match body {
             _ if fetched.content.bytes.is_empty() => "null".into(),
             Some(body) => body.json().into(),
@@ -145,4 +144,15 @@ impl Scope<'_> {
                 .to_string(),
         })
     }
+}
+
+/// Names the collection that a call reads, whichever page of it that is.
+fn collection(entry: &Entry, mut arguments: Map<String, Value>) -> String {
+    let controls = Controls::of_entry(entry);
+    for control in entry.operation().arguments.iter().filter(|argument| controls.includes(argument)) {
+        arguments.retain(|name, _| *name != control.name && *name != control.alias);
+    }
+    arguments.retain(|_, value| !value.is_null());
+    arguments.sort_keys();
+    format!("{} {}", entry.name, Value::Object(arguments))
 }

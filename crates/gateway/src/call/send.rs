@@ -1,10 +1,8 @@
 //! Sends one request for an operation: with its credentials, within the rate limit, and again where that is safe.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use apilens_oauth::Flow;
 use apilens_spec::Security;
 use apilens_store::Admission;
 use reqwest::StatusCode;
@@ -105,12 +103,12 @@ impl<'a> Line<'a> {
         }
     }
 
-    /// The response, with its secrets hidden. `max_bytes` is what the body may take.
-    pub async fn send(&mut self, request: &Request, max_bytes: usize) -> Result<Response, Fault> {
+    /// The response, with its secrets hidden. `received` is what earlier pages have taken of the size limit.
+    pub async fn send(&mut self, request: &Request, received: usize) -> Result<Response, Fault> {
         let (mut retries, mut renewed) = (0, false);
         loop {
             self.wait_for_turn().await?;
-            let outcome = self.exchange(request, max_bytes).await;
+            let outcome = self.exchange(request, received).await;
             // A 401 means that nothing was done, so even a write may go again.
             let is_unauthorized =
                 |response: &Response| response.status == StatusCode::UNAUTHORIZED && self.proof.covers(&response.url);
@@ -159,14 +157,14 @@ impl<'a> Line<'a> {
         }
     }
 
-    async fn exchange(&self, request: &Request, max_bytes: usize) -> Result<Response, Failure> {
+    async fn exchange(&self, request: &Request, received: usize) -> Result<Response, Failure> {
         let Self { scope, proof, deadline, .. } = self;
         let exchange = Exchange {
             http: &scope.gateway.http,
             proof,
             confined_to: None,
             deadline: *deadline,
-            max_bytes,
+            max_bytes: self.entry.api.options.response_limit().saturating_sub(received),
             limit_setting: "--max-response",
         };
         let sending = async {
@@ -200,7 +198,7 @@ impl<'a> Line<'a> {
     fn conclude(&self, request: &Request, outcome: Result<Response, Failure>) -> Result<Response, Fault> {
         let (name, redactor) = (&self.entry.name, &self.proof.redactor);
         let message = match outcome {
-            Ok(response) => return Ok(Response { body: redactor.bytes(response.body), ..response }),
+            Ok(response) => return Ok(redactor.response(response)),
             // The write is done, so it must not look failed.
             Err(Failure::Incomplete(status, fault))
                 if !self.entry.is_read && (status.is_success() || status == StatusCode::SEE_OTHER) =>
@@ -221,54 +219,6 @@ impl<'a> Line<'a> {
             }
         };
         Err(Fault::failed(redactor.text(&message)))
-    }
-}
-
-impl Scope<'_> {
-    /// The command that only the user can run. It names no secret.
-    pub(super) fn login_advice(&self, entry: &Entry) -> String {
-        let config = &self.registry.config;
-        let quoted = |word: &str| match word.chars().all(|c| c.is_alphanumeric() || "/:._-".contains(c)) {
-            true => word.to_owned(),
-            false => format!("'{}'", word.replace('\'', r"'\''")),
-        };
-        let source = match config.source.parse::<url::Url>().ok().filter(url::Url::has_host) {
-            Some(url) => crate::wire::without_secrets(&url).into(),
-            None => std::path::absolute(&config.source)
-                .map_or_else(|_| config.source.clone(), |path| path.display().to_string()),
-        };
-        let url = |url: &Option<url::Url>| url.as_ref().map(|url| crate::wire::without_secrets(url).to_string());
-        let flags = &config.flags;
-        let path = |path: &PathBuf| Some(std::path::absolute(path).ok()?.display().to_string());
-        let list = |items: &[String]| (!items.is_empty()).then(|| items.join(","));
-        let flow = |flow| match flow {
-            Flow::Code => "code".into(),
-            Flow::Device => "device".into(),
-            Flow::ClientCredentials => "client-credentials".into(),
-        };
-        let repeated = [
-            ("--api", config.has_several_apis.then(|| entry.api.name.clone())),
-            ("--base-url", url(&flags.base_url)),
-            ("--ca-cert", flags.ca_cert.as_ref().and_then(path)),
-            ("--oauth-client-id", flags.oauth_client_id.clone()),
-            ("--oauth-flow", flags.oauth_flow.map(flow)),
-            ("--oauth-authorization-endpoint", url(&flags.oauth_authorization_endpoint)),
-            ("--oauth-token-endpoint", url(&flags.oauth_token_endpoint)),
-            ("--oauth-device-endpoint", url(&flags.oauth_device_endpoint)),
-            ("--oauth-redirect-port", flags.oauth_redirect_port.map(|port| port.to_string())),
-            ("--oauth-scope", list(&flags.oauth_scope)),
-            ("--token-dir", flags.token_dir.as_ref().and_then(path)),
-            // The selection decides the scopes.
-            ("--tag", list(&flags.tag)),
-            ("--allow", list(&flags.allow)),
-            ("--deny", list(&flags.deny)),
-        ];
-        let repeated = repeated.into_iter().chain(flags.overlay.iter().map(|file| ("--overlay", path(file))));
-        let read_only = if flags.read_only { " --read-only" } else { "" };
-        let secret = flags.oauth_client_secret.as_ref().map_or("", |_| "\nIt needs APILENS_OAUTH_CLIENT_SECRET set.");
-        let repeated: String =
-            repeated.filter_map(|(flag, value)| Some(format!(" {flag} {}", quoted(&value?)))).collect();
-        format!("Ask the user to run: apilens login {}{repeated}{read_only}{secret}", quoted(&source))
     }
 }
 

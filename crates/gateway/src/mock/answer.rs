@@ -13,7 +13,7 @@ use super::route::template_of;
 use crate::Entry;
 use crate::bind::scalar;
 use crate::call::is_pageable;
-use crate::call::signs::{Controls, among};
+use crate::call::paging::{Controls, among};
 
 const USUAL_SIZE: usize = 50;
 /// Segments of a path that say nothing of the kind of record.

@@ -10,7 +10,7 @@ use super::asked::Asked;
 use super::meaning::index_of;
 use super::records::{Records, named_field, property};
 use crate::bind::scalar;
-use crate::call::signs::{Controls, among};
+use crate::call::paging::{Controls, among};
 
 /// What a request's arguments ask of the records.
 #[derive(Default)]

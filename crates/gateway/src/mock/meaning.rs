@@ -7,7 +7,7 @@ use apilens_spec::names::words;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::value::Spot;
-use crate::call::signs::among;
+use crate::call::paging::among;
 
 const FIRST_SERIAL: usize = 1001;
 /// 2025-01-01T00:00:00Z

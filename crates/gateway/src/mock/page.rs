@@ -8,7 +8,7 @@ use url::Url;
 
 use super::asked::Asked;
 use super::records::property;
-use crate::call::signs::{Controls, Role, among, first_offset, first_page, is_link};
+use crate::call::paging::{Controls, Role, among, first_offset, first_page, is_link};
 
 const USUAL_LENGTH: usize = 20;
 const CURSOR_PREFIX: &str = "cur_";

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::meaning::{Meaning, noun};
 use super::value::{INVENTED_KEY, Maker, Spot, is_within, type_of, usual};
 use crate::bind::scalar;
-use crate::call::signs::{among, folded};
+use crate::call::paging::{among, folded};
 
 const WRAPPERS: &str = "data result item record response payload resource value";
 const MAX_WRAPPERS: usize = 6;

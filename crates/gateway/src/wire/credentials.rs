@@ -1,32 +1,27 @@
-//! Which of the user's credentials go with a request, and where.
+//! The credentials that the user gave for one API.
 
-use apilens_spec::{Location, Requirement, Scheme, SchemeKind, Security};
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use percent_encoding::percent_decode_str;
+use apilens_spec::{Location, Scheme, SchemeKind};
 use reqwest::header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderName};
 use secrecy::{ExposeSecret, SecretString};
-use url::Origin;
 
+use super::Redactor;
 use super::proof::{Slot, header_value};
-use super::{Proof, Redactor};
+use super::secrets::is_secret_name;
 use crate::Options;
-
-/// Where a key goes when neither the document nor the user says.
-const USUAL_KEY_HEADER: &str = "X-API-Key";
 
 /// What the user gave for one API.
 #[derive(Clone, Default)]
 pub(crate) struct Credentials {
-    schemes: Vec<Scheme>,
-    fixed: HeaderMap,
-    bearer: Option<SecretString>,
+    pub(super) schemes: Vec<Scheme>,
+    pub(super) fixed: HeaderMap,
+    pub(super) bearer: Option<SecretString>,
     /// Already in Base64.
-    basic: Option<SecretString>,
+    pub(super) basic: Option<SecretString>,
     /// Keys whose place is settled.
-    placed: Vec<(Slot, SecretString)>,
+    pub(super) placed: Vec<(Slot, SecretString)>,
     /// A key that goes where each operation's scheme says.
-    unplaced: Option<SecretString>,
+    pub(super) unplaced: Option<SecretString>,
+    /// Where `--api-key-header` puts the key.
     chosen_slot: Option<Slot>,
     pub redactor: Redactor,
 }
@@ -46,9 +41,7 @@ impl Credentials {
         }
         if let Some(pair) = given(&options.basic_auth) {
             let (user, password) = pair.split_once(':').ok_or("--basic-auth must be USER:PASSWORD")?;
-            // Some APIs take their key as the user name.
-            this.redactor.add(if password.len() <= 1 { user } else { password });
-            this.basic = Some(this.secret(&BASE64_STANDARD.encode(&pair)));
+            this.basic = Some(this.redactor.add_pair(user, password));
         }
         this.chosen_slot = options.api_key_header.as_deref().map(|name| this.slot_named(name));
         if let Some(key) = given(&options.api_key) {
@@ -63,10 +56,7 @@ impl Credentials {
             this.redactor.add(&secret);
         }
         if let Some(base) = &options.base_url {
-            this.redactor.add(&percent_decode_str(base.password().unwrap_or("")).decode_utf8_lossy());
-            base.query_pairs()
-                .filter(|(name, _)| is_secret_name(name))
-                .for_each(|(_, value)| this.redactor.add(&value));
+            this.redactor.add_url(base);
         }
         Ok(this)
     }
@@ -91,14 +81,7 @@ impl Credentials {
         let mut header = header_value(name.as_str(), value.trim())?;
         header.set_sensitive(is_secret_name(name.as_str()));
         if header.is_sensitive() {
-            let parts: Vec<_> = match name {
-                // Short values of plainly named cookies are settings, such as `theme=dark`.
-                COOKIE => (value.split(';').filter_map(|pair| pair.split_once('=')))
-                    .filter_map(|(name, value)| (value.len() >= 8 || is_secret_name(name)).then_some(value))
-                    .collect(),
-                _ => value.split_whitespace().last().into_iter().collect(),
-            };
-            parts.into_iter().for_each(|part| self.redactor.add(part));
+            self.redactor.add_header(&name, value.trim());
         }
         // A later layer of options replaces an earlier one's header.
         if name == COOKIE {
@@ -119,20 +102,18 @@ impl Credentials {
 
     /// A caller's own credential, in place of all the operator's.
     pub fn of_caller(&self, secret: &SecretString) -> Self {
-        let mut own =
-            Self { bearer: None, basic: None, placed: vec![], unplaced: None, fixed: HeaderMap::new(), ..self.clone() };
-        own.fixed.extend(
-            self.fixed
-                .iter()
-                .filter(|(_, value)| !value.is_sensitive())
-                .map(|(name, value)| (name.clone(), value.clone())),
-        );
+        let plain = self.fixed.iter().filter(|(_, value)| !value.is_sensitive());
+        let fixed = plain.map(|(name, value)| (name.clone(), value.clone())).collect();
+        let mut own = Self { bearer: None, basic: None, placed: vec![], unplaced: None, fixed, ..self.clone() };
         let takes_key = self.chosen_slot.is_some()
             || self.schemes.iter().any(|scheme| Slot::of(scheme).is_some_and(|slot| slot != authorization()))
                 && !self.declares(is_bearer);
         match secret.expose_secret().trim().split_once(' ') {
             Some((kind, token)) if kind.eq_ignore_ascii_case("bearer") => own.bearer = Some(own.secret(token)),
-            Some((kind, pair)) if kind.eq_ignore_ascii_case("basic") => own.basic = Some(own.secret(pair)),
+            Some((kind, pair)) if kind.eq_ignore_ascii_case("basic") => {
+                own.redactor.add_encoded_pair(pair);
+                own.basic = Some(pair.into());
+            }
             _ if takes_key => own.add_key(secret.expose_secret()),
             Some((_, token)) => {
                 own.redactor.add(token);
@@ -155,136 +136,27 @@ impl Credentials {
     /// Whether a declared parameter is filled from these, so that a caller is not asked for it.
     pub fn supplies(&self, location: Location, name: &str) -> bool {
         let slot = Slot { location, name: name.into() };
-        self.is_fixed(&slot)
-            || self.placed.iter().any(|(placed, _)| *placed == slot)
+        self.is_filled(&slot)
             || self.unplaced.is_some() && self.schemes.iter().filter_map(Slot::of).any(|declared| declared == slot)
     }
 
-    fn is_fixed(&self, slot: &Slot) -> bool {
+    pub(super) fn is_filled(&self, slot: &Slot) -> bool {
+        self.is_fixed(slot) || self.placed.iter().any(|(placed, _)| placed == slot)
+    }
+
+    pub(super) fn is_fixed(&self, slot: &Slot) -> bool {
         slot.location == Location::Header && self.fixed.contains_key(&slot.name)
-    }
-
-    /// What goes to `origin` for an operation. `token` is that of a login.
-    ///
-    /// When one of the operation's alternatives can be met, that one is sent, with whatever the document has no scheme
-    /// for. Otherwise everything is, since many documents declare no requirement or the wrong one.
-    pub fn prove(
-        &self,
-        security: Option<&Security>,
-        token: Option<SecretString>,
-        origin: Origin,
-    ) -> Result<Proof, String> {
-        let mut proof = Proof::new(origin, self.fixed.clone(), self.redactor.clone());
-        let bearer = self.bearer.as_ref().or(token.as_ref());
-        bearer.into_iter().for_each(|token| proof.redactor.add(token.expose_secret()));
-        let alternatives = match security {
-            Some(Security::None) => return Ok(proof),
-            Some(Security::AnyOf(alternatives)) => alternatives.as_slice(),
-            None => &[],
-        };
-        let scheme = |requirement: &Requirement| self.schemes.iter().find(|scheme| scheme.name == requirement.scheme);
-
-        let mut keys = self.placed.clone();
-        if let Some(key) = &self.unplaced {
-            let required: Vec<_> = alternatives.iter().flatten().filter_map(scheme).collect();
-            match self.slot_for_key(&required) {
-                Ok(slot) => keys.push((slot, key.clone())),
-                // An operation that takes no key is no reason to ask where one goes.
-                Err(_) if !required.is_empty() && required.iter().all(|scheme| Slot::of(scheme).is_none()) => {}
-                Err(choice) => return Err(choice),
-            }
-        }
-        let can_meet = |scheme: &Scheme| match Slot::of(scheme) {
-            Some(slot) => self.is_fixed(&slot) || keys.iter().any(|(placed, _)| *placed == slot),
-            None => is_bearer(&scheme.kind) && bearer.is_some() || is_basic(&scheme.kind) && self.basic.is_some(),
-        };
-        let met = alternatives.iter().filter(|all| !all.is_empty()).find_map(|all| {
-            all.iter().map(|one| scheme(one).filter(|scheme| can_meet(scheme))).collect::<Option<Vec<_>>>()
-        });
-        let is_wanted = |fits: &dyn Fn(&Scheme) -> bool| {
-            met.as_ref().is_none_or(|met| met.iter().any(|scheme| fits(scheme)) || !self.schemes.iter().any(fits))
-        };
-
-        for (slot, key) in keys.iter().filter(|(slot, _)| is_wanted(&|scheme| Slot::of(scheme).as_ref() == Some(slot)))
-        {
-            proof.put(slot, key.expose_secret())?;
-        }
-        let basic = self.basic.as_ref().filter(|_| is_wanted(&|scheme| is_basic(&scheme.kind)));
-        let bearer = bearer.filter(|_| is_wanted(&|scheme| is_bearer(&scheme.kind)));
-        let mut offers = [("Bearer", bearer), ("Basic", basic)];
-        if met.iter().flatten().any(|scheme| is_basic(&scheme.kind)) {
-            offers.reverse();
-        }
-        for (kind, secret) in offers.into_iter().filter_map(|(kind, secret)| Some((kind, secret?))) {
-            proof.put(&authorization(), &format!("{kind} {}", secret.expose_secret()))?;
-        }
-        Ok(proof)
-    }
-
-    /// The one open API-key scheme among those that the operation names, or else among all.
-    fn slot_for_key(&self, required: &[&Scheme]) -> Result<Slot, String> {
-        let open = |schemes: &mut dyn Iterator<Item = &Scheme>| {
-            let mut slots: Vec<Slot> = vec![];
-            for slot in schemes.filter_map(Slot::of) {
-                let is_taken = self.is_fixed(&slot) || self.placed.iter().any(|(placed, _)| *placed == slot);
-                slots.extend((!is_taken && !slots.contains(&slot)).then_some(slot));
-            }
-            Some(slots).filter(|slots| !slots.is_empty())
-        };
-        match open(&mut required.iter().copied()).or_else(|| open(&mut self.schemes.iter())).as_deref() {
-            None => Ok(Slot::header(USUAL_KEY_HEADER)),
-            Some([only]) => Ok(only.clone()),
-            Some(several) => {
-                let places: Vec<_> =
-                    several.iter().map(|slot| format!("{} ({})", slot.name, slot.location.as_str())).collect();
-                Err(format!(
-                    "the API key could go in {}; the user must choose one with --api-key-header NAME",
-                    places.join(" or ")
-                ))
-            }
-        }
     }
 }
 
-fn authorization() -> Slot {
+pub(super) fn authorization() -> Slot {
     Slot::header(AUTHORIZATION.as_str())
 }
 
-fn is_bearer(kind: &SchemeKind) -> bool {
+pub(super) fn is_bearer(kind: &SchemeKind) -> bool {
     matches!(kind, SchemeKind::Bearer | SchemeKind::OAuth { .. })
 }
 
-fn is_basic(kind: &SchemeKind) -> bool {
+pub(super) fn is_basic(kind: &SchemeKind) -> bool {
     matches!(kind, SchemeKind::Basic)
-}
-
-/// Whether a header's or parameter's name says that it holds a secret.
-fn is_secret_name(name: &str) -> bool {
-    const ENDINGS: [&str; 12] = [
-        "authorization",
-        "auth",
-        "token",
-        "secret",
-        "key",
-        "password",
-        "passwd",
-        "cookie",
-        "credential",
-        "credentials",
-        "signature",
-        "jwt",
-    ];
-    let words = apilens_spec::names::words(name);
-    let is_plain_key = words.iter().any(|word| ["idempotency", "partition", "routing", "sort"].contains(&&**word));
-    !is_plain_key
-        && words.iter().any(|word| {
-            word.starts_with("session")
-                || word == "authentication"
-                || ENDINGS.iter().any(|ending| word.ends_with(ending))
-        })
-}
-
-/// Whether `Name: value` holds a secret.
-pub fn is_secret_header_line(line: &SecretString) -> bool {
-    is_secret_name(line.expose_secret().split(':').next().unwrap_or(""))
 }

@@ -98,7 +98,8 @@ impl Exchange<'_> {
 
     async fn read(&self, mut response: reqwest::Response, url: Url) -> Result<Response, Failure> {
         let status = response.status();
-        let too_large = || format!("its body is larger than {} MB; see {}", self.max_bytes >> 20, self.limit_setting);
+        let too_large =
+            || format!("its body is larger than {} MB; see {}", self.max_bytes.div_ceil(1 << 20), self.limit_setting);
         let stated = response.content_length().map_or(0, |length| usize::try_from(length).unwrap_or(usize::MAX));
         if stated > self.max_bytes {
             return Err(Failure::Incomplete(status, too_large()));

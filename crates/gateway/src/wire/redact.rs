@@ -4,8 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use bytes::Bytes;
+use reqwest::header::HeaderValue;
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
+
+use super::Response;
 
 /// What stands in for a secret.
 pub const REDACTED: &str = "[apilens:redacted]";
@@ -14,6 +17,7 @@ pub const REDACTED: &str = "[apilens:redacted]";
 const UNMISTAKABLE_LENGTH: usize = 8;
 const SHORTEST: usize = 3;
 
+/// The secrets to hide.
 #[derive(Clone, Default)]
 pub(crate) struct Redactor(Vec<SecretString>);
 
@@ -35,6 +39,16 @@ impl Redactor {
 
     pub fn bytes(&self, bytes: Bytes) -> Bytes {
         self.redacted(&bytes).map_or(bytes, Bytes::from)
+    }
+
+    /// Hides them in the headers and the body.
+    pub fn response(&self, mut response: Response) -> Response {
+        for value in response.headers.values_mut() {
+            if let Some(clean) = self.redacted(value.as_bytes()) {
+                *value = HeaderValue::try_from(clean).unwrap_or(HeaderValue::from_static(REDACTED));
+            }
+        }
+        Response { body: self.bytes(response.body), ..response }
     }
 
     fn redacted(&self, text: &[u8]) -> Option<Vec<u8>> {
@@ -59,14 +73,16 @@ fn occurrences(text: &[u8], secret: &str) -> Vec<Range<usize>> {
     let lead = &secret.as_bytes()[..secret.bytes().take_while(u8::is_ascii_alphanumeric).count()];
     let finder = memchr::memmem::Finder::new(lead);
     let next = |from: usize| match lead {
-        [] => memchr::memchr3(secret.as_bytes()[0], b'%', b'\\', &text[from..]),
+        [] => text[from..].iter().position(|byte| *byte == secret.as_bytes()[0] || b"%\\&".contains(byte)),
         _ => finder.find(&text[from..]),
     };
     let is_word_at = |at: Option<usize>| at.and_then(|at| text.get(at)).is_some_and(u8::is_ascii_alphanumeric);
     let (mut places, mut from) = (vec![], 0);
     while let Some(start) = next(from).map(|found| from + found) {
-        let end = secret.chars().try_fold(start, |at, c| Some(at + spelling(&text[at..], c)?));
-        let end = end.filter(|&end| {
+        // Read as escapes, a secret that itself holds `%25` or `&amp;` would be missed.
+        let rest = text[start..].strip_prefix(secret.as_bytes());
+        let rest = rest.or_else(|| secret.chars().try_fold(&text[start..], after_char));
+        let end = rest.map(|rest| text.len() - rest.len()).filter(|&end| {
             secret.len() >= UNMISTAKABLE_LENGTH || !is_word_at(start.checked_sub(1)) && !is_word_at(Some(end))
         });
         places.extend(end.map(|end| start..end));
@@ -75,34 +91,44 @@ fn occurrences(text: &[u8], secret: &str) -> Vec<Range<usize>> {
     places
 }
 
-/// The length of `c` at the start of `text`: plain, or escaped for a URL, JSON or HTML.
-fn spelling(text: &[u8], c: char) -> Option<usize> {
-    let mut buffer = [0; 4];
-    let plain = c.encode_utf8(&mut buffer).as_bytes();
-    if !c.is_ascii_alphanumeric() && matches!(text.first(), Some(b'%' | b'\\' | b'&' | b'+')) {
-        let escaped = [
-            plain.iter().map(|byte| format!("%{byte:02x}")).collect(),
-            c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect(),
-            format!("\\{c}"),
-            format!("&#{};", u32::from(c)),
-            format!("&#x{:x};", u32::from(c)),
-            String::from(match c {
-                ' ' => "+",
-                '&' => "&amp;",
-                '<' => "&lt;",
-                '>' => "&gt;",
-                '"' => "&quot;",
-                _ => "",
-            }),
-        ];
-        let starts = |form: &&String| {
-            !form.is_empty() && text.get(..form.len()).is_some_and(|start| start.eq_ignore_ascii_case(form.as_bytes()))
-        };
-        if let Some(form) = escaped.iter().find(starts) {
-            return Some(form.len());
-        }
-    }
-    text.starts_with(plain).then_some(plain.len())
+/// What follows `c` at the start of `text`. It may be escaped for a URL, JSON or HTML, also twice over.
+fn after_char(text: &[u8], c: char) -> Option<&[u8]> {
+    let escaped = match text.first()? {
+        _ if c.is_ascii_alphanumeric() => None,
+        b'%' => after_percent(text, c),
+        b'\\' => after_backslash(text, c),
+        b'&' => after_entity(text, c),
+        b'+' if c == ' ' => Some(&text[1..]),
+        _ => None,
+    };
+    escaped.or_else(|| text.strip_prefix(c.encode_utf8(&mut [0; 4]).as_bytes()))
+}
+
+fn after_percent(text: &[u8], c: char) -> Option<&[u8]> {
+    c.encode_utf8(&mut [0; 4]).bytes().try_fold(text, |text, byte| {
+        after(text, &format!("%25{byte:02x}")).or_else(|| after(text, &format!("%{byte:02x}")))
+    })
+}
+
+fn after_backslash(text: &[u8], c: char) -> Option<&[u8]> {
+    let by_code = c.encode_utf16(&mut [0; 2]).iter().try_fold(text, |text, unit| {
+        after(text, &format!(r"\u{unit:04x}")).or_else(|| after(text, &format!(r"\\u{unit:04x}")))
+    });
+    by_code.or_else(|| [r"\\\", r"\\", r"\"].iter().find_map(|escape| after(text, &format!("{escape}{c}"))))
+}
+
+fn after_entity(text: &[u8], c: char) -> Option<&[u8]> {
+    const NAMED: [(char, &str); 5] = [('&', "amp"), ('<', "lt"), ('>', "gt"), ('"', "quot"), ('\'', "apos")];
+    let code = u32::from(c);
+    let named = NAMED.iter().filter(|(own, _)| *own == c).map(|(_, name)| format!("&{name};"));
+    let numbered = [format!("&#{code};"), format!("&#{code:03};"), format!("&#x{code:x};")];
+    named.chain(numbered).find_map(|entity| after(text, &entity))
+}
+
+/// What follows `prefix`, in either case.
+fn after<'t>(text: &'t [u8], prefix: &str) -> Option<&'t [u8]> {
+    let (start, rest) = text.split_at_checked(prefix.len())?;
+    start.eq_ignore_ascii_case(prefix.as_bytes()).then_some(rest)
 }
 
 /// A URL for messages and caches: without the user, password and query, where secrets travel.
