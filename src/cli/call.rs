@@ -7,7 +7,7 @@ use apilens_gateway::{Attachment, CallRequest, Gateway, Options, Output, ReadReq
 use serde_json::{Map, Value};
 
 use super::ask::caller;
-use crate::app::{Outcome, SourceArgs, local_environment, print, print_bytes, usage};
+use crate::app::{Outcome, SourceArgs, local_environment, print_bytes, usage};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -165,7 +165,9 @@ async fn finish(gateway: &Gateway, reply: Reply) -> Outcome {
     let printed = match &reply.attachment {
         Some(Attachment::Raw(bytes)) => print_bytes(bytes),
         _ if reply.is_error() && reply.status.is_none() => Err(anyhow!("{}", reply.text)),
-        _ => print(&reply.text),
+        // An export may be as large as the response, so it is not copied.
+        _ if reply.text.ends_with('\n') => print_bytes(reply.text.as_bytes()),
+        _ => print_bytes(reply.text.as_bytes()).and_then(|_| print_bytes(b"\n")),
     };
     reply.remarks.iter().for_each(|remark| tracing::info!("{remark}"));
     gateway.close().await;

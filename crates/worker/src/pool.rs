@@ -72,7 +72,12 @@ impl Pool {
     /// which a number that the filter did not compute on keeps every digit.
     pub async fn jq(&self, filter: &str, input: &str, variables: &Map<String, Value>) -> Result<Vec<String>, Error> {
         let variables = variables.iter().map(|(name, value)| (name.clone(), value.to_string())).collect();
-        let output = self.compute(Task::Filter { filter: filter.to_owned(), variables }, input).await?;
+        let mut output = self.compute(Task::Filter { filter: filter.to_owned(), variables }, input).await?;
+        // A lone value may be as large as the input, so it is not copied.
+        if output.lines().count() == 1 {
+            output.truncate(output.trim_end().len());
+            return Ok(vec![output]);
+        }
         Ok(output.lines().map(str::to_owned).collect())
     }
 
