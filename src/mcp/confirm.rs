@@ -17,12 +17,16 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{Peer, RoleServer};
+use tokio_util::sync::CancellationToken;
+
+use super::stdio::Owed;
 
 const KEY: &str = "confirm";
 const TIME_TO_ANSWER: Duration = Duration::from_secs(600);
 
 pub enum Confirmer {
-    InCall(Peer<RoleServer>),
+    /// With what tells that no answer can come any more.
+    InCall(Peer<RoleServer>, CancellationToken),
     BetweenCalls(Rounds),
 }
 
@@ -45,7 +49,8 @@ impl Confirmer {
     ) -> Option<Self> {
         context.client_capabilities()?.elicitation.filter(|capability| capability.supports_form())?;
         if context.protocol_version().is_none_or(|version| version.has_initialize()) {
-            return Some(Self::InCall(context.peer.clone()));
+            let input_ended = context.extensions.get::<Owed>().map(|owed| owed.input_ended.clone());
+            return Some(Self::InCall(context.peer.clone(), input_ended.unwrap_or_default()));
         }
         let response = request
             .input_responses
@@ -76,11 +81,11 @@ impl Ask for Confirmer {
     fn confirm<'a>(&'a self, request: &'a str) -> BoxFuture<'a, Answer> {
         async move {
             let given = match self {
-                Self::InCall(peer) => peer
-                    .create_elicitation_with_timeout(form(request), Some(TIME_TO_ANSWER))
-                    .await
-                    .ok()
-                    .map(|response| answer(&response)),
+                Self::InCall(peer, input_ended) => {
+                    let asking = peer.create_elicitation_with_timeout(form(request), Some(TIME_TO_ANSWER));
+                    let response = input_ended.run_until_cancelled(asking).await.and_then(Result::ok);
+                    response.map(|response| answer(&response))
+                }
                 Self::BetweenCalls(rounds) => rounds.answer_to(request).await,
             };
             given.unwrap_or(Answer::Unavailable)

@@ -2,6 +2,7 @@
 
 mod confirm;
 mod server;
+mod stdio;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -30,8 +31,9 @@ impl Args {
         crate::models::work_in_background(&gateway);
 
         let server = Server::new(Arc::clone(&gateway), Some(Caller::local()));
+        let connection = stdio::Connection::default();
         let serving = async {
-            let service = match server.serve(rmcp::transport::io::stdio_pipes()).await {
+            let service = match server.serve(connection.transport()).await {
                 Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
                 service => service?,
             };
@@ -44,7 +46,9 @@ impl Args {
         let served = tokio::select! {
             served = serving => served,
             () = stop_signal() => Ok(()),
+            () = connection.abandoned() => Ok(()),
         };
+        connection.unwound().await;
         gateway.close().await;
         served.map(|()| ExitCode::SUCCESS)
     }

@@ -1,11 +1,12 @@
 use std::io::Write;
+use std::process::{Child, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{orders, shop};
-use crate::support::{Sent, Upstream, assert_has, handle};
+use crate::support::{Finished, Sandbox, Sent, Upstream, assert_has, handle};
 
 fn hang() -> Sent {
     Sent::raw(|_| std::thread::sleep(Duration::from_secs(60)))
@@ -143,6 +144,66 @@ fn the_server_ends_when_its_client_goes_away() {
     assert_eq!(shop(&upstream).run(&["mcp", "api.json"]).ok(), "");
 }
 
+/// An MCP server that has been piped a handshake and one call, with no line break after it, and then the end of input.
+fn piped(sandbox: &Sandbox, flags: &[&str], tool: Value) -> Child {
+    let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {"elicitation": {}}, "clientInfo": {"name": "test", "version": "1"}});
+    let messages = [
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": tool}),
+    ];
+    let mut command = sandbox.command(&[&["mcp", "api.json"], flags].concat());
+    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let lines = messages.map(|message| message.to_string()).join("\n{ not JSON\n");
+    server.stdin.take().unwrap().write_all(lines.as_bytes()).unwrap();
+    server
+}
+
+fn recorded_calls(sandbox: &Sandbox) -> u64 {
+    let store = apilens_store::Store::local(apilens_store::Home::at(&sandbox.path().join("state")));
+    tokio::runtime::Runtime::new().unwrap().block_on(store.report(Default::default())).unwrap().total.calls
+}
+
+#[test]
+fn a_piped_call_is_answered_however_long_it_takes() {
+    let upstream = Upstream::new(|_| {
+        // Longer than rmcp waits by itself.
+        std::thread::sleep(Duration::from_secs(6));
+        Sent::json(json!({"late": true}))
+    });
+    let sandbox = shop(&upstream);
+    let output = piped(&sandbox, &[], json!({"name": "orders_list"})).wait_with_output().unwrap();
+    assert_has(&Finished::from(output).ok(), &["200 OK", "late"]);
+}
+
+#[test]
+fn a_piped_write_that_nobody_can_confirm_is_refused() {
+    let upstream = Upstream::answering(json!({}));
+    let sandbox = shop(&upstream);
+    let server = piped(&sandbox, &["--confirm"], json!({"name": "orders_create", "arguments": {"sku": "a"}}));
+    assert_has(&Finished::from(server.wait_with_output().unwrap()).ok(), &["confirmation could not be had"]);
+    assert!(upstream.received().is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_call_that_its_client_abandons_is_cancelled_and_recorded() {
+    let (closed, was_closed) = std::sync::mpsc::channel();
+    let upstream = Upstream::new(move |_| {
+        let closed = closed.clone();
+        Sent::raw(move |stream| closed.send(std::io::Read::read(stream, &mut [0]).unwrap_or(0)).unwrap())
+    });
+    let sandbox = shop(&upstream);
+    let mut server = piped(&sandbox, &["--timeout", "600"], json!({"name": "orders_list"}));
+    while upstream.received().is_empty() {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    drop(server.stdout.take());
+    assert_eq!(was_closed.recv_timeout(Duration::from_secs(60)), Ok(0));
+    assert!(server.wait().unwrap().success());
+    assert_eq!(recorded_calls(&sandbox), 1);
+}
+
 #[test]
 fn a_home_that_cannot_be_written_still_gives_answers() {
     let upstream = Upstream::answering(orders(0..500));
@@ -182,7 +243,5 @@ fn sixteen_processes_share_one_home() {
             });
         }
     });
-    let store = apilens_store::Store::local(apilens_store::Home::at(&sandbox.path().join("state")));
-    let report = tokio::runtime::Runtime::new().unwrap().block_on(store.report(Default::default())).unwrap();
-    assert_eq!(report.total.calls, 32);
+    assert_eq!(recorded_calls(&sandbox), 32);
 }
