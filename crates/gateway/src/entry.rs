@@ -13,6 +13,7 @@ use crate::view::View;
 const TRANSPORT_HEADERS: [&str; 6] =
     ["host", "content-length", "transfer-encoding", "connection", "accept-encoding", "upgrade"];
 
+/// Something that can be searched, described and called.
 pub struct Entry {
     /// Unique among all that is served.
     pub name: String,
@@ -60,10 +61,12 @@ impl Entry {
         }
     }
 
+    /// Its method, path and tags.
     pub fn head(&self) -> &Head {
         &self.catalog.outline().heads[self.index]
     }
 
+    /// Whether the operator defined it, and not the document.
     pub fn is_view(&self) -> bool {
         self.view.is_some()
     }

@@ -18,6 +18,7 @@ use crate::select::{Filter, idle_patterns, is_named};
 use crate::tools::{ToolList, names};
 use crate::{Api, Config, Entry, Environment, Error, Http, Mode, view};
 
+/// The APIs that loaded, and their operations and views.
 pub struct Registry {
     pub config: Config,
     pub apis: Vec<Arc<Api>>,
@@ -79,7 +80,7 @@ impl Registry {
         // Last, so that what is selected never depends on what a model wrote.
         models.apply(&mut registry, &environment.home)?;
         registry.apis.iter().for_each(|api| api.start_login(&registry, &environment.home));
-        let idle = config.apis.iter().flat_map(|api| idle_patterns(&api.options, &registry.all));
+        let idle = registry.apis.iter().flat_map(|api| idle_patterns(&api.options, &registry.all));
         let idle: IndexSet<_> = idle.collect();
         if registry.entries().next().is_none() {
             let causes = registry.warnings.iter().chain(&idle).map(|cause| format!("; {cause}"));

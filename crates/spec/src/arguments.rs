@@ -19,6 +19,7 @@ pub struct Argument {
     pub schema: Schema,
 }
 
+/// Where in the request an argument goes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Place {
     /// An index into [`Operation::parameters`](crate::Operation::parameters).

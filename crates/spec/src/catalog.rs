@@ -33,6 +33,7 @@ impl Catalog {
         self.document.text()
     }
 
+    /// What is known without reading any operation.
     pub fn outline(&self) -> &Outline {
         &self.outline
     }

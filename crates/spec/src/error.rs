@@ -36,6 +36,7 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// Both texts may come from the document, so they are put on one visible line.
     pub fn new(place: impl AsRef<str>, message: impl AsRef<str>) -> Self {
         Self { place: crate::prose::one_line(place.as_ref()), message: crate::prose::one_line(message.as_ref()) }
     }

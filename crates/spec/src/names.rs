@@ -39,6 +39,7 @@ pub fn words(identifier: &str) -> Vec<String> {
 pub struct Names(HashSet<String>);
 
 impl Names {
+    /// Whether the name has been handed out.
     pub fn is_taken(&self, name: &str) -> bool {
         self.0.contains(name)
     }

@@ -34,6 +34,7 @@ impl Operation {
     }
 }
 
+/// An input outside the body.
 #[derive(Clone)]
 pub struct Parameter {
     /// The name on the wire.
@@ -45,6 +46,7 @@ pub struct Parameter {
     pub serialization: Serialization,
 }
 
+/// Where a parameter or an API key travels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Location {
     Path,
@@ -56,6 +58,7 @@ pub enum Location {
 }
 
 impl Location {
+    /// OpenAPI's word for it.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Path => "path",
@@ -99,6 +102,7 @@ pub enum Style {
     DeepObject,
 }
 
+/// The request body, in the one media type that is sent.
 #[derive(Clone)]
 pub struct Body {
     pub media_type: String,
@@ -121,6 +125,7 @@ pub enum MediaKind {
 }
 
 impl MediaKind {
+    /// The family of a media type, whatever its case and parameters.
     pub fn of(media_type: &str) -> Self {
         let essence = media_type.split(';').next().unwrap_or("").trim().to_ascii_lowercase();
         let (family, subtype) = essence.split_once('/').unwrap_or(("", &essence));
@@ -140,6 +145,7 @@ impl MediaKind {
     }
 }
 
+/// What the document says of one status.
 #[derive(Clone)]
 pub struct Response {
     /// `200`, `2XX` or `default`.
@@ -160,11 +166,13 @@ pub struct Example {
 }
 
 impl Example {
+    /// Parses it.
     pub fn value(&self) -> Option<Value> {
         self.document.at(self.span).value()
     }
 }
 
+/// What an operation asks for as proof of identity.
 #[derive(Clone, Debug)]
 pub enum Security {
     /// The operation says `security: []`.
@@ -173,6 +181,7 @@ pub enum Security {
     AnyOf(Vec<Vec<Requirement>>),
 }
 
+/// One scheme by its name, with the scopes that are needed.
 #[derive(Clone, Debug)]
 pub struct Requirement {
     pub scheme: String,

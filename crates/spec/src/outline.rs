@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::document::{Anchors, Span};
 use crate::{Finding, Location};
 
+/// A document's operation heads, and what holds for all of them.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Outline {
     pub info: Info,
@@ -17,6 +18,7 @@ pub struct Outline {
     pub(crate) anchors: Anchors,
 }
 
+/// What the document says of its API as a whole.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Info {
     pub title: String,
@@ -24,6 +26,7 @@ pub struct Info {
     pub description: String,
 }
 
+/// A declared group of operations.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tag {
     pub name: String,
@@ -64,6 +67,7 @@ pub struct Scheme {
     pub kind: SchemeKind,
 }
 
+/// What a scheme asks of a request.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum SchemeKind {
     ApiKey {
@@ -90,6 +94,7 @@ pub struct OAuthFlow {
     pub scopes: Vec<String>,
 }
 
+/// The OAuth 2 grants that can be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum OAuthGrant {
     Code,

@@ -81,6 +81,7 @@ pub enum Type {
     Null,
 }
 
+/// A number's minimum or maximum.
 #[derive(Clone, Debug)]
 pub struct Bound {
     pub value: Number,
@@ -103,6 +104,7 @@ pub enum Side {
     Response,
 }
 
+/// A named property of an object.
 #[derive(Clone)]
 pub struct Field {
     pub name: String,
@@ -114,6 +116,7 @@ impl Type {
     pub const ALL: [Self; 7] =
         [Self::String, Self::Integer, Self::Number, Self::Boolean, Self::Array, Self::Object, Self::Null];
 
+    /// JSON Schema's word for it.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::String => "string",
@@ -128,6 +131,7 @@ impl Type {
 }
 
 impl Facts {
+    /// Whether this type is among the stated ones.
     pub fn is(&self, kind: Type) -> bool {
         self.types.contains(&kind)
     }
@@ -137,14 +141,17 @@ impl Facts {
         self.format.as_deref() == Some("binary")
     }
 
+    /// Whether it names any property, those of a union's members aside.
     pub fn has_properties(&self) -> bool {
         !self.properties.is_empty()
     }
 
+    /// In the document's order, inherited ones first.
     pub fn property_names(&self) -> impl Iterator<Item = &str> {
         self.properties.keys().map(String::as_str)
     }
 
+    /// Whether it has members; see [`Schema::choices`].
     pub fn is_union(&self) -> bool {
         !self.variants.is_empty()
     }
@@ -181,18 +188,22 @@ impl Schema {
         Arc::ptr_eq(&self.facts, &other.facts)
     }
 
+    /// Its `example`, or the first of its `examples`.
     pub fn example(&self) -> Option<Value> {
         self.document.at(self.facts.example?).value()
     }
 
+    /// The schema of a named property.
     pub fn property(&self, name: &str) -> Option<Self> {
         self.properties.get(name).map(|link| self.child(link))
     }
 
+    /// The schema of an array's items.
     pub fn items(&self) -> Option<Self> {
         self.facts.items.as_ref().map(|link| self.child(link))
     }
 
+    /// What it says of properties that it does not name.
     pub fn extra(&self) -> Extra {
         match &self.facts.extra {
             Extra::Unstated => Extra::Unstated,

@@ -193,6 +193,7 @@ fn valid_bodies_are_sent_as_they_are() {
     for (schema, body) in [
         (two_unions, json!({"a": "1", "d": "2"})),
         (json!({"properties": {"land": {}}, "if": {}, "then": with("zip")}), json!({"land": "US", "zip": "1"})),
+        (json!({"properties": {"key": {"type": "integer", "enum": ["Primary"]}}}), json!({"key": "Primary"})),
         (json!({"properties": {"rate": {"type": "number", "enum": [0.5, 1.0]}}}), json!({"rate": 1})),
         (json!({"properties": {"name": {"pattern": r"^\S+\s\S+$"}}}), json!({"name": "山田\u{3000}太郎"})),
     ] {
@@ -242,4 +243,10 @@ fn encodings_and_media_types_shape_the_body() {
         &["name=\"link[on]\"\r\n\r\ntrue", "Content-Type: text/csv\r\n\r\nx"],
     );
     assert_eq!(body("application/x-ndjson", json!({}), json!({"body": [{"a": 1}, 2]})), "{\"a\":1}\n2\n");
+}
+
+#[test]
+fn a_colon_marks_a_path_parameter_only_where_one_is_declared() {
+    let operation = json!({"parameters": [{"name": "id", "in": "path"}]});
+    assert_eq!(send_to("/:id/:batch", operation, json!({}), json!({"id": 7})).unwrap().target, "/7/:batch");
 }

@@ -58,7 +58,7 @@ fn faults_in_the_file_name_their_line_and_quote_no_secret() {
         ("bearer_tokn = 'hunter2-secret'", ["line 3", "Did you mean bearer_token"]),
         ("bearer_token = hunter2-secret", ["line 3", "apis.TOML"]),
         ("operation.x.buget = 500", ["line 3", "Did you mean budget"]),
-        ("timeout = 'soon'", ["line 3", "soon"]),
+        ("timeout = 'soon'", ["line 3", "must be a number"]),
     ] {
         sandbox.write("apis.TOML", format!("\u{feff}[api.a]\r\nsource = 'a.json'\r\n{line}\r\n"));
         let fault = sandbox.run(&["dump-tools", "apis.TOML"]).failed(2);
@@ -122,4 +122,23 @@ fn a_paging_rule_covers_names_that_say_nothing() {
         .tool("call_operation", json!({"operation": "orders_list", "pages": 9, "jq": ".items | length"}))
         .unwrap();
     assert!(text.ends_with("reached the end\n5"), "{text}");
+}
+
+#[test]
+fn a_faulty_value_is_not_quoted() {
+    let sandbox = Sandbox::new();
+    for line in ["api_key = 48151623", "base_url = 'me:48151623@ ://'", "base_url = '//me:48151623@host'"] {
+        sandbox.write("apis.toml", format!("[api.a]\nsource = 'api.json'\n{line}"));
+        let fault = sandbox.run(&["dump-operations", "apis.toml"]).failed(2);
+        assert!(!fault.contains("48151623"), "{fault}");
+    }
+}
+
+#[test]
+fn a_source_that_is_no_url_leaves_the_others_serving() {
+    let sandbox = shop(&Upstream::answering(json!({})));
+    sandbox.write("apis.toml", "[api.a]\nsource = 'api.json'\n[api.b]\nsource = 'http://[bad'");
+    let finished = sandbox.run(&["dump-operations", "apis.toml"]);
+    assert_has(&finished.stderr, &["API b is not served"]);
+    assert_has(&finished.ok(), &["a_orders_list"]);
 }

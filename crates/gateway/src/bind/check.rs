@@ -151,6 +151,10 @@ impl<'a> Checker<'a> {
         if let Some(file) = self.file(spot, schema, value) {
             return Some(file);
         }
+        // Even where the type says otherwise, or no value could pass.
+        if schema.values.contains(value) {
+            return Some(value.clone());
+        }
         let converted = if schema.types.is_empty() || schema.types.iter().any(|kind| is_of(value, *kind)) {
             None
         } else {
@@ -158,9 +162,6 @@ impl<'a> Checker<'a> {
         };
         let value = converted.as_ref().unwrap_or(value);
         if !schema.values.is_empty() && !schema.values_are_open {
-            if schema.values.contains(value) {
-                return Some(value.clone());
-            }
             // Without a type, only the listed value tells whether it is text.
             let listed = schema.values.iter().find(|listed| is_same(listed, value))?;
             return Some(if schema.types.is_empty() { listed } else { value }.clone());

@@ -7,6 +7,7 @@ use toml::de::{DeTable, DeValue, Deserializer};
 
 use super::Options;
 use crate::Error;
+use crate::error::suggestion;
 use crate::load::read_text;
 
 const FORMAT_VERSION: u32 = 1;
@@ -48,12 +49,18 @@ pub(super) fn read(path: &Path) -> Result<(Options, Vec<(String, String)>), Erro
     Ok((options, left_out))
 }
 
-/// Serde lists all fifty keys after an unknown one; the nearest is more use.
+/// Serde lists all fifty keys after an unknown one, where the nearest is more use, and quotes a value of the wrong
+/// type, which may be a secret.
 fn brief(message: &str) -> String {
-    let Some((unknown, known)) = message.strip_prefix("unknown field `").and_then(|rest| rest.split_once('`')) else {
-        return message.to_owned();
-    };
-    format!("unknown key `{unknown}`.{}", crate::error::suggestion(unknown, known.split('`').skip(1).step_by(2)))
+    if let Some((unknown, known)) = message.strip_prefix("unknown field `").and_then(|rest| rest.split_once('`')) {
+        return format!("unknown key `{unknown}`.{}", suggestion(unknown, known.split('`').skip(1).step_by(2)));
+    }
+    match message.rsplit_once(", expected ").filter(|_| message.starts_with("invalid type")) {
+        Some((_, "f64")) => "the value must be a number".into(),
+        Some((_, "u16" | "u32" | "u64" | "usize")) => "the value must be a whole number".into(),
+        Some((_, expected)) => format!("the value must be {expected}"),
+        None => message.split_once(": \"").map_or(message, |(reason, _value)| reason).to_owned(),
+    }
 }
 
 /// Replaces `${VAR}` and `${VAR:-default}` in every text but scripts, where `${…}` is JavaScript's own.

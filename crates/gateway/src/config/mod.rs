@@ -108,9 +108,16 @@ impl Config {
                 Options { mode, threshold, scripts, ca_cert, script_timeout, script_calls, ..Options::default() };
             let said_here = if self.has_several_apis { &server_wide } else { &table };
             self.options = std::mem::take(&mut self.options).or(said_here);
+            let source = match Source::new(table.source.as_deref().unwrap_or("")) {
+                Err(error) if self.has_several_apis => {
+                    self.warnings.push(format!("API {name} is not served: {error}"));
+                    continue;
+                }
+                source => source?,
+            };
             self.apis.push(ApiConfig {
                 name: Some(name),
-                source: Source::new(table.source.as_deref().unwrap_or(""))?,
+                source,
                 site: None,
                 file_filters: vec![Filter::new(&top), Filter::new(&table)],
                 options: flags.clone().or(&table).or(&top),
@@ -123,7 +130,10 @@ impl Config {
 impl Source {
     fn new(source: &str) -> Result<Self, Error> {
         if is_url(source) {
-            source.parse().map(Self::Url).map_err(|error| Error::Usage(format!("SOURCE is not a valid URL: {error}")))
+            source
+                .parse()
+                .map(Self::Url)
+                .map_err(|error| Error::Usage(format!("the source is not a valid URL: {error}")))
         } else {
             Ok(Self::Path(source.into()))
         }

@@ -301,6 +301,7 @@ impl Options {
         self.max_budget.unwrap_or(8000.max(self.budget.unwrap_or(0)))
     }
 
+    /// `--max-document` and `--max-nesting`, or their defaults.
     pub fn document_limits(&self) -> apilens_spec::Limits {
         let usual = apilens_spec::Limits::default();
         apilens_spec::Limits {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
-use super::{effect, security, server};
+use super::{effect, parameter, security, server};
 use crate::document::{Anchors, Document, Span};
 use crate::json::{Json, Object, escape_step, references};
 use crate::names::{Names, portable, slug};
@@ -81,6 +81,9 @@ fn heads(document: &Document, findings: &mut Vec<Finding>) -> Vec<Head> {
                 };
                 let id = operation.string("operationId").map(|id| id.trim().to_owned());
                 let summary = summary(&operation, &own);
+                let lists =
+                    shared("parameters").map(|span| document.at(span)).into_iter().chain(operation.get("parameters"));
+                let path = with_braces(document, &path, lists);
                 let head = Head {
                     name: String::new(),
                     is_read: effect::is_read(&method, &path, id.as_deref().unwrap_or(""), &summary),
@@ -94,11 +97,24 @@ fn heads(document: &Document, findings: &mut Vec<Finding>) -> Vec<Head> {
                     shared_parameters: shared("parameters"),
                     shared_servers: shared("servers"),
                 };
-                heads.insert((method, path.clone()), head);
+                heads.insert((method, path), head);
             }
         }
     }
     heads.into_values().collect()
+}
+
+/// Turns `/users/:id`, as routers write it, into `/users/{id}` where the lists declare that path parameter.
+fn with_braces<'a>(document: &'a Document, path: &str, lists: impl Iterator<Item = Json<'a>>) -> String {
+    if !path.contains("/:") {
+        return path.to_owned();
+    }
+    let declared = parameter::declared(document, lists);
+    let is_declared = |name: &&str| declared.iter().any(|one| one.name == *name && one.is_in("path"));
+    let segments = path.split('/').map(|segment| {
+        segment.strip_prefix(':').filter(is_declared).map_or_else(|| segment.to_owned(), |name| format!("{{{name}}}"))
+    });
+    segments.collect::<Vec<_>>().join("/")
 }
 
 fn methods<'a>(path_item: &Object<'a>) -> Vec<(String, Json<'a>)> {

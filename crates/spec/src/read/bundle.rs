@@ -47,6 +47,7 @@ impl Bundle {
         references(json).any(|(_, target)| !target.starts_with("#/") || target.starts_with(OWN_PARTS))
     }
 
+    /// `root_url` is what the root's references are relative to.
     pub fn new(mut root: Value, root_url: Url) -> Self {
         let mut bundle = Self {
             root: Value::Null,
@@ -96,6 +97,7 @@ impl Bundle {
         self.files.insert(file, content.ok());
     }
 
+    /// The self-contained document, and the files that could not be read.
     pub fn finish(mut self) -> (Value, Vec<Finding>) {
         if let Some(root) = self.root.as_object_mut().filter(|_| !self.bundled.is_empty()) {
             root.insert(BUNDLED.into(), self.bundled.into());

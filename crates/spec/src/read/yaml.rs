@@ -25,8 +25,9 @@ pub(super) fn to_json(yaml: &str, limits: Limits) -> Result<String, Error> {
     };
     let mut writer = Writer { json: String::with_capacity(yaml.len()), ..Writer::default() };
     // YAML forbids these, but publishers paste them into descriptions.
-    let yaml = yaml.replace(|c: char| c.is_control() && !matches!(c, '\t' | '\n' | '\r'), "");
-    for event in Parser::new_from_str_with_options(&yaml, options) {
+    let is_stray = |c: char| c.is_control() && !matches!(c, '\t' | '\n' | '\r');
+    let yaml = if yaml.contains(is_stray) { &yaml.replace(is_stray, "") } else { yaml };
+    for event in Parser::new_from_str_with_options(yaml, options) {
         let (event, span) = event.map_err(|error| Error::Yaml(error.to_string()))?;
         if matches!(event, Event::DocumentEnd { .. }) && writer.json != "null" {
             break;
