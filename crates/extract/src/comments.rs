@@ -42,15 +42,19 @@ pub fn above(program: &Program<'_>, position: u32) -> Option<String> {
 
 /// The comment above `span`, or else the one that ends its last line.
 pub fn around(program: &Program<'_>, span: Span) -> Option<String> {
-    above(program, span.start).or_else(|| {
-        let index = program.comments.partition_point(|comment| comment.span.start < span.end);
-        let comment = program.comments.get(index)?;
-        let text = program.source_text;
-        let between = &text[span.end as usize..comment.span.start as usize];
-        let ends_line = text[comment.span.end as usize..].trim_start_matches([' ', '\t', '\r']).starts_with('\n');
-        let trails = ends_line && between.chars().all(|c| matches!(c, ' ' | '\t' | ',' | ';'));
-        trails.then(|| prose(text, std::slice::from_ref(comment)))?
-    })
+    above(program, span.start).or_else(|| after(program, span.end))
+}
+
+/// The comment that directly follows `position` and ends its line.
+pub fn after(program: &Program<'_>, position: u32) -> Option<String> {
+    let index = program.comments.partition_point(|comment| comment.span.start < position);
+    let comment = program.comments.get(index)?;
+    let text = program.source_text;
+    let between = &text[position as usize..comment.span.start as usize];
+    let rest = text[comment.span.end as usize..].trim_start_matches([' ', '\t']);
+    let ends_line = rest.is_empty() || rest.starts_with('\n');
+    let trails = ends_line && between.chars().all(|c| matches!(c, ' ' | '\t' | ',' | ';'));
+    trails.then(|| prose(text, std::slice::from_ref(comment)))?
 }
 
 /// Where the text of the line that holds `position` begins, after its indentation.

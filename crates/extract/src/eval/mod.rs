@@ -16,6 +16,7 @@ mod globals;
 mod invoke;
 mod member;
 mod module;
+mod nesting;
 mod operators;
 mod scope;
 mod statement;

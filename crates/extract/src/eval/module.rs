@@ -7,14 +7,12 @@ use indexmap::IndexMap;
 use oxc_ast::ast::{self, Declaration, ExportDefaultDeclarationKind, ImportDeclarationSpecifier, Statement};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::{GetSpan, SourceType, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Evaluator, Scope, Value};
+use super::{Evaluator, Scope, Value, nesting};
 use crate::project::Target;
 use crate::{comments, models};
 
-/// The parser recurses without a limit of its own.
-const MAX_BRACKET_DEPTH: usize = 2_000;
 /// The variable that holds `export default`. No identifier can have this name.
 pub(super) const DEFAULT: &str = "default";
 
@@ -48,6 +46,9 @@ enum Link<'a> {
     Whole { specifier: &'a str },
 }
 
+/// The exports that one search has asked for, by the module's address and the name.
+type Seen<'a> = FxHashSet<(usize, &'a str)>;
+
 /// Where a chain of imports and exports ends.
 pub(super) enum Origin<'a> {
     Declared(&'a Module<'a>, &'a str),
@@ -76,6 +77,12 @@ impl Site<'_> {
     /// The comment above the line that it starts on.
     pub fn comment_above_line(self) -> Option<String> {
         comments::above(self.module.program, comments::line_start(self.module.program.source_text, self.span.start))
+    }
+
+    /// The comment that ends its line, if it has just one line.
+    pub fn comment_beside(self) -> Option<String> {
+        let program = self.module.program;
+        comments::after(program, self.span.end).filter(|_| !self.span.source_text(program.source_text).contains('\n'))
     }
 
     /// Equal for the same place.
@@ -111,9 +118,7 @@ impl<'a> Evaluator<'a> {
     fn parse(&self, path: &Path) -> (&'a ast::Program<'a>, Option<(usize, String)>) {
         let name = path.to_string_lossy().to_lowercase();
         let (text, fault) = match self.project.text(path) {
-            Ok(text) if bracket_depth(&text) > MAX_BRACKET_DEPTH => {
-                ("", Some(format!("brackets nest more than {MAX_BRACKET_DEPTH} deep")))
-            }
+            Ok(text) if let Some(reason) = nesting::refusal(&text) => ("", Some(reason)),
             Ok(text) if name.ends_with(".json") => (self.text(&format!("export default {text}")), None),
             Ok(text) => (self.text(&text), None),
             Err(error) => ("", Some(format!("cannot be read: {error}"))),
@@ -236,14 +241,14 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn import_origin(&self, module: &'a Module<'a>, name: &str) -> Option<Origin<'a>> {
         let link = *module.links.imports.get(name)?;
-        Some(self.follow(module, link, &mut Vec::new()).unwrap_or(Origin::Value(Value::Unknown)))
+        Some(self.follow(module, link, &mut Seen::default()).unwrap_or(Origin::Value(Value::Unknown)))
     }
 
     pub(super) fn export_origin(&self, module: &'a Module<'a>, name: &'a str) -> Origin<'a> {
-        self.find_export(module, name, &mut Vec::new()).unwrap_or(Origin::Value(Value::Unknown))
+        self.find_export(module, name, &mut Seen::default()).unwrap_or(Origin::Value(Value::Unknown))
     }
 
-    fn follow(&self, module: &'a Module<'a>, link: Link<'a>, seen: &mut Vec<(usize, &'a str)>) -> Option<Origin<'a>> {
+    fn follow(&self, module: &'a Module<'a>, link: Link<'a>, seen: &mut Seen<'a>) -> Option<Origin<'a>> {
         match link {
             Link::Local(name) => match module.links.imports.get(name) {
                 Some(&import) => self.follow(module, import, seen),
@@ -257,17 +262,10 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn find_export(
-        &self,
-        module: &'a Module<'a>,
-        name: &'a str,
-        seen: &mut Vec<(usize, &'a str)>,
-    ) -> Option<Origin<'a>> {
-        let key = (std::ptr::from_ref(module).addr(), name);
-        if seen.contains(&key) {
+    fn find_export(&self, module: &'a Module<'a>, name: &'a str, seen: &mut Seen<'a>) -> Option<Origin<'a>> {
+        if !seen.insert((std::ptr::from_ref(module).addr(), name)) {
             return None;
         }
-        seen.push(key);
         let passes_on = !matches!(module.links.exports.get(name), Some(Link::Local(own)) if !module.links.imports.contains_key(own));
         if passes_on && module.links.has_effects {
             // It may add routes to the app that it passes on.
@@ -364,20 +362,4 @@ fn declared_names<'a>(declaration: &'a Declaration<'a>) -> Vec<&'a str> {
         other => Vec::from_iter(other.id()),
     };
     ids.iter().map(|id| id.name.as_str()).collect()
-}
-
-/// Counts brackets in strings and comments too, which real code keeps far below the limit.
-fn bracket_depth(text: &str) -> usize {
-    let (mut depth, mut deepest) = (0_usize, 0);
-    for byte in text.bytes() {
-        match byte {
-            b'(' | b'[' | b'{' => {
-                depth += 1;
-                deepest = deepest.max(depth);
-            }
-            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-    }
-    deepest
 }

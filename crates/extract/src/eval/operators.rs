@@ -137,6 +137,8 @@ impl<'a> Evaluator<'a> {
             {
                 models::equals(self, native, text)
             }
+            // A secret that a missing credential is compared with is taken to be set.
+            (Value::Undefined, _) if right.is_opaque() && models::is_anonymous(self) => Some(false),
             _ if left.is_opaque() || right.is_opaque() => None,
             _ if left.is_primitive() || right.is_primitive() => Some(left.is_same(right)),
             // Naming a function or a schema copies it, so different addresses prove nothing.

@@ -5,6 +5,7 @@ use oxc_span::GetSpan;
 
 use super::declare::Binding;
 use super::{Evaluator, Scope, Value};
+use crate::models;
 
 /// Turns of a `for` or `while` loop that are unrolled.
 const MAX_TURNS: usize = 2_000;
@@ -139,13 +140,23 @@ impl<'a> Evaluator<'a> {
             Some(true) => self.execute(&statement.consequent, scope, out),
             Some(false) => otherwise(out),
             None => self.in_branch(|| {
-                let taken = self.execute(&statement.consequent, scope, out);
+                let taken = self.side(|| self.execute(&statement.consequent, scope, out));
                 if !taken.goes_on {
                     self.rule_out(&statement.test, scope);
                 }
-                taken.or(otherwise(out))
+                taken.or(self.side(|| otherwise(out)))
             }),
         }
+    }
+
+    /// Runs one side of an undecided `if`. A side that answers the request and leaves has no bearing on the rest.
+    fn side(&self, work: impl FnOnce() -> Flow) -> Flow {
+        let before = models::checkpoint(self);
+        let flow = work();
+        if !flow.goes_on {
+            models::return_to(self, before);
+        }
+        flow
     }
 
     /// After `if (!user) return`, `user` is not null.

@@ -52,6 +52,8 @@ pub struct Read<'a> {
     pub name: Option<&'a str>,
     pub schema: &'a Schema<'a>,
     pub evidence: Evidence,
+    /// Whether every request that succeeds has passed this validator.
+    pub is_certain: bool,
     pub site: Site<'a>,
 }
 
@@ -97,6 +99,8 @@ pub struct Route<'a> {
     pub method: &'a str,
     /// With `:name` for each parameter.
     pub path: &'a str,
+    /// Whether the request is taken to have no credentials, to see if it gets through.
+    pub is_anonymous: bool,
 }
 
 /// What one handler did.
@@ -107,6 +111,8 @@ pub struct Trace<'a> {
     pub thrown: Vec<Value<'a>>,
     pub credentials: Vec<Credential<'a>>,
     pub declared: Vec<Value<'a>>,
+    /// What it leaves for later handlers to call, by name.
+    pub services: Vec<(&'a str, Value<'a>)>,
     /// Whether it may pass the request on.
     pub continues: bool,
     /// Whether every response that it returns is among `replies`.
@@ -115,13 +121,25 @@ pub struct Trace<'a> {
     answers: Vec<(Fact, Test<'a>, Option<bool>)>,
 }
 
+/// What a handler gets from the middleware before it.
+#[derive(Default)]
+pub struct Handover<'a> {
+    pub reads: Vec<Read<'a>>,
+    pub services: Vec<(&'a str, Value<'a>)>,
+}
+
+/// How far the answer had got when a branch was entered.
+pub struct Checkpoint<'a> {
+    status: Option<(Value<'a>, u32)>,
+    replies: usize,
+}
+
 /// The request that is being served.
 #[derive(Default)]
 pub struct Exchange<'a> {
-    route: Route<'a>,
+    pub route: Route<'a>,
     pub trace: Trace<'a>,
-    /// What earlier middleware read.
-    pub earlier: Vec<Read<'a>>,
+    pub earlier: Handover<'a>,
     /// A status set for the next response, and how much in doubt that was.
     pub status: Option<(Value<'a>, u32)>,
     /// A media type set for the next response.
@@ -158,15 +176,28 @@ impl<'a> Trace<'a> {
 pub fn trace<'a>(
     ev: &Evaluator<'a>,
     route: Route<'a>,
-    earlier: &[Read<'a>],
+    earlier: Handover<'a>,
     site: Site<'a>,
     handler: impl FnOnce() -> Value<'a>,
 ) -> Trace<'a> {
-    ev.models.exchange.replace(Exchange { route, earlier: earlier.to_vec(), ..Exchange::default() });
+    ev.models.exchange.replace(Exchange { route, earlier, ..Exchange::default() });
     let mut result = Value::Unknown;
     let thrown = ev.serve(site, || result = handler());
     let is_complete = result.alternatives().iter().all(|it| matches!(it, Value::Native(Native::Response)));
     Trace { thrown, is_complete, ..ev.models.exchange.take().trace }
+}
+
+pub fn checkpoint<'a>(ev: &Evaluator<'a>) -> Checkpoint<'a> {
+    let exchange = ev.models.exchange.borrow();
+    Checkpoint { status: exchange.status, replies: exchange.trace.replies.len() }
+}
+
+/// Gives back the status that a reply since `checkpoint` has used, since that reply is on another path.
+pub fn return_to<'a>(ev: &Evaluator<'a>, checkpoint: Checkpoint<'a>) {
+    let mut exchange = ev.models.exchange.borrow_mut();
+    if exchange.trace.replies.len() > checkpoint.replies {
+        exchange.status = checkpoint.status;
+    }
 }
 
 pub fn decide<'a>(ev: &Evaluator<'a>, fact: Fact, test: Test<'a>) -> Option<bool> {
@@ -187,6 +218,9 @@ pub fn read<'a>(ev: &Evaluator<'a>, place: Place, name: Option<&'a str>, site: S
     input.record(ev, Schema::ANY, Evidence::Use);
     if let Some(credential) = name.and_then(|name| credential(ev, place, name, site)) {
         ev.models.exchange.borrow_mut().trace.credentials.push(credential);
+        if super::is_anonymous(ev) {
+            return Value::Undefined;
+        }
     }
     Value::Native(Native::Input(input))
 }
@@ -262,12 +296,20 @@ pub fn validate<'a>(ev: &Evaluator<'a>, schema: &'a Schema<'a>, value: Value<'a>
         return false;
     }
     let has_fallback = value.alternatives().iter().any(|it| it.is_primitive() && !it.is_nullish());
+    let is_empty = |it: &Value<'a>| matches!(it, Value::Object(object) if object.properties.borrow().is_empty() && object.rest.get().is_none());
+    let falls_back_to_empty = value.alternatives().iter().any(is_empty);
     let mut is_from_request = false;
     for &value in value.alternatives() {
         is_from_request |= match value {
             Value::Native(Native::Input(input)) => {
-                let is_optional = ev.now().in_branch || has_fallback && input.name.is_some();
-                input.record(ev, if is_optional { input.loosened(ev, schema) } else { schema }, Evidence::Validator);
+                let schema = if ev.now().in_branch || has_fallback && input.name.is_some() {
+                    input.loosened(ev, schema)
+                } else if falls_back_to_empty && input.is_whole(Place::Json) && requires_no_field(ev, schema) {
+                    ev.alloc(Schema { optional: true, ..*schema })
+                } else {
+                    schema
+                };
+                input.record(ev, schema, Evidence::Validator);
                 true
             }
             Value::Object(_) => validate_assembled(ev, schema, value),
@@ -275,6 +317,13 @@ pub fn validate<'a>(ev: &Evaluator<'a>, schema: &'a Schema<'a>, value: Value<'a>
         };
     }
     is_from_request
+}
+
+/// Whether `schema` is sure to accept `{}`. A refinement may well ask for one field of several.
+fn requires_no_field<'a>(ev: &Evaluator<'a>, schema: &'a Schema<'a>) -> bool {
+    let schema = ev.resolved(schema);
+    let is_optional = |field: &Field<'a>| field.schema.optional || field.schema.default.is_some();
+    schema.flaws.is_empty() && schema.fields().is_some_and(|fields| fields.iter().all(is_optional))
 }
 
 /// `schema.parse({ ...body, id: c.req.param("id") })`.
@@ -300,10 +349,10 @@ fn validate_assembled<'a>(ev: &Evaluator<'a>, schema: &'a Schema<'a>, object: Va
 
 /// [`validate`] for `safeParse`. The code may well do without a single value that fails, so that one is not required.
 pub fn try_parse<'a>(ev: &Evaluator<'a>, schema: &'a Schema<'a>, value: Value<'a>) {
-    match value {
+    ev.in_doubt(|| match value {
         Value::Native(Native::Input(input)) if input.name.is_some() => validate(ev, input.loosened(ev, schema), value),
         _ => validate(ev, schema, value),
-    };
+    });
 }
 
 /// What `schema.parse(value)` gives, after noting the error that it throws for bad input.
@@ -325,7 +374,8 @@ pub fn parse<'a>(
 
 impl<'a> Input<'a> {
     fn record(&self, ev: &Evaluator<'a>, schema: &'a Schema<'a>, evidence: Evidence) {
-        record(ev, Read { place: self.place, name: self.name, schema, evidence, site: self.site });
+        let is_certain = ev.now().doubt == 0;
+        record(ev, Read { place: self.place, name: self.name, schema, evidence, is_certain, site: self.site });
     }
 
     /// `schema`, for a caller who may leave this input out. A body's schema stays as it is: it describes one choice.

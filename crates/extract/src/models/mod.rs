@@ -22,6 +22,7 @@ use typed_arena::Arena;
 use crate::eval::{Call, Evaluator, Foreign, Regex, Site, Value};
 use crate::schema::Schema;
 use exchange::{Credential, Exchange, Fact, Input, Read, Reply, Test};
+pub use exchange::{checkpoint, return_to};
 
 /// A value that belongs to a model.
 #[derive(Clone, Copy)]
@@ -100,8 +101,8 @@ pub struct Endpoint<'a> {
     pub replies: Vec<Reply<'a>>,
     /// False when the handler may return a response that could not be followed.
     pub has_all_replies: bool,
-    /// Any one of which lets a caller in.
-    pub credentials: Vec<Credential<'a>>,
+    /// The sets of credentials, any one of which lets a caller in.
+    pub credentials: Vec<Vec<Credential<'a>>>,
     /// The middleware that can refuse a caller, as the source names it.
     pub guards: Vec<String>,
 }
@@ -189,6 +190,11 @@ pub fn annotate<'a>(ev: &Evaluator<'a>, native: Native<'a>, stated: &'a Schema<'
     if let Native::Input(input) = native {
         input.annotate(ev, stated);
     }
+}
+
+/// Whether the request that is being served has no credentials.
+pub fn is_anonymous(ev: &Evaluator<'_>) -> bool {
+    ev.models.exchange.borrow().route.is_anonymous
 }
 
 pub fn equals<'a>(ev: &Evaluator<'a>, native: Native<'a>, text: &'a str) -> Option<bool> {

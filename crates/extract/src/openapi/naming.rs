@@ -8,6 +8,11 @@ pub fn operation_id(method: &str, path: &str) -> String {
     if id == method { format!("{method}_root") } else { id }
 }
 
+/// For a route whose `id` is taken, as that of `/a/b` is by `/a-b`. A count would shift when a third is added.
+pub fn set_apart(id: &str, method: &str, path: &str) -> String {
+    format!("{id}_{:04x}", xxhash_rust::xxh3::xxh3_64(format!("{method} {path}").as_bytes()) as u16)
+}
+
 /// The first segment that names a resource.
 pub fn tag(path: &str) -> Option<&str> {
     let is_version =

@@ -14,7 +14,7 @@ impl<'a> Writer<'_, 'a> {
         let id = declared["operationId"]
             .as_str()
             .map_or_else(|| naming::operation_id(endpoint.method, &endpoint.path), str::to_owned);
-        let mut operation = json!({ "operationId": self.unique_id(id) });
+        let mut operation = json!({ "operationId": self.unique_id(id, endpoint) });
         let tags = match declared["tags"].as_array() {
             Some(tags) => tags.iter().filter_map(Json::as_str).collect(),
             None => Vec::from_iter(naming::tag(&endpoint.path)),
@@ -65,13 +65,11 @@ impl<'a> Writer<'_, 'a> {
         declared
     }
 
-    fn unique_id(&mut self, id: String) -> String {
-        let mut numbered = (2..).map(|number| format!("{id}_{number}"));
-        let mut unique = id.clone();
-        while !self.operation_ids.insert(unique.clone()) {
-            unique = numbered.next().unwrap_or_default();
+    fn unique_id(&mut self, mut id: String, endpoint: &Endpoint<'a>) -> String {
+        while !self.operation_ids.insert(id.clone()) {
+            id = naming::set_apart(&id, endpoint.method, &endpoint.path);
         }
-        unique
+        id
     }
 
     fn describe(&mut self, operation: &mut Json, endpoint: &Endpoint<'a>, declared: &Json) {
@@ -109,9 +107,14 @@ impl<'a> Writer<'_, 'a> {
         if let Some(stated) = stated.filter(|stated| stated.iter().all(is_defined)) {
             return Some(stated.clone().into());
         }
-        let names: indexmap::IndexSet<_> =
-            endpoint.credentials.iter().map(|credential| self.scheme(*credential)).collect();
-        (!names.is_empty()).then(|| names.into_iter().map(|name| json!({ name: [] })).collect())
+        let mut requirements: Vec<Json> = Vec::new();
+        for together in &endpoint.credentials {
+            let requirement = together.iter().map(|credential| (self.scheme(*credential), json!([]))).collect();
+            if !requirements.contains(&requirement) {
+                requirements.push(requirement);
+            }
+        }
+        (!requirements.is_empty()).then(|| requirements.into())
     }
 
     /// The name of the scheme for `credential`, which is added unless the source declares the like.

@@ -187,11 +187,19 @@ impl<'a> Writer<'_, 'a> {
         if stated["description"].is_string() {
             body["description"] = stated["description"].clone();
         }
-        if stated["required"].as_bool().unwrap_or(is_typed) {
+        if stated["required"].as_bool().unwrap_or(is_typed && !self.may_lack_body(endpoint)) {
             body["required"] = true.into();
         }
         body["content"] = content;
         Some(body)
+    }
+
+    /// Whether the body is validated, and only by schemas that do without one.
+    fn may_lack_body(&self, endpoint: &Endpoint<'a>) -> bool {
+        let is_validator =
+            |read: &&Read<'a>| read.place.is_body() && read.name.is_none() && read.evidence == Evidence::Validator;
+        let mut validators = endpoint.reads.iter().filter(is_validator).peekable();
+        validators.peek().is_some() && validators.all(|read| !self.renderer.is_required(read.schema, Side::Input))
     }
 
     /// The media types that the handlers read, and whether any has a schema.
@@ -226,15 +234,20 @@ impl<'a> Writer<'_, 'a> {
         let whole = || endpoint.reads.iter().filter(|read| read.place == first.place && read.name.is_none());
         let best = whole().map(|read| read.evidence).max().unwrap_or(Evidence::Use);
         if best > Evidence::Use {
-            // Several schemas are tried on different paths through the handler.
             let mut options: Vec<&'a Schema<'a>> = Vec::new();
             for read in whole().filter(|read| read.evidence == best) {
                 if !options.iter().any(|known| std::ptr::eq(*known, read.schema)) {
                     options.push(read.schema);
                 }
             }
-            let union = || ev.alloc(Schema::of(Kind::Union { options: ev.slice(&options), discriminator: None }));
-            return (if let [only] = options[..] { only } else { union() }, best);
+            let all_apply = whole().filter(|read| read.evidence == best).all(|read| read.is_certain);
+            let kind = match ev.slice(&options) {
+                [only] => return (only, best),
+                parts if all_apply && best == Evidence::Validator => Kind::Intersection(parts),
+                // They are tried on different paths through the handler.
+                options => Kind::Union { options, discriminator: None },
+            };
+            return (ev.alloc(Schema::of(kind)), best);
         }
         let values = self.named_values(endpoint, first.place);
         let field = |it: &Named<'a>| Field {
@@ -251,7 +264,7 @@ impl<'a> Writer<'_, 'a> {
 /// Whether a caller would set this value as a parameter.
 fn is_for_callers(value: &Named<'_>, place: Place, endpoint: &Endpoint<'_>) -> bool {
     let name = value.name.to_lowercase();
-    let is_credential = endpoint.credentials.iter().any(|credential| match *credential {
+    let is_credential = endpoint.credentials.iter().flatten().any(|credential| match *credential {
         Credential::Header(own) => place == Place::Header && own.eq_ignore_ascii_case(&name),
         Credential::Cookie(own) => place == Place::Cookie && own == value.name,
         _ => false,

@@ -110,13 +110,15 @@ impl Project {
             && (is_top(folder) || folder.ends_with("src") && folder.parent().is_some_and(is_top))
     }
 
+    /// A file's text, with every line ending as `\n`.
     pub fn text(&self, path: &Path) -> io::Result<String> {
         self.read.borrow_mut().insert(path.to_owned());
         if std::fs::metadata(path)?.len() > MAX_FILE_BYTES {
             return Err(io::Error::other(format!("it is larger than {} MB", MAX_FILE_BYTES >> 20)));
         }
         let bytes = std::fs::read(path)?;
-        Ok(String::from_utf8_lossy(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes)).into_owned())
+        let text = String::from_utf8_lossy(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes));
+        Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() })
     }
 
     /// A JSON file that may have comments, if it is there and well-formed.

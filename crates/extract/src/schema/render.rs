@@ -25,6 +25,8 @@ pub struct Renderer<'e, 'a> {
     ev: &'e Evaluator<'a>,
     pub components: BTreeMap<String, Json>,
     names: FxHashMap<(usize, Side), String>,
+    /// For each name, the highest number that is known to be taken.
+    last_numbers: FxHashMap<String, usize>,
     /// The places where a written schema is unresolved.
     pub unresolved: FxHashSet<(usize, u32)>,
     depth: usize,
@@ -37,6 +39,7 @@ impl<'e, 'a> Renderer<'e, 'a> {
             ev,
             components: BTreeMap::new(),
             names: FxHashMap::default(),
+            last_numbers: FxHashMap::default(),
             unresolved: FxHashSet::default(),
             depth: 0,
             nodes_left: 0,
@@ -137,13 +140,7 @@ impl<'e, 'a> Renderer<'e, 'a> {
         let twin = self.names.get(&(address, other_side)).cloned();
         let plain = named.name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "_");
         let stem = if twin.is_some() { plain + suffix } else { plain };
-        let mut name = stem.clone();
-        for number in 2.. {
-            if !self.components.contains_key(&name) {
-                break;
-            }
-            name = format!("{stem}{number}");
-        }
+        let name = self.free_name(&stem);
         self.names.insert((address, side), name.clone());
         self.components.insert(name.clone(), Json::Null);
 
@@ -157,6 +154,17 @@ impl<'e, 'a> Renderer<'e, 'a> {
             return twin;
         }
         self.components.insert(name.clone(), json);
+        name
+    }
+
+    /// `stem`, with a number if it is taken. Every file of a project may well call its schema `Input`.
+    fn free_name(&mut self, stem: &str) -> String {
+        let mut name = stem.to_owned();
+        let number = self.last_numbers.entry(stem.to_owned()).or_insert(1);
+        while self.components.contains_key(&name) {
+            name = format!("{stem}{}", *number + 1);
+            *number += usize::from(self.components.contains_key(&name));
+        }
         name
     }
 

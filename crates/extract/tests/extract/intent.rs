@@ -27,7 +27,8 @@ fn a_comment_on_a_route_is_its_summary_and_description() {
     let prose = |route| ["summary", "description"].map(|key| operation(&found, route)[key].as_str());
     assert_eq!(prose("GET /a"), [Some("List things."), Some("Archived ones are hidden.")]);
     assert_eq!(prose("POST /b"), [Some("案件を作成する。"), Some("下書きとして保存される。")]);
-    assert_eq!(["PUT /b", "GET /c", "GET /d"].map(prose), [[None; 2]; 3]);
+    assert_eq!(["PUT /b", "GET /d"].map(prose), [[None; 2]; 2]);
+    assert_eq!(prose("GET /c"), [Some("about c"), None]);
     assert_eq!(prose("GET /e")[0], Some("Named handler."));
     assert_eq!(prose("GET /f")[0], Some("Through a wrapper."));
 }
@@ -77,4 +78,18 @@ fn the_comments_of_an_enum_schema_stay_beside_a_field_description() {
         body(&found, "POST /")["properties"]["plan"]["description"],
         "The new plan.\nSet by billing.\nfree: No invoices."
     );
+}
+
+#[test]
+fn comments_and_line_numbers_survive_any_line_ending() {
+    let code = "// 一覧。\napp.get('/a', ok)\napp.get('/b', ok) // Beside it.\napp.get('/*', (c) => c.text(''))";
+    let clean = app(code);
+    assert_eq!(
+        [&operation(&clean, "GET /a")["summary"], &operation(&clean, "GET /b")["summary"]],
+        ["一覧。", "Beside it."]
+    );
+    for ending in ["\r", "\r\n"] {
+        let found = app(&code.replace('\n', ending));
+        assert_eq!((found.document, found.gaps), (clean.document.clone(), clean.gaps.clone()));
+    }
 }

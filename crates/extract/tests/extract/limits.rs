@@ -35,6 +35,23 @@ fn a_long_chain_is_followed_and_deep_nesting_is_refused() {
     assert!(error.contains("brackets nest more than 2000 deep"), "{error}");
 }
 
+#[test]
+fn nesting_without_brackets_is_survived_up_to_a_limit_and_refused_past_it() {
+    for link in ["!", "a+", "a.", "a=", "a?a:", "a=>", "new ", "await ", "if(a)", "if(a)a;else ", "a**", "a||"] {
+        let nested = |times| format!("app.get('/', (c) => c.text(''));\n{}a;", link.repeat(times));
+        assert_eq!(routes(&app(&nested(12_000))), ["GET /"], "{link}");
+        let error = extract_from(&one_file(&nested(60_000)), "").unwrap_err().to_string();
+        assert!(error.contains("chains more than 50000 operators"), "{link}: {error}");
+    }
+}
+
+#[test]
+fn long_files_are_not_taken_for_deep_ones() {
+    let (statements, signs) = ("const a = b.c(-1)\n".repeat(30_000), "+=".repeat(60_000));
+    let found = app(&format!("{statements}// {signs}\nconst s = '\\'{signs}'\napp.get('/', (c) => c.text(s))"));
+    assert_eq!(routes(&found), ["GET /"]);
+}
+
 /// Well-formed expressions that use the evaluator and the models in ways that make no sense.
 fn expression() -> impl Strategy<Value = String> {
     let words = |words: &'static str| prop::sample::select(words.split(' ').collect::<Vec<_>>());

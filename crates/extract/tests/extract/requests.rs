@@ -167,3 +167,26 @@ fn a_value_that_is_checked_only_sometimes_is_not_required() {
     let required: Vec<_> = parameters.iter().map(|it| (it["name"].as_str().unwrap(), it["required"] == true)).collect();
     assert_eq!(required, [("always", true), ("team", false), ("since", false), ("sort", false)]);
 }
+
+#[test]
+fn schemas_that_all_check_a_body_all_apply() {
+    let found = app("const A = z.object({ a: z.string() }), B = z.object({ b: z.string() })
+        app.post('/both', zValidator('json', A), async (c) => c.json(B.parse(await c.req.json())))
+        app.post('/either', async (c) => { const b = await c.req.json(); return c.json(A.safeParse(b).data ?? B.parse(b)) })");
+    assert_eq!(keys(body(&found, "POST /both")), ["allOf"]);
+    assert_eq!(keys(body(&found, "POST /either")), ["anyOf"]);
+}
+
+#[test]
+fn what_the_code_does_without_is_not_required() {
+    let found = app("const A = z.object({ a: z.string() }), read = (c) => c.req.json().catch(() => ({}))
+        app.post('/partial', async (c) => c.json(A.partial().parse(await read(c))))
+        app.post('/optional', async (c) => c.json(A.optional().parse(await c.req.json().catch(() => undefined))))
+        app.post('/needed', async (c) => c.json(A.parse(await read(c))))
+        app.post('/filled', zValidator('json', z.object({
+            flag: z.preprocess((it) => it === 'true', z.boolean()), count: z.preprocess((it) => Number(it), z.number()),
+        })), (c) => c.text(''))");
+    let is_required = |route| operation(&found, route)["requestBody"]["required"] == true;
+    assert_eq!(["POST /partial", "POST /optional", "POST /needed"].map(is_required), [false, false, true]);
+    assert_eq!(body(&found, "POST /filled")["required"], json!(["count"]));
+}

@@ -117,3 +117,24 @@ fn a_guard_that_returns_a_value_or_a_response_keeps_the_type() {
         })");
     assert_eq!(response(&found, "GET /", "200")["properties"], json!({"count": {"type": "number"}}));
 }
+
+#[test]
+fn a_status_that_is_set_holds_for_every_reply_after_it() {
+    let found = app("app.get('/', (c) => {
+        if (a) { c.status(404); if (b) return c.json({ gone: 1 }); return c.json({ never: 1 }) }
+        c.status(201)
+        if (d) return c.json({ early: 1 })
+        return c.json({ late: 1 })
+    })");
+    assert_eq!(keys(&operation(&found, "GET /")["responses"]), ["201", "404"]);
+    assert_eq!(keys(&response(&found, "GET /", "201")["properties"]), ["early", "late"]);
+}
+
+#[test]
+fn a_service_that_middleware_leaves_in_the_context_is_followed() {
+    let found = app("class Tasks { async list(): Promise<{ tasks: string[] }> { return load() } }
+        app.use(async (c, next) => { c.set('tasks', new Tasks()); c.set('me', { get: () => ({ id: 1 }) }); await next() })
+        app.get('/tasks', async (c) => c.json(await c.var.tasks.list())).get('/me', (c) => c.json(c.get('me').get()))");
+    assert_eq!(keys(&response(&found, "GET /tasks", "200")["properties"]), ["tasks"]);
+    assert_eq!(keys(&response(&found, "GET /me", "200")["properties"]), ["id"]);
+}

@@ -201,3 +201,37 @@ fn a_handler_that_passes_the_request_on_is_middleware() {
     assert_eq!(keys(&crate::fixture::body(&found, "POST /a")["properties"]), ["n"]);
     assert_eq!(gaps(&found), [""; 0]);
 }
+
+#[test]
+fn guards_that_each_insist_need_their_credentials_together() {
+    let found = app("import { bearerAuth } from 'hono/bearer-auth'; import { some } from 'hono/combine'
+        const ok = (c) => c.text(''), bearer = bearerAuth({ token: 't' })
+        const key = (c, next) => c.req.header('X-Key') !== process.env.KEY ? c.text('', 401) : next()
+        const keyIfAny = (c, next) => c.req.header('X-Key') && !valid(c) ? c.text('', 401) : next()
+        app.get('/both', bearer, key, ok).get('/either', some(bearer, key), ok).get('/lenient', keyIfAny, bearer, ok)");
+    assert_eq!(operation(&found, "GET /both")["security"], json!([{"bearerAuth": [], "x-key": []}]));
+    assert_eq!(operation(&found, "GET /either")["security"], json!([{"bearerAuth": []}, {"x-key": []}]));
+    assert_eq!(operation(&found, "GET /lenient")["security"], json!([{"x-key": []}, {"bearerAuth": []}]));
+}
+
+#[test]
+fn except_takes_paths_as_the_router_does() {
+    let found = app(
+        "import { bearerAuth } from 'hono/bearer-auth'; import { except } from 'hono/combine'
+        app.use(except(['/p/:id/open', '/docs/*'], bearerAuth({ token: 't' })))
+        for (const path of ['/p/:p/open', '/p/:p', '/docs', '/docs/a/b', '/docsets']) app.get(path, (c) => c.text(''))",
+    );
+    let mut secured = routes(&found);
+    secured.retain(|route| !operation(&found, route)["security"].is_null());
+    assert_eq!(secured, ["GET /docsets", "GET /p/{p}"]);
+}
+
+#[test]
+fn an_id_that_was_set_apart_is_kept_when_another_like_it_is_added() {
+    let id = |paths: &str| {
+        let found = app(&format!("for (const path of [{paths}]) app.get(path, (c) => c.text(''))"));
+        operation(&found, "GET /a_b")["operationId"].clone()
+    };
+    assert_ne!(id("'/a-b', '/a_b'"), "get_a_b");
+    assert_eq!(id("'/a-b', '/a_b'"), id("'/a_b', '/a/b', '/a-b'"));
+}

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use oxc_ast::ast::{Argument, Expression};
-use oxc_span::GetSpan;
+use oxc_span::{GetSpan, Span};
 
 use super::middleware::Middleware;
 use super::{Part, path};
@@ -309,5 +309,6 @@ fn comment<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Option<&'a str> {
         .comment_above_line()
         .or_else(|| scope.site(node.span()).comment_above_line().filter(|_| starts_chain));
     let found = found.or_else(|| ev.callers().first().filter(|_| is_wrapped)?.comment_above_line());
+    let found = found.or_else(|| scope.site(Span::new(call.site.span.start, node.span.end)).comment_beside());
     found.map(|comment| ev.text(&comment))
 }

@@ -9,6 +9,8 @@ use crate::schema::{Kind, Schema};
 
 pub(super) fn member<'a>(ev: &Evaluator<'a>, part: Part<'a>, key: &str) -> Option<Value<'a>> {
     match (part, key) {
+        (Part::Context, "var") => Some(services(ev)),
+        (Part::Context, "get" | "set") => None,
         (Part::Context, "req") => Some(Part::Request.into()),
         (Part::Context, "json" | "text" | "html" | "body" | "redirect" | "status" | "header" | "notFound") => None,
         (Part::Request, "param" | "query" | "queries" | "header" | "valid" | "json" | "text" | "parseBody") => None,
@@ -17,6 +19,22 @@ pub(super) fn member<'a>(ev: &Evaluator<'a>, part: Part<'a>, key: &str) -> Optio
         (Part::Request, "url" | "method") => web::member(ev, Native::Request, key),
         _ => Some(Value::Unknown),
     }
+}
+
+/// Whether a context variable is there to be called. Data is not carried over, since any handler may replace it.
+fn is_service(value: Value<'_>) -> bool {
+    let Value::Object(object) = value else { return false };
+    let properties = object.properties.borrow();
+    matches!(object.class.get(), Some(Value::Class(_)))
+        || !properties.is_empty() && properties.values().all(|it| matches!(it.value, Value::Function(_)))
+}
+
+/// `c.var`.
+fn services<'a>(ev: &Evaluator<'a>) -> Value<'a> {
+    let exchange = ev.models.exchange.borrow();
+    let variables = ev.object(exchange.earlier.services.iter().chain(&exchange.trace.services).copied());
+    variables.rest.set(Some(Value::Unknown));
+    Value::Object(variables)
 }
 
 /// The methods of `c`.
@@ -43,7 +61,14 @@ pub(super) fn respond<'a>(ev: &Evaluator<'a>, method: &str, call: &Call<'a>) -> 
             }
             Value::Undefined
         }
-        "get" | "set" => Value::Unknown,
+        "get" => call.arg(0).as_str().map_or(Value::Unknown, |name| ev.member(services(ev), name)),
+        "set" => {
+            if let Value::Str(name) = call.arg(0) {
+                let service = if is_service(call.arg(1)) { call.arg(1) } else { Value::Unknown };
+                ev.models.exchange.borrow_mut().trace.services.push((name, service));
+            }
+            Value::Undefined
+        }
         _ => return None,
     })
 }
@@ -60,14 +85,21 @@ pub(super) fn read<'a>(ev: &Evaluator<'a>, method: &str, call: &Call<'a>) -> Opt
             let schema = ev.alloc(Schema { optional: true, ..Schema::of(Kind::Array(Schema::STRING)) });
             exchange::record(
                 ev,
-                Read { place: Place::Query, name: Some(name), schema, evidence: Evidence::Type, site: call.site },
+                Read {
+                    place: Place::Query,
+                    name: Some(name),
+                    schema,
+                    evidence: Evidence::Type,
+                    is_certain: false,
+                    site: call.site,
+                },
             );
             named(Place::Query)
         }
         "valid" => {
             let place = place_of(call.arg(0))?;
             let exchange = ev.models.exchange.borrow();
-            let mut reads = exchange.earlier.iter().chain(&exchange.trace.reads);
+            let mut reads = exchange.earlier.reads.iter().chain(&exchange.trace.reads);
             Value::Typed(
                 reads.rfind(|it| it.place == place && it.name.is_none() && it.evidence == Evidence::Validator)?.schema,
             )

@@ -10,13 +10,16 @@ use super::middleware;
 use super::path::{self, Segment};
 use super::{Part, guards, is_hono};
 use crate::eval::{Call, Evaluator, Site, Value};
-use crate::models::exchange::{self, Evidence, Place, Read, Reply, Route, TEXT, Trace};
+use crate::models::exchange::{self, Credential, Evidence, Handover, Place, Read, Reply, Route, TEXT, Trace};
 use crate::models::{Endpoint, Native};
 use crate::openapi::METHODS;
 use crate::schema::Schema;
 
 /// What `app.all` is documented for.
 const COMMON_METHODS: [&str; 5] = ["get", "post", "put", "patch", "delete"];
+
+/// Guards that each take several credentials multiply the sets of them.
+const MAX_WAYS_IN: usize = 64;
 
 pub(super) fn endpoints<'a>(ev: &Evaluator<'a>, entries: &[Entry<'a>]) -> Vec<Endpoint<'a>> {
     let mut table =
@@ -79,8 +82,8 @@ struct Table<'e, 'a> {
     ev: &'e Evaluator<'a>,
     /// The entries so far, by the literal segments that their paths begin with.
     earlier: FxHashMap<Vec<&'a str>, Vec<Earlier<'a>>>,
-    /// By the middleware's identity.
-    traces: FxHashMap<usize, Vec<Rc<Trace<'a>>>>,
+    /// By the middleware's identity, and whether the request is anonymous.
+    traces: FxHashMap<(usize, bool), Vec<Rc<Trace<'a>>>>,
     /// By the error handler's identity and the error's signature.
     errors: FxHashMap<(Option<usize>, u64), Vec<Reply<'a>>>,
 }
@@ -96,7 +99,11 @@ impl<'a> Table<'_, 'a> {
     ) -> Outcome<'a> {
         let ev = self.ev;
         let Some((&handler, own)) = entry.handlers.split_last() else { return Outcome::PassesOn };
-        let route = Route { method: ev.text(&method.to_uppercase()), path: ev.text(&path::write(segments, ":", "")) };
+        let route = Route {
+            method: ev.text(&method.to_uppercase()),
+            path: ev.text(&path::write(segments, ":", "")),
+            is_anonymous: false,
+        };
         let earlier = self.matching(method, segments);
         let mut endpoint = blank(entry, method, segments);
 
@@ -105,6 +112,7 @@ impl<'a> Table<'_, 'a> {
             .filter(|it| it.passes_on)
             .flat_map(|it| it.entry.handlers.iter().map(move |h| (*h, &it.entry, true)));
         let mut is_secured = false;
+        let (mut services, mut credentials, mut demands) = (Vec::new(), Vec::new(), Vec::new());
         for (middleware, source, is_shared) in shared.chain(own.iter().map(|middleware| (*middleware, entry, false))) {
             if is_lost(middleware) {
                 let reason = ev.explain(middleware);
@@ -116,6 +124,11 @@ impl<'a> Table<'_, 'a> {
             is_secured |= refuses(401) || refuses(403) && !trace.credentials.is_empty();
             if refuses(401) || refuses(403) {
                 endpoint.guards.extend(guards::name(middleware).filter(|name| !endpoint.guards.contains(name)));
+                if !source.is_conditional && !trace.credentials.is_empty() {
+                    let anonymous = Route { is_anonymous: true, ..route };
+                    let lets_by = self.middleware_trace(middleware, anonymous, source.site).continues;
+                    demands.extend((trace.continues && !lets_by).then(|| trace.credentials.clone()));
+                }
             }
             // What shared middleware merely glances at, or answers by itself, says little about this route.
             replies.retain(|reply| reply.status.is_some_and(|status| status >= 400) || !is_shared && !trace.continues);
@@ -125,10 +138,11 @@ impl<'a> Table<'_, 'a> {
                 .extend(trace.reads.iter().filter(|read| read.evidence == Evidence::Validator || !is_glance(read)));
             endpoint.replies.extend(replies);
             endpoint.declared.extend(&trace.declared);
-            endpoint.credentials.extend(&trace.credentials);
+            services.extend(&trace.services);
+            credentials.extend(&trace.credentials);
         }
 
-        let trace = run(ev, handler, route, &endpoint.reads, entry.site);
+        let trace = run(ev, handler, route, Handover { reads: endpoint.reads.clone(), services }, entry.site);
         let replies = self.replies(&trace, entry, route);
         let answers = replies.iter().any(|reply| reply.status.is_none_or(|status| status < 400));
         let is_wildcard = segments.iter().any(|segment| matches!(segment, Segment::Wildcard(_)));
@@ -153,8 +167,10 @@ impl<'a> Table<'_, 'a> {
             }
         }
         is_secured |= !trace.credentials.is_empty() && replies.iter().any(|reply| reply.status == Some(401));
-        endpoint.credentials.extend(&trace.credentials);
-        endpoint.credentials.retain(|_| is_secured);
+        if is_secured {
+            credentials.extend(&trace.credentials);
+            endpoint.credentials = ways_in(&credentials, &demands);
+        }
         endpoint.has_all_replies = trace.is_complete;
         endpoint.reads.extend(trace.reads);
         endpoint.declared.extend(trace.declared);
@@ -176,9 +192,9 @@ impl<'a> Table<'_, 'a> {
     }
 
     fn middleware_trace(&mut self, middleware: Value<'a>, route: Route<'a>, site: Site<'a>) -> Rc<Trace<'a>> {
-        let fresh = || Rc::new(run(self.ev, middleware, route, &[], site));
+        let fresh = || Rc::new(run(self.ev, middleware, route, Handover::default(), site));
         let Some(identity) = middleware.identity() else { return fresh() };
-        let known = self.traces.entry(identity).or_default();
+        let known = self.traces.entry((identity, route.is_anonymous)).or_default();
         known.iter().find(|trace| trace.holds_for(self.ev, route)).cloned().unwrap_or_else(|| {
             let trace = fresh();
             known.push(Rc::clone(&trace));
@@ -197,6 +213,22 @@ impl<'a> Table<'_, 'a> {
         }
         replies
     }
+}
+
+/// The sets of credentials that let a caller in. Each of `demands` lists those of which one guard insists on any one.
+fn ways_in<'a>(read: &[Credential<'a>], demands: &[Vec<Credential<'a>>]) -> Vec<Vec<Credential<'a>>> {
+    if demands.len() < 2 {
+        return read.iter().map(|credential| vec![*credential]).collect();
+    }
+    let mut ways = vec![Vec::new()];
+    for demand in demands {
+        let ways_with = |way: &Vec<Credential<'a>>| match way.iter().any(|it| demand.contains(it)) {
+            true => vec![way.clone()],
+            false => demand.iter().map(|credential| [&way[..], &[*credential]].concat()).collect(),
+        };
+        ways = ways.iter().flat_map(ways_with).take(MAX_WAYS_IN).collect();
+    }
+    ways
 }
 
 fn blank<'a>(entry: &Entry<'a>, method: &'static str, segments: &[Segment<'a>]) -> Endpoint<'a> {
@@ -224,7 +256,7 @@ fn run<'a>(
     ev: &Evaluator<'a>,
     handler: Value<'a>,
     route: Route<'a>,
-    earlier: &[Read<'a>],
+    earlier: Handover<'a>,
     site: Site<'a>,
 ) -> Trace<'a> {
     let call = Call::at(site, [Part::Context.into(), Part::Next.into()]);
@@ -276,7 +308,7 @@ fn error_replies<'a>(ev: &Evaluator<'a>, error: Value<'a>, entry: &Entry<'a>, ro
         return if is_http_exception { with_own(Some((TEXT, Schema::STRING))) } else { Vec::new() };
     };
     let call = Call::at(entry.site, [error, Part::Context.into()]);
-    let mut replies = exchange::trace(ev, route, &[], entry.site, || ev.call(handler, &call)).replies;
+    let mut replies = exchange::trace(ev, route, Handover::default(), entry.site, || ev.call(handler, &call)).replies;
     if replies.iter().any(|reply| own.contains(&reply.status)) {
         replies.retain(|reply| own.contains(&reply.status));
     } else if replies.iter().all(|reply| reply.status.is_none()) {

@@ -1,7 +1,7 @@
 //! Handlers that packages provide.
 
-use super::Part;
-use crate::eval::{Call, Evaluator, Foreign, Site, Value};
+use super::{Part, path};
+use crate::eval::{Call, Evaluator, Foreign, Regex, Site, Value};
 use crate::models::exchange::{self, Credential, Evidence, JSON, Place, Read, TEXT};
 use crate::schema::Schema;
 
@@ -27,8 +27,10 @@ pub enum Middleware<'a> {
         name: &'a str,
         credential: Credential<'a>,
     },
-    /// `every(…)` and `some(…)`.
+    /// `every(…)`.
     Group(&'a [Value<'a>]),
+    /// `some(…)`.
+    Choice(&'a [Value<'a>]),
     /// `except(paths, …)`.
     Except {
         paths: Value<'a>,
@@ -73,7 +75,8 @@ impl<'a> Middleware<'a> {
                 Some(header) if !header.eq_ignore_ascii_case("authorization") => Credential::Header(header),
                 _ => Credential::Bearer,
             }),
-            "every" | "some" => Self::Group(ev.slice(&call.args)),
+            "every" => Self::Group(ev.slice(&call.args)),
+            "some" => Self::Choice(ev.slice(&call.args)),
             "except" => Self::Except { paths: first, handlers: ev.slice(call.args.get(1..)?) },
             _ => return None,
         })
@@ -100,12 +103,16 @@ impl<'a> Middleware<'a> {
             Self::Authenticate { credential, .. } => {
                 ev.models.exchange.borrow_mut().trace.credentials.push(credential);
                 exchange::reply(ev, Value::Undefined, 401, None, site);
+                if crate::models::is_anonymous(ev) {
+                    return;
+                }
             }
             Self::Except { paths, .. } if is_excepted(ev, paths, site) => {}
             Self::Group(handlers) | Self::Except { handlers, .. } => {
                 handlers.iter().for_each(|handler| _ = ev.call(*handler, call));
                 return;
             }
+            Self::Choice(handlers) => return ev.in_doubt(|| Self::Group(handlers).run(ev, call)),
             Self::Document => {
                 exchange::reply(ev, Value::Undefined, 200, Some((JSON, Schema::ANY)), site);
                 return;
@@ -121,10 +128,8 @@ impl<'a> Middleware<'a> {
 }
 
 fn validate<'a>(ev: &Evaluator<'a>, place: Place, schema: Value<'a>, site: Site<'a>) {
-    exchange::record(
-        ev,
-        Read { place, name: None, schema: ev.schema_in(schema, site), evidence: Evidence::Validator, site },
-    );
+    let (schema, is_certain) = (ev.schema_in(schema, site), ev.now().doubt == 0);
+    exchange::record(ev, Read { place, name: None, schema, evidence: Evidence::Validator, is_certain, site });
 }
 
 /// Records the answer to invalid input: the hook's, or else the validator's own.
@@ -162,9 +167,9 @@ pub(super) fn declare<'a>(ev: &Evaluator<'a>, route: Value<'a>, hook: Value<'a>,
 fn is_excepted<'a>(ev: &Evaluator<'a>, conditions: Value<'a>, site: Site<'a>) -> bool {
     let conditions = if let Value::Array(_) = conditions { ev.items(conditions).0 } else { vec![conditions] };
     conditions.into_iter().any(|condition| match condition {
-        Value::Str(path) => {
-            let test = path.strip_suffix('*').map_or(exchange::Test::Equals(path), exchange::Test::StartsWith);
-            exchange::decide(ev, exchange::Fact::Path, test) == Some(true)
+        Value::Str(pattern) => {
+            let regex = ev.alloc(Regex { source: ev.text(&path::regex(pattern)), flags: "" });
+            exchange::decide(ev, exchange::Fact::Path, exchange::Test::Matches(regex)) == Some(true)
         }
         function => ev.call(function, &Call::at(site, [Part::Context.into()])).truthiness() == Some(true),
     })

@@ -1,5 +1,7 @@
 //! Hono's path syntax.
 
+use crate::schema::escape;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Segment<'a> {
     Literal(&'a str),
@@ -81,6 +83,20 @@ pub fn covers(pattern: &[Segment<'_>], route: &[Segment<'_>]) -> bool {
         }
         _ => false,
     }
+}
+
+/// A regular expression for the routes, written with `:name`, that `pattern` covers.
+pub fn regex(pattern: &str) -> String {
+    let segments = segments(pattern);
+    let parts = segments.iter().enumerate().map(|(index, segment)| match (segment, index + 1 == segments.len()) {
+        (Segment::Literal(text), _) => format!("/{}", escape(text)),
+        (Segment::Wildcard("*"), true) => "(?:/.*)?".to_owned(),
+        (Segment::Wildcard(text), true) => format!("/{}.*", escape(text.trim_end_matches('*'))),
+        (Segment::Parameter { is_optional: true, .. }, _) => "(?:/[^/]+)?".to_owned(),
+        (Segment::Parameter { pattern: Some(pattern), .. }, _) => format!("/(?:{pattern}|:[^/]+)"),
+        _ => "/[^/]+".to_owned(),
+    });
+    format!("^{}$", parts.collect::<String>())
 }
 
 /// A parameter's pattern must match all of it.

@@ -116,7 +116,7 @@ fn wrap<'a>(ev: &Evaluator<'a>, schema: &'a Schema<'a>, name: &str, call: &Call<
         "describe" => Schema { description: first.as_str().or(schema.description), ..*schema },
         "meta" | "openapi" | "register" => annotate(ev, schema, call),
         "brand" | "readonly" | "clone" | "trim" | "toLowerCase" | "toUpperCase" | "normalize" | "overwrite"
-        | "finite" => *schema,
+        | "slugify" | "finite" => *schema,
         _ => return None,
     })
 }

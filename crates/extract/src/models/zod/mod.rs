@@ -109,7 +109,11 @@ fn construct<'a>(ev: &Evaluator<'a>, callee: &Foreign<'a>, call: &Call<'a>, is_l
         "codec" => schema_at(0).piped(ev, schema_at(1)),
         "transform" => Schema::ANY.piped(ev, Schema::ANY),
         "preprocess" => {
-            schema_at(1).inexact(ev, site, "`preprocess` may accept more than the schema after it, which is given")
+            let for_absent = ev.call(first, &Call::at(site, [Value::Undefined]));
+            let fills_in =
+                for_absent.is_primitive() && !for_absent.is_nullish() || matches!(for_absent, Value::Array(_));
+            let schema = Schema { optional: schema_at(1).optional || fills_in, ..*schema_at(1) };
+            schema.inexact(ev, site, "`preprocess` may accept more than the schema after it, which is given")
         }
         name => return strings::format(ev, Schema::STRING, name, call),
     })
