@@ -180,6 +180,13 @@ impl<'a> Evaluator<'a> {
                 object.properties.borrow_mut().insert(key, Property { value, ..property });
             }
             if let Some(rest) = *rest {
+                // In `{ page: 1, ...query }` the literal is only a default.
+                for (key, old) in object.properties.borrow_mut().iter_mut().filter(|(_, old)| old.value.is_primitive())
+                {
+                    if let Some(sent) = models::sent_in(self, rest, key) {
+                        old.value = self.either([old.value, sent]);
+                    }
+                }
                 object.rest.set(Some(self.either(object.rest.get().into_iter().chain([rest]))));
             }
         }

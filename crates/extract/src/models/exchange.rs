@@ -409,6 +409,11 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// The value called `name` in it, with no record of a read.
+    pub(super) fn unread(&self, ev: &Evaluator<'a>, name: &'a str) -> Value<'a> {
+        Value::Native(Native::Input(ev.alloc(Input { name: Some(name), stated: Cell::new(None), ..*self })))
+    }
+
     pub(super) fn member(&self, ev: &Evaluator<'a>, key: &'a str) -> Value<'a> {
         match (self.name, self.stated.get()) {
             _ if key == "length" => Value::NUMBER,

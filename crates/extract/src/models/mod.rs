@@ -192,6 +192,12 @@ pub fn annotate<'a>(ev: &Evaluator<'a>, native: Native<'a>, stated: &'a Schema<'
     }
 }
 
+/// What a caller may send as `key`, if `whole` is a part of the request. It does not count as read.
+pub fn sent_in<'a>(ev: &Evaluator<'a>, whole: Value<'a>, key: &'a str) -> Option<Value<'a>> {
+    let Value::Native(Native::Input(input)) = whole else { return None };
+    input.is_structured().then(|| input.unread(ev, key))
+}
+
 /// Whether the request that is being served has no credentials.
 pub fn is_anonymous(ev: &Evaluator<'_>) -> bool {
     ev.models.exchange.borrow().route.is_anonymous

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde_json::{Value as Json, json};
 
 use super::Writer;
+use crate::eval::Evaluator;
 use crate::models::Endpoint;
 use crate::models::exchange::{Credential, Evidence, JSON, Place, Read, TEXT};
 use crate::schema::{Field, Kind, Rest, Schema, Side};
@@ -39,6 +40,12 @@ struct Named<'a> {
     schema: &'a Schema<'a>,
     evidence: Evidence,
     is_required: bool,
+}
+
+impl<'a> Named<'a> {
+    fn field(&self, ev: &Evaluator<'a>) -> Field<'a> {
+        Field { name: self.name, schema: ev.alloc(Schema { optional: !self.is_required, ..*self.schema }) }
+    }
 }
 
 impl<'a> Writer<'_, 'a> {
@@ -242,7 +249,7 @@ impl<'a> Writer<'_, 'a> {
             }
             let all_apply = whole().filter(|read| read.evidence == best).all(|read| read.is_certain);
             let kind = match ev.slice(&options) {
-                [only] => return (only, best),
+                [only] => return (self.with_fields_checked_apart(only, endpoint, first.place), best),
                 parts if all_apply && best == Evidence::Validator => Kind::Intersection(parts),
                 // They are tried on different paths through the handler.
                 options => Kind::Union { options, discriminator: None },
@@ -250,14 +257,27 @@ impl<'a> Writer<'_, 'a> {
             return (ev.alloc(Schema::of(kind)), best);
         }
         let values = self.named_values(endpoint, first.place);
-        let field = |it: &Named<'a>| Field {
-            name: it.name,
-            schema: ev.alloc(Schema { optional: !it.is_required, ..*it.schema }),
-        };
-        let fields: Vec<_> = values.iter().map(field).collect();
+        let fields: Vec<_> = values.iter().map(|it| it.field(ev)).collect();
         let is_object = !fields.is_empty() || first.place == Place::Form;
         let kind = if is_object { Kind::Object { fields: ev.slice(&fields), rest: Rest::Ignored } } else { Kind::Any };
         (ev.alloc(Schema::of(kind)), values.iter().map(|value| value.evidence).min().unwrap_or(Evidence::Use))
+    }
+
+    /// A body's schema, with the fields that it lacks and that are validated by themselves.
+    fn with_fields_checked_apart(
+        &mut self,
+        whole: &'a Schema<'a>,
+        endpoint: &Endpoint<'a>,
+        place: Place,
+    ) -> &'a Schema<'a> {
+        let Some(own) = whole.fields() else { return whole };
+        let mut values = self.named_values(endpoint, place);
+        values.retain(|it| it.evidence == Evidence::Validator && own.iter().all(|field| field.name != it.name));
+        if values.is_empty() {
+            return whole;
+        }
+        let more: Vec<_> = values.iter().map(|it| it.field(self.ev)).collect();
+        self.ev.alloc(whole.extended(self.ev, &more))
     }
 }
 

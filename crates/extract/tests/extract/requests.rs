@@ -190,3 +190,19 @@ fn what_the_code_does_without_is_not_required() {
     assert_eq!(["POST /partial", "POST /optional", "POST /needed"].map(is_required), [false, false, true]);
     assert_eq!(body(&found, "POST /filled")["required"], json!(["count"]));
 }
+
+#[test]
+fn a_literal_before_a_spread_is_a_default_and_one_after_it_is_not_asked_for() {
+    let found = app("const S = z.object({ sort: z.string(), text: z.string(), owner: z.string() })
+        app.get('/', (c) => c.json(S.parse({ sort: 'new', ...c.req.query(), owner: 'me' })))
+        app.post('/', async (c) => c.json(S.parse({ sort: 'new', ...(await c.req.json()), owner: 'me' })))");
+    assert_eq!(
+        operation(&found, "GET /")["parameters"],
+        json!([
+            {"name": "sort", "in": "query", "schema": {"type": "string"}},
+            {"name": "text", "in": "query", "required": true, "schema": {"type": "string"}},
+        ])
+    );
+    assert_eq!(keys(&body(&found, "POST /")["properties"]), ["text", "sort"]);
+    assert_eq!(body(&found, "POST /")["required"], json!(["text"]));
+}
