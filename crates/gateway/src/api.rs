@@ -11,7 +11,7 @@ use url::Url;
 
 use crate::config::{ApiConfig, Source};
 use crate::entry::Access;
-use crate::load::{Loaded, Stamp};
+use crate::load::{Copying, Loaded, Stamp};
 use crate::wire::Credentials;
 use crate::{Config, Error, Options, Registry};
 
@@ -36,6 +36,7 @@ pub struct Api {
     pub(crate) document_url: Option<Url>,
     pub(crate) files: Vec<Stamp>,
     pub(crate) is_partial: bool,
+    _copying: Option<Copying>,
 }
 
 impl Api {
@@ -47,7 +48,8 @@ impl Api {
         let mut api = Self {
             name: config.name.clone().or_else(from_title).unwrap_or_else(|| "api".into()),
             credentials: Credentials::new(&config.options, &outline.schemes).map_err(Error::Usage)?,
-            catalog: loaded.catalog.into(),
+            catalog: loaded.catalog,
+            _copying: loaded.copying,
             options: config.options.clone(),
             key: loaded.key,
             login: OnceLock::new(),

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use crate::document::Document;
 use crate::text::{Reader, Text};
-use crate::{Error, Finding, Head, Operation, Outline, lower};
+use crate::{Error, Finding, Head, Limits, Operation, Outline, lower};
 
 /// The operations of one document.
 pub struct Catalog {
@@ -12,8 +12,8 @@ pub struct Catalog {
 
 impl Catalog {
     /// Reads the outline of self-contained JSON from [`to_json`](crate::to_json). `findings` are those made so far.
-    pub fn new(json: String, findings: Vec<Finding>) -> Result<Self, Error> {
-        let (document, outline) = lower::outline(json, findings)?;
+    pub fn new(json: String, findings: Vec<Finding>, limits: Limits) -> Result<Self, Error> {
+        let (document, outline) = lower::outline(json, findings, limits)?;
         Ok(Self { document: Arc::new(document), outline })
     }
 

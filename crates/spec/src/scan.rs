@@ -1,13 +1,14 @@
-//! Passes over a whole document that look only at its brackets, commas and strings.
+//! One pass over a whole document that looks only at its brackets, commas and strings.
 //!
 //! Parsing level by level would read a large document once for each level.
 
 use std::ops::Range;
 
 use crate::json::Json;
+use crate::{Error, Limits};
 
-/// Calls `visit` with the first byte and the place of each bracket, comma and string, until it returns `false`.
-fn scan(json: &[u8], mut visit: impl FnMut(u8, Range<usize>) -> bool) {
+/// Calls `visit` with the first byte and the place of each bracket, comma and string.
+fn scan(json: &[u8], mut visit: impl FnMut(u8, Range<usize>)) {
     let mut at = 0;
     while let Some(&byte) = json.get(at) {
         let start = at;
@@ -24,23 +25,8 @@ fn scan(json: &[u8], mut visit: impl FnMut(u8, Range<usize>) -> bool) {
             },
             _ => continue,
         }
-        if !visit(byte, start..at) {
-            return;
-        }
+        visit(byte, start..at);
     }
-}
-
-pub(crate) fn nests_deeper(json: &str, limit: usize) -> bool {
-    let mut depth = 0_usize;
-    scan(json.as_bytes(), |byte, _| {
-        match byte {
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth <= limit
-    });
-    depth > limit
 }
 
 /// A member of the root object (at level 0), or of an object within such members.
@@ -50,12 +36,12 @@ pub(crate) struct Member<'a> {
     pub value: Json<'a>,
 }
 
-/// The members of the first `levels` levels of valid JSON, in text order.
-pub(crate) fn upper_members(json: &str, levels: usize) -> Vec<Member<'_>> {
+/// The members of the first `levels` levels of valid JSON in text order, unless it nests too deeply.
+pub(crate) fn upper_members(json: &str, levels: usize, limits: Limits) -> Result<Vec<Member<'_>>, Error> {
     let mut members: Vec<Member> = vec![];
     // The members that the scan is inside, each with the end of its key.
     let mut open: Vec<(usize, usize)> = vec![];
-    let (mut depth, mut objects) = (0, 0);
+    let (mut depth, mut deepest, mut objects) = (0, 0, 0);
     scan(json.as_bytes(), |byte, place| {
         let is_in_reach = depth == objects && depth <= levels;
         match byte {
@@ -67,6 +53,7 @@ pub(crate) fn upper_members(json: &str, levels: usize) -> Vec<Member<'_>> {
             b'{' | b'[' => {
                 objects += usize::from(byte == b'{' && depth == objects);
                 depth += 1;
+                deepest = deepest.max(depth);
             }
             _ => {
                 if open.len() == depth
@@ -78,7 +65,6 @@ pub(crate) fn upper_members(json: &str, levels: usize) -> Vec<Member<'_>> {
                 objects = objects.min(depth);
             }
         }
-        true
     });
-    members
+    if deepest > limits.nesting { Err(Error::TooDeep(limits.nesting)) } else { Ok(members) }
 }

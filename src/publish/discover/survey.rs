@@ -245,7 +245,7 @@ fn description(text: String, promised: Option<&str>) -> Verdict {
         Ok(json) => json,
         Err(error) => return Verdict::Broken(format!("is no description for machines: {error}")),
     };
-    match Catalog::new(json, vec![]) {
+    match Catalog::new(json, vec![], Limits::default()) {
         Ok(catalog) => Verdict::Describes(catalog.outline().info.title.clone(), catalog.outline().heads.len()),
         Err(error @ apilens_spec::Error::NoOperations) => Verdict::Doubtful(format!("is of no use: {error}")),
         Err(error) if promised.is_some_and(|name| name.contains("openapi")) => {

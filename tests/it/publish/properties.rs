@@ -44,7 +44,7 @@ proptest! {
         let paths: Map<_, _> = (0..SCHEMAS).map(|at| (format!("/{at}"), json!({"get": {"parameters": [{"schema": to(&at)}]}}))).collect();
         let whole = json!({"openapi": "3.1.0", "paths": paths, "components": {"schemas": table(&(0..SCHEMAS).collect())}});
 
-        let catalog = Catalog::new(format!("{whole:#}"), vec![]).unwrap();
+        let catalog = Catalog::new(format!("{whole:#}"), vec![], Default::default()).unwrap();
         let heads: Vec<_> = selected.iter().map(|&at| &catalog.outline().heads[at]).collect();
         let subset: Value = serde_json::from_str(&catalog.subset(&heads, |_| None, |text| text.into())).unwrap();
 

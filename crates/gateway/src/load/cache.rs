@@ -1,6 +1,8 @@
 //! What start-up need not work out twice, by content hash. A missing or damaged entry is only a miss.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use apilens_spec::{Catalog, Outline};
@@ -26,6 +28,15 @@ pub(super) struct CatalogEntry {
     pub json: Option<String>,
     pub location: Url,
     pub dependencies: Vec<Dependency>,
+}
+
+/// A write that is waited for when this is dropped, so that a short command does not cut it off.
+pub(crate) struct Copying(Option<JoinHandle<()>>);
+
+impl Drop for Copying {
+    fn drop(&mut self) {
+        self.0.take().map(JoinHandle::join);
+    }
 }
 
 impl Cache {
@@ -62,8 +73,13 @@ impl Cache {
         std::fs::File::open(self.path("json", key)).ok()
     }
 
-    pub(super) fn keep_json_copy(&self, key: u128, json: &str) {
-        self.write("json", key, &[json.as_bytes()]);
+    /// Writes it on another thread, since that can take as long as the rest of a cold start.
+    pub(super) fn keep_json_copy(self, key: u128, catalog: Arc<Catalog>) -> Option<Copying> {
+        if self.path("json", key).exists() {
+            return None;
+        }
+        let write = move || self.write("json", key, &[catalog.json().as_bytes()]);
+        Some(Copying(std::thread::Builder::new().spawn(write).ok()))
     }
 
     fn path(&self, kind: &str, key: u128) -> PathBuf {

@@ -7,6 +7,7 @@ mod remote;
 mod site;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use apilens_spec::{Bundle, Catalog, Finding, Limits};
@@ -16,7 +17,7 @@ use serde_json::Value;
 use url::Url;
 use xxhash_rust::xxh3::xxh3_128;
 
-pub(crate) use cache::Cache;
+pub(crate) use cache::{Cache, Copying};
 pub use local::read_text;
 pub(crate) use local::{Stamp, read_bytes};
 
@@ -34,7 +35,8 @@ const WORTH_A_COPY_BYTES: usize = 256 << 10;
 const SITE_PATIENCE: Duration = Duration::from_secs(8);
 
 pub(crate) struct Loaded {
-    pub catalog: Catalog,
+    pub catalog: Arc<Catalog>,
+    pub copying: Option<Copying>,
     /// A hash of everything that the catalog was made from.
     pub key: u128,
     /// Where the document came from, after redirects, when that is the web.
@@ -72,6 +74,7 @@ async fn load_document(api: &ApiConfig, home: &Home, http: &Http) -> Result<Load
         files: vec![],
         warnings: vec![],
         is_partial: false,
+        worth_a_copy: None,
     };
     let failed = |reason| Error::source(&api.source, reason);
     let ((catalog, key), url) = match loader.cached_file() {
@@ -82,8 +85,10 @@ async fn load_document(api: &ApiConfig, home: &Home, http: &Http) -> Result<Load
             (catalog, (location.scheme() != "file").then_some(location))
         }
     };
-    let Loader { files, warnings, is_partial, .. } = loader;
-    Ok(Loaded { catalog, key, url, files, warnings, is_partial })
+    let Loader { files, warnings, is_partial, cache, worth_a_copy, .. } = loader;
+    let catalog = Arc::new(catalog);
+    let copying = worth_a_copy.and_then(|text| cache.keep_json_copy(text, Arc::clone(&catalog)));
+    Ok(Loaded { catalog, copying, key, url, files, warnings, is_partial })
 }
 
 struct Loader<'a> {
@@ -94,6 +99,8 @@ struct Loader<'a> {
     files: Vec<Stamp>,
     warnings: Vec<String>,
     is_partial: bool,
+    /// The hash of a text that [`Self::cached_file`] could use next time.
+    worth_a_copy: Option<u128>,
 }
 
 /// A file that the document refers to, and a hash of its text if it could be read.
@@ -158,10 +165,12 @@ impl Loader<'_> {
         }
         let blocks = Blocks::of_text(&text);
         let key = self.key(&blocks, &overlays, &findings);
+        let worth_a_copy = (location.scheme() == "file" && blocks.length > WORTH_A_COPY_BYTES).then(|| blocks.key());
 
         if let Some(entry) = self.cache.catalog(key)
             && self.are_unchanged(&entry.dependencies, &entry.location, location).await
         {
+            self.worth_a_copy = worth_a_copy.filter(|_| entry.json.is_none());
             let key = hash_of(&(key, &entry.dependencies));
             return Ok((Catalog::restore(entry.json.unwrap_or(text), entry.outline), key));
         }
@@ -178,10 +187,8 @@ impl Loader<'_> {
             json = self.bundle(document, location, &mut dependencies, &mut findings).await.to_string();
         }
         let is_rewritten = json.len() != blocks.length || Blocks::of_text(&json).key() != blocks.key();
-        if !is_rewritten && location.scheme() == "file" && json.len() > WORTH_A_COPY_BYTES {
-            self.cache.keep_json_copy(blocks.key(), &json);
-        }
-        let catalog = Catalog::new(json, findings).map_err(|error| error.to_string())?;
+        self.worth_a_copy = worth_a_copy.filter(|_| !is_rewritten);
+        let catalog = Catalog::new(json, findings, self.limits).map_err(|error| error.to_string())?;
         self.cache.keep_catalog(key, &catalog, is_rewritten, &without_secrets(location), &dependencies);
         Ok((catalog, hash_of(&(key, &dependencies))))
     }

@@ -94,8 +94,8 @@ async fn define(
     }
 
     let tags = target.filter(|_| definition.tags.is_empty()).map_or(&definition.tags, |target| &target.head().tags);
-    let catalog =
-        Catalog::new(document(name, definition, tags)?.to_string(), vec![]).map_err(|error| error.to_string())?;
+    let catalog = Catalog::new(document(name, definition, tags)?.to_string(), vec![], api.options.document_limits())
+        .map_err(|error| error.to_string())?;
     let mut entry = Entry::new(name.into(), api, &catalog.into(), 0);
     entry.is_read = target.is_none_or(|target| target.is_read) && definition.safe != Some(false);
     entry.tuning = Some(Tuning { budget: definition.budget, ..Tuning::default() }.into());

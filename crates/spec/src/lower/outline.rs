@@ -9,13 +9,13 @@ use crate::document::{Anchors, Document, Span};
 use crate::json::{Json, Object, escape_step, references};
 use crate::names::{Names, portable, slug};
 use crate::scan::{Member, upper_members};
-use crate::{Error, Finding, Head, Info, Outline, Tag, prose};
+use crate::{Error, Finding, Head, Info, Limits, Outline, Tag, prose};
 
 const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
 const MAX_SUMMARY_BYTES: usize = 200;
 
-pub(crate) fn outline(json: String, mut findings: Vec<Finding>) -> Result<(Document, Outline), Error> {
-    let places = places(&json)?;
+pub(crate) fn outline(json: String, mut findings: Vec<Finding>, limits: Limits) -> Result<(Document, Outline), Error> {
+    let places = places(&json, limits)?;
     let anchors = Anchors::new(places.iter().map(|(pointer, span)| (&**pointer, *span)));
     let document = Document::new(json.into(), anchors.clone());
 
@@ -47,10 +47,10 @@ pub(crate) fn outline(json: String, mut findings: Vec<Finding>) -> Result<(Docum
 }
 
 /// The pointer and place of each top-level member, of each member of those, and of each component, in text order.
-fn places(json: &str) -> Result<Vec<(String, Span)>, Error> {
+fn places(json: &str, limits: Limits) -> Result<Vec<(String, Span)>, Error> {
     let mut places = vec![];
     let mut pointers = [String::new(), String::new(), String::new()];
-    for Member { level, key, value } in upper_members(json, pointers.len()) {
+    for Member { level, key, value } in upper_members(json, pointers.len(), limits)? {
         if level < 2 || pointers[0] == "/components" {
             let parent = level.checked_sub(1).map_or("", |above| &pointers[above]);
             pointers[level] = format!("{parent}/{}", escape_step(&key.text().unwrap_or_default()));

@@ -12,7 +12,7 @@ pub use overlay::apply_overlay;
 
 use crate::Error;
 use crate::json::Json;
-use crate::scan::nests_deeper;
+use crate::scan::upper_members;
 
 /// How large a document may be.
 #[derive(Clone, Copy, Debug)]
@@ -32,20 +32,21 @@ pub fn to_json(mut text: String, limits: Limits) -> Result<String, Error> {
     if text.starts_with('\u{feff}') {
         text.remove(0);
     }
-    let json = match text.trim_start().as_bytes().first() {
-        None => return Err(Error::Empty),
-        Some(b'<') => return Err(Error::Html),
+    match text.trim_start().as_bytes().first() {
+        None => Err(Error::Empty),
+        Some(b'<') => Err(Error::Html),
         Some(b'{' | b'[') => match serde_json::from_str::<IgnoredAny>(&text) {
-            Ok(_) => text,
+            Ok(_) => Ok(text),
             // YAML's flow style also opens with a bracket, and covers trailing commas.
-            Err(error) => yaml::to_json(&text, limits).map_err(|_| error)?,
+            Err(error) => yaml::to_json(&text, limits).map_err(|_| error.into()),
         },
-        Some(_) => yaml::to_json(&text, limits)?,
-    };
-    if nests_deeper(&json, limits.nesting) { Err(Error::TooDeep(limits.nesting)) } else { Ok(json) }
+        Some(_) => yaml::to_json(&text, limits),
+    }
 }
 
 /// Reads JSON or YAML whole.
 pub fn parse(text: String, limits: Limits) -> Result<Value, Error> {
-    Ok(Json(&to_json(text, limits)?).try_value()?)
+    let json = to_json(text, limits)?;
+    upper_members(&json, 0, limits)?;
+    Ok(Json(&json).try_value()?)
 }

@@ -10,7 +10,7 @@ use apilens_spec::{Catalog, Limits, Operation, Signature, to_json};
 use serde_json::{Value, json};
 
 fn catalog(document: &Value) -> Catalog {
-    Catalog::new(to_json(document.to_string(), Limits::default()).unwrap(), vec![]).unwrap()
+    Catalog::new(to_json(document.to_string(), Limits::default()).unwrap(), vec![], Limits::default()).unwrap()
 }
 
 fn first_operation(document: &Value) -> Operation {

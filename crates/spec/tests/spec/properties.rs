@@ -72,7 +72,7 @@ proptest! {
         one_of("path query body formData file array # #/paths #/paths/~1{a}/get {a} é").prop_map(Value::from),
     )) {
         let document = json!({"paths": {"/{a}": {"get": operation}}});
-        if Catalog::new(document.to_string(), vec![]).is_ok() {
+        if Catalog::new(document.to_string(), vec![], Limits::default()).is_ok() {
             prop_assert!(describe(&document, None).contains("a: "), "the path's argument is always there");
         }
     }
