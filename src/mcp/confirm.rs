@@ -24,12 +24,14 @@ use super::stdio::Owed;
 const KEY: &str = "confirm";
 const TIME_TO_ANSWER: Duration = Duration::from_secs(600);
 
+/// The way to ask one call's client.
 pub enum Confirmer {
     /// With what tells that no answer can come any more.
     InCall(Peer<RoleServer>, CancellationToken),
     BetweenCalls(Rounds),
 }
 
+/// One of the calls that a question and its answer are spread over.
 pub struct Rounds {
     store: Store,
     caller: String,

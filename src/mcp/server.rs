@@ -19,6 +19,7 @@ const RESULT_URI: &str = "apilens://result/";
 
 type Context = RequestContext<RoleServer>;
 
+/// The gateway's tools and stored results, as MCP has them.
 #[derive(Clone)]
 pub struct Server {
     gateway: Arc<Gateway>,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use secrecy::SecretString;
 
+/// On whose behalf a call is made.
 #[derive(Clone)]
 pub struct Caller {
     /// Owns stored results, and has a rate limit of its own.
@@ -41,6 +42,7 @@ pub trait Ask: Send + Sync {
     fn confirm<'a>(&'a self, request: &'a str) -> BoxFuture<'a, Answer>;
 }
 
+/// What a person said to a write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
     Yes,

@@ -1,3 +1,5 @@
+//! What a tool answers.
+
 use apilens_store::Outcome;
 use bytes::Bytes;
 
@@ -6,10 +8,13 @@ use crate::error::Fault;
 /// What a tool answers.
 #[derive(Debug)]
 pub struct Reply {
+    /// For the model, or for standard output.
     pub text: String,
+    /// How the call ended.
     pub outcome: Outcome,
     /// The status, when the text shows an error that the API answered with.
     pub status: Option<String>,
+    /// What goes beside the text.
     pub attachment: Option<Attachment>,
     /// What the reader must know that `text` has no place for, as with CSV or raw output.
     pub remarks: Vec<String>,
@@ -17,18 +22,13 @@ pub struct Reply {
     pub wrote: bool,
 }
 
+/// A body that the text does not hold.
 #[derive(Debug)]
 pub enum Attachment {
     /// A stored body that is not text.
-    Stored {
-        handle: String,
-        media_type: String,
-        size: usize,
-    },
-    Image {
-        media_type: String,
-        bytes: Bytes,
-    },
+    Stored { handle: String, media_type: String, size: usize },
+    /// A picture that is small enough to show a model.
+    Image { media_type: String, bytes: Bytes },
     /// The API's own bytes, with secrets hidden.
     Raw(Bytes),
 }
@@ -42,6 +42,7 @@ impl Reply {
         Self { outcome: fault.outcome, ..Self::ok(apilens_shape::clip(&fault.message, budget)) }
     }
 
+    /// Whether the call failed, or the API answered with an error.
     pub fn is_error(&self) -> bool {
         self.outcome != Outcome::Ok
     }

@@ -210,6 +210,8 @@ fn a_home_that_cannot_be_written_still_gives_answers() {
     let sandbox = shop(&upstream);
     sandbox.write("state", "a file where the folder should be");
     assert_has(&sandbox.run(&["call", "api.json", "orders_list"]).ok(), &["Order number 0", "not stored"]);
+    let written = sandbox.run(&["call", "api.json", "orders_create", "sku=a"]).ok();
+    assert_has(&written, &["not stored", "do not repeat"]);
 }
 
 #[test]

@@ -107,3 +107,16 @@ fn a_faulty_definition_is_reported_at_start() {
         assert_lacks(&listed.ok(), &["broken"]);
     }
 }
+
+#[test]
+fn a_script_view_gives_no_count_of_a_partial_view() {
+    let sandbox = shop(&paged_orders(25));
+    let views = r#"
+        [api.shop]
+        source = "api.json"
+        view.ids = { version = 1, operation = "orders_list", fields = ["id"] }
+        view.count = { version = 1, script = "return (await call('ids')).length" }
+    "#;
+    sandbox.write("views.toml", views);
+    assert_has(&sandbox.run(&["call", "views.toml", "count"]).failed(1), &["could not see every page"]);
+}

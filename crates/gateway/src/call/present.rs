@@ -2,7 +2,7 @@
 
 use apilens_shape::{Body, Format, Media, View};
 use serde::{Deserialize, Serialize};
-use serde_json::Map;
+use serde_json::{Map, json};
 
 use super::{Content, Ending, Fetched, Output, Scope, Shaping, Trace, hints};
 use crate::bind::Files;
@@ -34,6 +34,7 @@ pub(super) struct Stored {
     pub charset: Option<String>,
 }
 
+/// A body to show, and what is said of it.
 #[derive(Clone)]
 pub(super) struct Subject<'a> {
     pub label: Label,
@@ -102,7 +103,7 @@ impl Scope<'_> {
             Ok(reply) => return Ok(reply),
             Err(fault) => fault,
         };
-        if self.writes().is_empty() && subject.entry.is_none_or(|entry| entry.is_read) {
+        if !self.has_written(&subject) {
             let handle = if subject.handle.is_some() {
                 None
             } else {
@@ -121,6 +122,11 @@ impl Scope<'_> {
         Ok(shown.unwrap_or_else(|_| Reply::ok(subject.heading("", shaping))))
     }
 
+    fn has_written(&self, subject: &Subject) -> bool {
+        !self.writes().is_empty() || subject.entry.is_some_and(|entry| !entry.is_read)
+    }
+
+    /// Applies `jq`, if there is one, before the output.
     async fn shape(&self, subject: &Subject<'_>, shaping: &Shaping, trace: &mut Trace) -> Result<Reply, String> {
         let Some(filter) = shaping.jq.as_ref().filter(|_| !subject.content.bytes.is_empty()) else {
             return self.output(subject, shaping, trace).await;
@@ -134,7 +140,9 @@ impl Scope<'_> {
             .await
             .map_err(|error| error.to_string())?;
         let mut label = Label { total: None, ..subject.label.clone() };
-        let warnings = [label.partiality.take(), values.is_empty().then(|| "jq gave no output".into())];
+        let is_said = label.notes.iter().any(|note| note.contains("partial: "));
+        let warnings =
+            [label.partiality.take().filter(|_| !is_said), values.is_empty().then(|| "jq gave no output".into())];
         label.notes.splice(..0, warnings.into_iter().flatten());
         let content = match shaping.output {
             Output::Raw => Content::made(
@@ -152,6 +160,7 @@ impl Scope<'_> {
         .await
     }
 
+    /// Saves the body, passes it on raw, or renders it.
     async fn output(&self, subject: &Subject<'_>, shaping: &Shaping, trace: &mut Trace) -> Result<Reply, String> {
         let Content { raw, media_type, .. } = subject.content;
         if let Some(path) = &shaping.save {
@@ -187,11 +196,11 @@ impl Scope<'_> {
             kept => kept,
         };
         if let Some(Err(error)) = kept {
+            tracing::warn!("a result was not stored: {error}");
+            let way =
+                if self.has_written(subject) { "do not repeat the write" } else { "call again with fields or jq" };
             let mut subject = subject.clone();
-            subject
-                .label
-                .notes
-                .insert(0, format!("not stored ({error}), so call again with fields or jq for the rest"));
+            subject.label.notes.insert(0, format!("{} cannot show the rest; {way}", names::READ));
             view = subject.render(body, shaping, "not stored").map_err(|error| error.to_string())?;
         }
         Ok(Reply { remarks: view.remarks, ..Reply::ok(view.text) })
@@ -210,17 +219,23 @@ impl Scope<'_> {
             .keep(subject, handle, trace)
             .await
             .map_err(|error| format!("{size} bytes of {media_type} could not be stored: {error}"))?;
-        let ways = [
-            super::read::is_viewable(&media_type, size).then(|| format!(" · {} shows it", names::READ)),
-            self.options_for(&subject.label).files.as_ref().map(|_| format!(" · {} save=PATH keeps it", names::READ)),
-        ];
-        let text = match shaping.output {
-            Output::Json => serde_json::json!({"status": subject.label.status, "media_type": media_type, "size": size, "result": handle}).to_string(),
-            _ => subject.heading(&format!("{media_type}, {size} bytes, not text · result {handle}{}", ways.into_iter().flatten().collect::<String>()), shaping),
+        let text = if shaping.output == Output::Json {
+            json!({"status": subject.label.status, "media_type": media_type, "size": size, "result": handle})
+                .to_string()
+        } else {
+            let mut line = format!("{media_type}, {size} bytes, not text · result {handle}");
+            if super::read::is_viewable(&media_type, size) {
+                line += &format!(" · {} shows it", names::READ);
+            }
+            if self.options_for(&subject.label).files.is_some() {
+                line += &format!(" · {} save=PATH keeps it", names::READ);
+            }
+            subject.heading(&line, shaping)
         };
         Ok(Reply { attachment: Some(Attachment::Stored { handle, media_type, size }), ..Reply::ok(text) })
     }
 
+    /// Stores the body under `handle`, unless it came from the store.
     async fn keep(
         &self,
         subject: &Subject<'_>,

@@ -6,20 +6,26 @@ use serde_json::{Map, Value};
 use crate::error::Fault;
 use crate::{Entry, Options};
 
+/// The arguments of `call_operation`.
 #[derive(Clone, Debug, Default)]
 pub struct CallRequest {
     /// Any spelling of its name.
     pub operation: String,
+    /// The operation's own, as one flat object.
     pub arguments: Map<String, Value>,
     pub shaping: Shaping,
+    /// The most pages to follow.
     pub pages: Option<usize>,
+    /// Refuse an operation that can change data.
     pub reads_only: bool,
     /// Answer with the request, and do not send it.
     pub dry_run: bool,
 }
 
+/// The arguments of `read_result`.
 #[derive(Clone, Debug, Default)]
 pub struct ReadRequest {
+    /// A handle, or the URI of its resource.
     pub result: String,
     pub shaping: Shaping,
 }
@@ -27,16 +33,20 @@ pub struct ReadRequest {
 /// How a body is shown.
 #[derive(Clone, Debug, Default)]
 pub struct Shaping {
+    /// Dot paths within each record or the envelope.
     pub fields: Vec<String>,
     /// Runs before `fields`.
     pub jq: Option<String>,
+    /// Rows of a list, or characters of a text, to pass over.
     pub offset: usize,
+    /// In tokens.
     pub budget: Option<usize>,
     /// A path under `--files` to write the body to.
     pub save: Option<String>,
     pub output: Output,
 }
 
+/// The form of a reply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Output {
     /// For a model, within the budget.
@@ -44,6 +54,7 @@ pub enum Output {
     View,
     /// For scripts, and cut only when the call names a budget.
     Json,
+    /// The same, as rows under a header line.
     Csv,
     /// The API's own bytes.
     Raw,

@@ -17,12 +17,14 @@ const USUAL_LIMIT: usize = 6;
 const LISTING_LIMIT: usize = 40;
 const MAX_ENUM_KEYWORDS: usize = 30;
 
+/// The arguments of `search_operations`.
 #[derive(Clone, Debug, Default)]
 pub struct SearchRequest {
     /// Empty to list a tag.
     pub query: String,
     /// A tag, or the name of one of several APIs.
     pub tag: Option<String>,
+    /// The most hits to give.
     pub limit: Option<usize>,
 }
 

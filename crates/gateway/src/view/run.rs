@@ -92,7 +92,9 @@ impl View {
                 Content::made(String::new(), Media::Text)
             }
         };
-        Ok(Fetched::made(fetched.status, content, fetched.received, notes, Ending::default()))
+        // A script that calls this view must learn that it is partial, but the operation's hints are of no use to it.
+        let ending = Ending { more: ending.more, ..Ending::default() };
+        Ok(Fetched::made(fetched.status, content, fetched.received, notes, ending))
     }
 
     /// Applies `jq` and `fields` for good: a caller's own filter sees only what they leave.

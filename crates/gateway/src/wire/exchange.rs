@@ -10,6 +10,7 @@ use super::{Http, Proof, Request, Response};
 
 const MAX_REDIRECTS: usize = 10;
 
+/// The terms on which a request is sent.
 pub(crate) struct Exchange<'a> {
     pub http: &'a Http,
     pub proof: &'a Proof,
@@ -21,6 +22,7 @@ pub(crate) struct Exchange<'a> {
     pub limit_setting: &'static str,
 }
 
+/// Why no whole response came.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
     /// The request never left.

@@ -1,3 +1,5 @@
+//! The HTTP client and its TLS.
+
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -22,6 +24,7 @@ impl Http {
         Self { authorities, client: OnceLock::new() }
     }
 
+    /// Fails when the certificate authorities cannot be read.
     pub fn client(&self) -> Result<&Client, String> {
         self.client.get_or_init(|| self.build()).as_ref().map_err(Clone::clone)
     }

@@ -1,3 +1,5 @@
+//! A request and a response, apart from any connection.
+
 use std::fmt::Write;
 
 use bytes::Bytes;
@@ -15,6 +17,7 @@ pub struct Request {
 }
 
 impl Request {
+    /// With no headers and no body.
     pub fn new(method: Method, url: Url) -> Self {
         Self { method, url, headers: HeaderMap::new(), body: None }
     }
@@ -38,6 +41,7 @@ impl Request {
     }
 }
 
+/// A response that has been read.
 pub struct Response {
     pub status: StatusCode,
     pub headers: HeaderMap,
