@@ -48,7 +48,9 @@ impl OutputArgs {
             Some(Format::Csv) => Output::Csv,
             Some(Format::Text) | None => Output::View,
         };
-        Shaping { fields: self.fields, jq: self.jq, offset: 0, budget, save: self.save, output }
+        let fields =
+            self.fields.iter().map(|path| path.trim()).filter(|path| !path.is_empty()).map(Into::into).collect();
+        Shaping { fields, jq: self.jq, offset: 0, budget, save: self.save, output }
     }
 }
 
@@ -113,7 +115,7 @@ pub struct Read {
     #[command(flatten)]
     output: OutputArgs,
     /// Rows of a list, or characters of a text, to skip
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with_all = ["raw", "save"])]
     offset: usize,
     /// Tokens that the answer may take
     #[arg(long, value_name = "TOKENS")]

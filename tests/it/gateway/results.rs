@@ -75,3 +75,12 @@ fn our_fields_argument_gives_way_to_the_apis_own() {
     );
     assert_eq!(upstream.last().target, "/it?fields=all&%24filter=a");
 }
+
+#[test]
+fn stray_commas_and_spaces_in_fields_are_harmless() {
+    let sandbox = shop(&Upstream::answering(orders(0..2)));
+    let expected = sandbox.run(&["call", "api.json", "orders_list", "--fields", "id,state"]).ok();
+    assert_eq!(sandbox.run(&["call", "api.json", "orders_list", "--fields", "id, state,"]).ok(), expected);
+    let text = sandbox.mcp(&["api.json"]).tool("orders_list", json!({"fields": "id, state,"})).unwrap();
+    assert_eq!(text, expected.trim_end());
+}

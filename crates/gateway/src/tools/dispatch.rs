@@ -147,6 +147,8 @@ impl Input {
                 .or_else(|| Some(text.split(',').map(|path| path.trim().into()).collect())),
             list => serde_json::from_value(list).ok(),
         };
-        self.take(name, "a list of dot paths", read).unwrap_or_default()
+        let mut paths: Vec<String> = self.take(name, "a list of dot paths", read).unwrap_or_default();
+        paths.retain(|path| !path.is_empty());
+        paths
     }
 }
