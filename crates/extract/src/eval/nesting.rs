@@ -20,16 +20,18 @@ pub(super) fn refusal(text: &str) -> Option<String> {
 
 /// Counts brackets in strings and comments too, which real code keeps far below the limit.
 fn bracket_depth(text: &str) -> usize {
-    let (mut depth, mut deepest) = (0_usize, 0);
+    let (mut depth, mut angles, mut deepest) = (0_usize, 0_usize, 0);
     for byte in text.bytes() {
         match byte {
-            b'(' | b'[' | b'{' => {
-                depth += 1;
-                deepest = deepest.max(depth);
-            }
+            b'(' | b'[' | b'{' => depth += 1,
             b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            b'<' => angles += 1,
+            // A `<` that is still open at the end of a statement was a comparison.
+            b';' => angles = 0,
+            b'>' => angles = angles.saturating_sub(1),
             _ => {}
         }
+        deepest = deepest.max(depth + angles);
     }
     deepest
 }

@@ -31,8 +31,10 @@ fn code_that_never_ends_does_not_hide_the_routes_after_it() {
 fn a_long_chain_is_followed_and_deep_nesting_is_refused() {
     let chain: String = (0..1000).map(|n| format!(".get('/{n}', ok)")).collect();
     assert_eq!(app(&format!("const ok = (c) => c.text('')\napp{chain}")).coverage.routes, 1000);
-    let error = extract_from(&one_file(&"[".repeat(100_000)), "").unwrap_err().to_string();
-    assert!(error.contains("brackets nest more than 2000 deep"), "{error}");
+    for opening in ["[", "a<", "A<a,"] {
+        let error = extract_from(&one_file(&opening.repeat(100_000)), "").unwrap_err().to_string();
+        assert!(error.contains("brackets nest more than 2000 deep"), "{error}");
+    }
 }
 
 #[test]
