@@ -4,13 +4,14 @@ pub mod files;
 pub mod given;
 mod open;
 pub mod progress;
-mod shell;
+mod serving;
 pub mod table;
 mod terminal;
 pub mod units;
 pub mod urls;
 pub mod yaml;
 
+pub use apilens_gateway::shell_word;
 pub use open::{SourceArgs, WORKER_ARGUMENT, local_environment};
-pub use shell::shell_word;
+pub use serving::{stop_signal, warn_at_start};
 pub use terminal::{Outcome, exit_code, log_to_terminal, print, print_bytes, print_json, spelling, usage};

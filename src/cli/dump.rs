@@ -109,7 +109,7 @@ pub struct Tools {
 impl Tools {
     pub async fn run(self) -> Outcome {
         let registry = self.source.open().await?.registry();
-        crate::mcp::warn_at_start(&registry);
+        crate::app::warn_at_start(&registry);
         let chosen = self.tool.as_ref().map(|name| one_tool(&registry, name)).transpose()?;
         let tools = chosen.as_ref().map_or(registry.tools().tools.as_slice(), std::slice::from_ref);
         let shows_schemas = self.schema || chosen.is_some();

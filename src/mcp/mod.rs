@@ -7,15 +7,13 @@ mod stdio;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use apilens_gateway::{Caller, Gateway, Registry};
+use apilens_gateway::{Caller, Gateway};
 use rmcp::service::ServerInitializeError;
 use rmcp::{Peer, RoleServer, ServiceExt};
 
 pub use server::Server;
 
-use crate::app::{Outcome, SourceArgs};
-
-const FINDINGS_SHOWN: usize = 5;
+use crate::app::{Outcome, SourceArgs, stop_signal, warn_at_start};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -54,17 +52,6 @@ impl Args {
     }
 }
 
-/// Says what is wrong in the documents, and what hosts may not take.
-pub fn warn_at_start(registry: &Registry) {
-    registry.findings().take(FINDINGS_SHOWN).for_each(|finding| tracing::warn!("{finding}"));
-    if let more @ 1.. = registry.findings().count().saturating_sub(FINDINGS_SHOWN) {
-        tracing::warn!("{more} more findings; `apilens dump-operations` lists them all");
-    }
-    if let Some(warning) = registry.tools().warning() {
-        tracing::warn!("{warning}");
-    }
-}
-
 async fn announce_changes(gateway: &Gateway, peer: Peer<RoleServer>) {
     loop {
         let before = gateway.registry();
@@ -73,18 +60,5 @@ async fn announce_changes(gateway: &Gateway, peer: Peer<RoleServer>) {
             // A client that cannot be told sees the change when it next lists the tools.
             let _ = peer.notify_tool_list_changed().await;
         }
-    }
-}
-
-/// Ctrl-C, or the signal with which hosts and orchestrators end a server.
-pub async fn stop_signal() {
-    #[cfg(unix)]
-    let terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate());
-    #[cfg(windows)]
-    let terminate = tokio::signal::windows::ctrl_close();
-    tokio::select! {
-        Ok(()) = tokio::signal::ctrl_c() => {}
-        Some(()) = async { terminate.ok()?.recv().await } => {}
-        else => std::future::pending().await,
     }
 }

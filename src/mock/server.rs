@@ -47,7 +47,7 @@ impl Args {
         };
         tokio::select! {
             served = axum::serve(listener, router.with_state(Arc::clone(&gateway))) => served?,
-            stopped = tokio::signal::ctrl_c() => stopped?,
+            () = crate::app::stop_signal() => {}
             () = follow_changes => {}
         }
         Ok(ExitCode::SUCCESS)

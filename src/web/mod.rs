@@ -31,8 +31,7 @@ use tokio_util::sync::CancellationToken;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
-use crate::app::{Outcome, SourceArgs, usage};
-use crate::mcp::stop_signal;
+use crate::app::{Outcome, SourceArgs, stop_signal, usage};
 use crate::publish::site::Site;
 use auth::{Auth, Identity};
 use door::Door;
@@ -100,7 +99,7 @@ impl Args {
         if app.door.is_proxied() && !app.auth.is_on() {
             tracing::warn!("whoever the proxy lets through can call the API, all as one caller; see --auth-token");
         }
-        crate::mcp::warn_at_start(&gateway.registry());
+        crate::app::warn_at_start(&gateway.registry());
         crate::models::work_in_background(&gateway);
         tokio::spawn(follow_sources(Arc::clone(&app)));
 

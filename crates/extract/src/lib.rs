@@ -57,7 +57,10 @@ pub fn is_source(path: &Path) -> bool {
 /// When `source` cannot be read, or holds no routes.
 pub fn extract(source: &Path) -> Result<Extraction, Error> {
     std::thread::scope(|scope| {
-        let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || run(source))?;
+        let worker = std::thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, || run(source))
+            .map_err(|cause| Error::Io { path: source.into(), cause })?;
         worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

@@ -60,9 +60,14 @@ impl Display for Coverage {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The source could not be opened. The message names the path.
-    #[error(transparent)]
-    Io(#[from] std::io::Error),
+    /// The source could not be opened.
+    #[error("cannot open {}: {cause}", path.display())]
+    Io {
+        /// As it was given.
+        path: PathBuf,
+        /// What the system said.
+        cause: std::io::Error,
+    },
     /// The source is some other kind of file.
     #[error("{} is neither a folder nor a TypeScript or JavaScript file", .0.display())]
     NotSource(PathBuf),

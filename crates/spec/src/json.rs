@@ -5,9 +5,10 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
-use serde_json::value::RawValue;
+use serde::de::{Deserialize, Deserializer, Visitor};
 use serde_json::{Number, Value};
+
+use crate::scan::{after_key, children};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Json<'a>(pub &'a str);
@@ -26,18 +27,28 @@ impl<'a> Json<'a> {
     }
 
     pub fn object(self) -> Object<'a> {
-        if self.is_object() { serde_json::from_str(self.0).unwrap_or_default() } else { Object::default() }
+        let mut members = vec![];
+        if self.is_object() {
+            children(self.0, |member, key_length| {
+                let (key, rest) = member.split_at(key_length);
+                members.push((Json(key).text().unwrap_or_default(), after_key(rest)));
+            });
+        }
+        Object(members)
     }
 
     pub fn array(self) -> Vec<Json<'a>> {
-        let items: Vec<&RawValue> =
-            if self.is_array() { serde_json::from_str(self.0).unwrap_or_default() } else { vec![] };
-        items.into_iter().map(|item| Json(item.get())).collect()
+        let mut items = vec![];
+        if self.is_array() {
+            children(self.0, |item, _| items.push(Json(item)));
+        }
+        items
     }
 
     /// A string, or a number as it is written: YAML authors leave versions and ids unquoted.
     pub fn text(self) -> Option<Cow<'a, str>> {
         match self.0.as_bytes().first()? {
+            b'"' if !self.0.contains('\\') => self.0.get(1..self.0.len() - 1).map(Cow::Borrowed),
             b'"' => serde_json::from_str(self.0).ok().map(|Text(text)| text),
             b'0'..=b'9' | b'-' => Some(self.0.into()),
             _ => None,
@@ -116,31 +127,7 @@ impl<'a> Object<'a> {
     }
 }
 
-impl<'de> Deserialize<'de> for Object<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Members;
-
-        impl<'de> Visitor<'de> for Members {
-            type Value = Object<'de>;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("an object")
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-                let mut members = Vec::with_capacity(8);
-                while let Some((Text(key), value)) = map.next_entry::<Text, &RawValue>()? {
-                    members.push((key, Json(value.get())));
-                }
-                Ok(Object(members))
-            }
-        }
-
-        deserializer.deserialize_map(Members)
-    }
-}
-
-/// A string read as bytes, so that half a surrogate pair spoils one character and not the whole object.
+/// A string read as bytes, so that half a surrogate pair spoils one character and not the whole text.
 struct Text<'a>(Cow<'a, str>);
 
 impl<'de> Deserialize<'de> for Text<'de> {

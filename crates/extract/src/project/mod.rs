@@ -59,9 +59,10 @@ pub struct Project {
 
 impl Project {
     pub fn open(given: &Path) -> Result<Self, Error> {
-        let source = fs_err::canonicalize(given)?;
+        let unreadable = |cause| Error::Io { path: given.into(), cause };
+        let source = given.canonicalize().map_err(unreadable)?;
         let base = if source.is_dir() {
-            fs_err::read_dir(given)?;
+            given.read_dir().map_err(unreadable)?;
             &source
         } else if is_script(&source) {
             let package = ancestors(&source).find(|folder| is_package(folder));

@@ -5,16 +5,12 @@ use std::path::PathBuf;
 use apilens_oauth::Flow;
 
 use super::Scope;
-use crate::Entry;
+use crate::{Entry, shell_word};
 
 impl Scope<'_> {
     /// The command that only the user can run. It names no secret.
     pub(super) fn login_advice(&self, entry: &Entry) -> String {
         let config = &self.registry.config;
-        let quoted = |word: &str| match word.chars().all(|c| c.is_alphanumeric() || "/:._-".contains(c)) {
-            true => word.to_owned(),
-            false => format!("'{}'", word.replace('\'', r"'\''")),
-        };
         let source = match config.source.parse::<url::Url>().ok().filter(url::Url::has_host) {
             Some(url) => crate::wire::without_secrets(&url).into(),
             None => std::path::absolute(&config.source)
@@ -50,7 +46,7 @@ impl Scope<'_> {
         let read_only = if flags.read_only { " --read-only" } else { "" };
         let secret = flags.oauth_client_secret.as_ref().map_or("", |_| "\nIt needs APILENS_OAUTH_CLIENT_SECRET set.");
         let repeated: String =
-            repeated.filter_map(|(flag, value)| Some(format!(" {flag} {}", quoted(&value?)))).collect();
-        format!("Ask the user to run: apilens login {}{repeated}{read_only}{secret}", quoted(&source))
+            repeated.filter_map(|(flag, value)| Some(format!(" {flag} {}", shell_word(&value?)))).collect();
+        format!("Ask the user to run: apilens login {}{repeated}{read_only}{secret}", shell_word(&source))
     }
 }

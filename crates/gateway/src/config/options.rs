@@ -276,7 +276,7 @@ impl Options {
             .flatten()
             .any(|seconds| !(seconds > 0.0 && seconds < 1e7))
         {
-            return Err("a timeout must be a number of seconds above 0".into());
+            return Err("a timeout must be above 0 and below 10,000,000 seconds".into());
         }
         if self.max_nesting.is_some_and(|levels| levels > 1024) {
             return Err("--max-nesting can be at most 1024".into());

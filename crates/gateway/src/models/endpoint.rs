@@ -224,11 +224,7 @@ impl Endpoint {
         if let Some(key) = &self.key {
             request = request.bearer_auth(key.expose_secret().trim());
         }
-        // The outer errors would name the URL, whose query may hold a key.
-        let unreachable = |error: reqwest::Error| {
-            let causes = std::iter::successors(std::error::Error::source(&error), |cause| cause.source());
-            Fault::Unreachable(causes.last().map_or_else(|| "unknown cause".into(), ToString::to_string))
-        };
+        let unreachable = |error| Fault::Unreachable(crate::wire::root_cause(&error));
         let mut response = request.send().await.map_err(unreachable)?;
         let mut bytes = vec![];
         while let Some(chunk) = response.chunk().await.map_err(unreachable)? {

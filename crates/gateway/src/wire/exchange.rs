@@ -152,7 +152,7 @@ fn whole_records(headers: &HeaderMap, body: &[u8]) -> Option<usize> {
 }
 
 /// The innermost cause, which unlike the outer ones names no URL.
-pub(super) fn root_cause(error: &reqwest::Error) -> String {
+pub(crate) fn root_cause(error: &reqwest::Error) -> String {
     let causes = std::iter::successors(std::error::Error::source(error), |cause| cause.source());
     causes.last().map_or_else(|| "unknown cause".into(), ToString::to_string)
 }

@@ -10,7 +10,7 @@ mod redact;
 mod secrets;
 
 pub(crate) use credentials::Credentials;
-pub(crate) use exchange::{Exchange, Failure};
+pub(crate) use exchange::{Exchange, Failure, root_cause};
 pub use http::Http;
 pub use message::{Request, Response};
 pub(crate) use proof::Proof;

@@ -117,6 +117,7 @@ impl Signature<'_> {
         let about = match () {
             () if shown.is_empty() => self.summary.to_owned(),
             () if shown.to_lowercase().contains(&summary.to_lowercase()) => shown.clone(),
+            () if summary.ends_with(['!', '?', '。', '！', '？']) => format!("{summary} {shown}"),
             () => format!("{summary}. {shown}"),
         };
         let about = if shown == description { about } else { format!("{about}(field={DOCS})") };

@@ -4,15 +4,20 @@ mod jq;
 mod pool;
 mod script;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use apilens_worker::{Error, Limits, Pool};
 use serde_json::{Map, Value};
 
-const WORKER: &str = env!("CARGO_BIN_EXE_apilens-worker");
+/// The `child` example, which `cargo test` builds. As a second binary it would make `cargo install --git` ambiguous.
+fn worker() -> PathBuf {
+    let tests = std::env::current_exe().unwrap();
+    tests.ancestors().nth(2).unwrap().join("examples/child").with_extension(std::env::consts::EXE_EXTENSION)
+}
 
 fn pool_with(limits: Limits) -> Pool {
-    Pool::new(WORKER.into(), Vec::new(), limits)
+    Pool::new(worker(), Vec::new(), limits)
 }
 
 /// A pool whose time limit a slow machine does not reach.

@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 use serde_json::Value;
 use tokio::time::timeout;
 
-use crate::{WORKER, jq, pool, pool_with, script};
+use crate::{jq, pool, pool_with, script};
 
 #[tokio::test]
 async fn endless_work_ends_at_the_time_limit() {
@@ -68,5 +68,5 @@ async fn a_missing_program_is_named() {
 
 #[test]
 fn a_worker_exits_when_its_input_closes() {
-    assert!(Command::new(WORKER).stdin(Stdio::null()).status().unwrap().success());
+    assert!(Command::new(crate::worker()).stdin(Stdio::null()).status().unwrap().success());
 }
