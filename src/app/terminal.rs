@@ -35,9 +35,10 @@ pub fn spelling(choice: &impl clap::ValueEnum) -> String {
 }
 
 /// Prints text and a line break.
-pub fn print(text: impl Display) -> Outcome {
-    let text = text.to_string();
-    print_bytes(if text.ends_with('\n') { text } else { text + "\n" }.as_bytes())
+pub fn print(text: impl AsRef<str>) -> Outcome {
+    let text = text.as_ref();
+    print_bytes(text.as_bytes())?;
+    print_bytes(if text.ends_with('\n') { b"" } else { b"\n" })
 }
 
 /// Prints indented JSON.

@@ -48,7 +48,7 @@ impl Args {
         if let Some(folder) = &self.write {
             let path = write_sample(folder)?;
             tracing::info!("try: apilens call \"{}\" orders_list status=paid --mock", path.display());
-            return print(path.display());
+            return print(path.to_string_lossy());
         }
         // The sample, the cache and the stored result all go when this folder does.
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;

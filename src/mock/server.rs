@@ -36,7 +36,7 @@ impl Args {
             .await
             .with_context(|| format!("cannot listen on port {}; choose another with --port", self.port))?;
         tracing::info!("mocking {} operations until you press Ctrl-C", gateway.registry().entries().count());
-        print(format_args!("http://{}", listener.local_addr()?))?;
+        print(format!("http://{}", listener.local_addr()?))?;
 
         let router = Router::new().fallback(answer).layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES));
         let follow_changes = async {
