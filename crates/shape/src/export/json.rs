@@ -11,7 +11,13 @@ use crate::request::{Hints, View};
 use crate::tokens::fits;
 
 pub(super) fn export(source: &Source) -> View {
+    let is_whole = source.request.budget.is_none() && source.selection.is_none() && source.request.offset == 0;
     let (text, truncated) = match &source.records {
+        // Written once, straight into the answer, since the body may be very large.
+        _ if is_whole => {
+            let raw = source.root.raw();
+            (compose_with(source, raw.len(), |data| _ = write_compact(data, raw, usize::MAX), None, &[]), false)
+        }
         Some(records) => of_rows(source, records).unwrap_or_else(|| of_nothing(source)),
         None => of_record(source),
     };
@@ -85,11 +91,22 @@ fn of_nothing(source: &Source) -> (String, bool) {
 }
 
 fn compose(source: &Source, data: &[&str], envelope: Option<&str>, omitted: &[String]) -> String {
+    let length = data.iter().map(|part| part.len()).sum();
+    compose_with(source, length, |text| text.extend(data.iter().copied()), envelope, omitted)
+}
+
+fn compose_with(
+    source: &Source,
+    length: usize,
+    write_data: impl FnOnce(&mut String),
+    envelope: Option<&str>,
+    omitted: &[String],
+) -> String {
     let request = source.request;
-    let mut text = String::with_capacity(data.iter().map(|part| part.len()).sum::<usize>() + 256);
+    let mut text = String::with_capacity(length + 256);
     let mut object = Joined::object(&mut text);
     write_string(object.member("status"), &clip(request.status, (source.budget() / 8).max(12)));
-    object.member("data").extend(data.iter().copied());
+    write_data(object.member("data"));
     if let Some(envelope) = envelope {
         object.member("envelope").push_str(envelope);
     }
