@@ -250,3 +250,10 @@ fn a_colon_marks_a_path_parameter_only_where_one_is_declared() {
     let operation = json!({"parameters": [{"name": "id", "in": "path"}]});
     assert_eq!(send_to("/:id/:batch", operation, json!({}), json!({"id": 7})).unwrap().target, "/7/:batch");
 }
+
+#[test]
+fn a_name_that_is_required_is_no_slip_even_beside_a_like_one() {
+    let stream = json!({"required": ["json_schema"], "properties": {"jsonSchema": {}}});
+    let arguments = json!({"stream": {"json_schema": 1}});
+    assert_eq!(post(json!({"properties": {"stream": stream}}), arguments.clone()), Ok(arguments));
+}

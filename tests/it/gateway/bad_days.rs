@@ -247,3 +247,18 @@ fn sixteen_processes_share_one_home() {
     });
     assert_eq!(recorded_calls(&sandbox), 32);
 }
+
+#[test]
+fn a_kill_in_mid_write_loses_no_earlier_result_or_history() {
+    let upstream = Upstream::answering(orders(0..20_000));
+    let sandbox = shop(&upstream);
+    let result = handle(&sandbox.run(&["call", "api.json", "orders_list"]).ok());
+    for answers_awaited in 1..6 {
+        // Dropping the client kills its server, which is storing the other calls by then.
+        let mut client = sandbox.mcp(&["api.json"]);
+        (0..8).for_each(|_| _ = client.start("tools/call", json!({"name": "orders_list"})));
+        (0..answers_awaited).for_each(|_| drop(client.receive()));
+    }
+    assert_has(&sandbox.run(&["read", &result, "--offset", "19999"]).ok(), &["Order number 19999"]);
+    assert_has(&sandbox.run(&["stats"]).ok(), &["orders_list", "read_result"]);
+}

@@ -209,9 +209,9 @@ impl<'a> Checker<'a> {
                     continue;
                 }
                 (None, extra) => {
-                    let absent = schema.property_names().filter(|known| !members.contains_key(*known));
-                    let is_slip = absent.into_iter().any(|known| is_misspelling(name, known));
-                    if is_slip || matches!(extra, Extra::Refused) {
+                    let mut absent = schema.property_names().filter(|known| !members.contains_key(*known));
+                    let is_slip = absent.any(|known| is_misspelling(name, known));
+                    if (is_slip || matches!(extra, Extra::Refused)) && !schema.required.contains(name) {
                         let known = shorten(&schema.property_names().collect::<Vec<_>>().join(", "), 600);
                         self.fault(
                             Spot { path: &path, description: "" },

@@ -120,8 +120,8 @@ fn offer(document: &Arc<Document>, media_type: &str, mut schema: Schema, holder:
         schema = Schema::new(document, &Link::Made(facts.into()));
     }
     // Some documents give a lone file as the schema, and leave the usual name of its part unsaid.
-    if kind == MediaKind::Multipart && schema.is_binary() {
-        let part = Link::Made(Facts::clone(&schema).into());
+    if kind == MediaKind::Multipart && schema.types == [Type::String] {
+        let part = Link::Made(Facts { format: Some("binary".into()), ..Facts::clone(&schema) }.into());
         let facts = Facts {
             types: vec![Type::Object],
             properties: [("file".into(), part)].into(),
