@@ -1,0 +1,23 @@
+//! Names that say that their value is a secret.
+
+use crate::{Vocabulary, words};
+
+/// A word that ends in one of these names a secret, as `apikey` and `xsrftoken` do.
+const ENDINGS: Vocabulary = Vocabulary::new(
+    "authorization auth token secret key password passwd cookie credential credentials signature jwt",
+);
+const WHOLE_WORDS: Vocabulary = Vocabulary::new("authentication pass passphrase pwd");
+/// Signed links and function keys use these. Beside another word, as in `country_code`, they mean something else.
+const WHOLE_NAMES: Vocabulary = Vocabulary::new("sig code");
+/// What makes a key or token an ordinary value.
+const HARMLESS: Vocabulary = Vocabulary::new("idempotency partition routing sort");
+
+/// Whether the name of a header, a query parameter or a field says that it holds a secret.
+pub fn is_secret_name(name: &str) -> bool {
+    let words = words(name);
+    let names_secret = |word: &String| {
+        word.starts_with("session") || WHOLE_WORDS.has(word) || ENDINGS.words().any(|ending| word.ends_with(ending))
+    };
+    matches!(&words[..], [only] if WHOLE_NAMES.has(only))
+        || words.iter().any(names_secret) && !words.iter().any(|word| HARMLESS.has(word))
+}
