@@ -3,9 +3,8 @@
 use crate::{Vocabulary, words};
 
 /// A word that ends in one of these names a secret, as `apikey` and `xsrftoken` do.
-const ENDINGS: Vocabulary = Vocabulary::new(
-    "authorization auth token secret key password passwd cookie credential credentials signature jwt",
-);
+const ENDINGS: Vocabulary =
+    Vocabulary::new("authorization auth token secret key password passwd cookie credential credentials signature jwt");
 const WHOLE_WORDS: Vocabulary = Vocabulary::new("authentication pass passphrase pwd");
 /// Signed links and function keys use these. Beside another word, as in `country_code`, they mean something else.
 const WHOLE_NAMES: Vocabulary = Vocabulary::new("sig code");

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{json_body, shop, single};
-use crate::support::{Received, Sandbox, Upstream, assert_has};
+use crate::support::{Received, Sandbox, Upstream, assert_has, snapshot, transcript};
 
 /// What reaches the API, or the refusal.
 fn send(method: &str, operation: Value, arguments: Value) -> Result<Received, String> {
@@ -18,18 +18,17 @@ fn post(schema: Value, arguments: Value) -> Result<Value, String> {
 #[test]
 fn every_fault_is_reported_at_once_with_what_would_do() {
     let upstream = Upstream::answering(json!({}));
-    let fault =
-        shop(&upstream).run(&["call", "api.json", "orders_create", "speed=fast", "quantity=100", "noet=x"]).failed(1);
-    assert_has(
-        &fault,
-        &[
-            "sku is required",
-            r#""standard"|"express""#,
-            "Express costs extra.",
-            "100 must be at most 99",
-            "Did you mean note?",
-        ],
-    );
+    let arguments = ["call", "api.json", "orders_create", "speed=fast", "quantity=100", "noet=x"];
+    snapshot!(shop(&upstream).run(&arguments), @r#"
+    exit 1
+    --- stderr
+    error: orders_create was not called:
+    - noet is not an argument. Did you mean note?
+    - speed: "fast" is not one of "standard"|"express"  // How it ships. Express costs extra.
+    - quantity: 100 must be at most 99
+    - sku is required: string
+    - Its arguments: sku, quantity, speed, note
+    "#);
     assert!(upstream.received().is_empty());
 }
 
@@ -79,12 +78,39 @@ fn a_path_value_stays_in_its_place() {
     assert_eq!(upstream.last().target, "/a/x%2Fy%3Fz%23%C3%A9/b");
     client.call("many", json!({"path": "src/main file.rs"})).unwrap();
     assert_eq!(upstream.last().target, "/files/src/main%20file.rs");
-    for escape in ["", ".", "..", "a/../..", "..\\x"] {
-        assert_has(&client.call("one", json!({"id": escape})).unwrap_err(), &["another resource"]);
-    }
-    for escape in ["%2e%2e/admin", "a/.%2E/b", "/"] {
-        assert_has(&client.call("many", json!({"path": escape})).unwrap_err(), &["another resource"]);
-    }
+    let refusals = transcript(["", ".", "..", "a/../..", "..\\x"].map(|id| json!({"id": id})), |arguments| {
+        client.call("one", arguments.clone()).unwrap_err()
+    });
+    snapshot!(refusals, @r#"
+    > {"id":""}
+    one was not called:
+    - id: an empty value, `.` or `..` would address another resource
+    > {"id":"."}
+    one was not called:
+    - id: an empty value, `.` or `..` would address another resource
+    > {"id":".."}
+    one was not called:
+    - id: an empty value, `.` or `..` would address another resource
+    > {"id":"a/../.."}
+    one was not called:
+    - id: an empty value, `.` or `..` would address another resource
+    > {"id":"..\\x"}
+    one was not called:
+    - id: an empty value, `.` or `..` would address another resource
+    "#);
+    let refusals =
+        transcript(["%2e%2e/admin", "a/.%2E/b", "/"], |path| client.call("many", json!({"path": path})).unwrap_err());
+    snapshot!(refusals, @"
+    > %2e%2e/admin
+    many was not called:
+    - path: an empty value, `.` or `..` would address another resource
+    > a/.%2E/b
+    many was not called:
+    - path: an empty value, `.` or `..` would address another resource
+    > /
+    many was not called:
+    - path: an empty value, `.` or `..` would address another resource
+    ");
     assert_eq!(upstream.received().len(), 2);
 }
 
@@ -97,7 +123,11 @@ fn clashing_names_are_kept_apart() {
         let sent = send("post", operation.clone(), arguments).unwrap();
         assert_eq!((&*sent.target, sent.json()), ("/it?name=q", json!({"name": "b", "age": 1})));
     }
-    assert_has(&send("post", operation, json!({"name": "?"})).unwrap_err(), &["query.name or body.name"]);
+    snapshot!(send("post", operation, json!({"name": "?"})).unwrap_err(), @"
+    it was not called:
+    - name is not an argument. Say which is meant: query.name or body.name.
+    - Its arguments: query.name, body.name, age
+    ");
 }
 
 #[test]
@@ -112,15 +142,25 @@ fn a_union_is_judged_by_the_member_that_its_tag_names() {
         post(schema.clone(), json!({"via": "door", "floor": 2, "slot": null})).unwrap(),
         json!({"via": "door", "floor": 2})
     );
-    assert_has(&post(schema.clone(), json!({"via": "locker", "floor": 1})).unwrap_err(), &["slot is required"]);
-    assert_has(&post(schema, json!({"via": "drone"})).unwrap_err(), &["door", "locker"]);
+    snapshot!(post(schema.clone(), json!({"via": "locker", "floor": 1})).unwrap_err(), @"
+    it was not called:
+    - slot is required: integer
+    ");
+    snapshot!(post(schema, json!({"via": "drone"})).unwrap_err(), @r#"
+    it was not called:
+    - via: "drone" is not one of "door"|"locker"
+    "#);
 }
 
 #[test]
 fn a_misspelt_filter_does_not_slip_into_an_open_body() {
     let operation = json!({"parameters": [{"name": "dry_run", "in": "query"}], "requestBody": json_body(json!({"type": "object"}))});
     assert_eq!(send("post", operation.clone(), json!({"colour": "red"})).unwrap().json(), json!({"colour": "red"}));
-    assert_has(&send("post", operation, json!({"dryRun": true})).unwrap_err(), &["Did you mean dry_run?"]);
+    snapshot!(send("post", operation, json!({"dryRun": true})).unwrap_err(), @"
+    it was not called:
+    - dryRun is not an argument. Did you mean dry_run?
+    - Its arguments: dry_run, body
+    ");
 }
 
 #[test]
@@ -128,18 +168,29 @@ fn null_is_sent_where_it_is_allowed_and_named_where_it_is_not() {
     let upstream = Upstream::answering(json!({}));
     let schema = json!({"properties": {"a": {"type": ["string", "null"]}, "b": {"type": "string"}}});
     let sandbox = single(&upstream, "patch", json!({"requestBody": json_body(schema)}));
-    assert_has(&sandbox.run(&["call", "api.json", "it", "a:=null", "b:=null"]).ok(), &["not sent", ": b"]);
+    snapshot!(sandbox.run(&["call", "api.json", "it", "a:=null", "b:=null"]), @"
+    exit 0
+    --- stdout
+    200 OK
+    not sent, since the document allows no null there: b
+    {}
+    ");
     assert_eq!(upstream.last().json(), json!({"a": null}));
 }
 
 #[test]
 fn a_write_that_holds_one_of_our_marks_is_refused() {
-    for marked in ["The first words…[+812]", "key: [apilens:redacted]"] {
-        assert_has(
-            &post(json!({"properties": {"note": {}}}), json!({"note": [marked]})).unwrap_err(),
-            &["note", "not the real value"],
-        );
-    }
+    let refusals = transcript(["The first words…[+812]", "key: [apilens:redacted]"], |marked| {
+        post(json!({"properties": {"note": {}}}), json!({"note": [marked]})).unwrap_err()
+    });
+    snapshot!(refusals, @"
+    > The first words…[+812]
+    it was not called:
+    - note holds …[+N] or [apilens:redacted], so it is not the real value. Get the whole value with read_result, or leave it out.
+    > key: [apilens:redacted]
+    it was not called:
+    - note holds …[+N] or [apilens:redacted], so it is not the real value. Get the whole value with read_result, or leave it out.
+    ");
 }
 
 #[test]
@@ -172,15 +223,32 @@ fn a_discriminator_picks_the_subtype_that_is_checked() {
         "Dog": {"allOf": [to("Pet"), {"required": ["pack"], "properties": {"pack": {"type": "integer"}}}]},
         "Either": {"oneOf": [to("Cat"), to("Dog")], "discriminator": discriminator},
     });
-    let post = |name, arguments| {
+    let post = |name: &str, arguments| {
         send_to("/it", json!({"requestBody": json_body(to(name))}), schemas.clone(), arguments).map(|sent| sent.json())
     };
     for name in ["Pet", "Either"] {
         assert_eq!(post(name, json!({"kind": "dog", "pack": "3"})).unwrap(), json!({"kind": "dog", "pack": 3}));
         assert_eq!(post(name, json!({"kind": "Cat", "lives": "9"})).unwrap(), json!({"kind": "Cat", "lives": 9}));
-        assert_has(&post(name, json!({"kind": "dog"})).unwrap_err(), &["pack is required"]);
-        assert_has(&post(name, json!({"kind": "Cat", "wings": 2})).unwrap_err(), &["wings is not an argument"]);
     }
+    let refusals = |body: Value| transcript(["Pet", "Either"], |name| post(name, body.clone()).unwrap_err());
+    snapshot!(refusals(json!({"kind": "dog"})), @"
+    > Pet
+    it was not called:
+    - pack is required: integer
+    > Either
+    it was not called:
+    - pack is required: integer
+    ");
+    snapshot!(refusals(json!({"kind": "Cat", "wings": 2})), @"
+    > Pet
+    it was not called:
+    - wings is not an argument.
+    - Its arguments: kind
+    > Either
+    it was not called:
+    - wings is not an argument.
+    - Its arguments: kind, lives, pack
+    ");
     let unlisted = json!({"kind": "bird", "wings": 2});
     assert_eq!(post("Pet", unlisted.clone()).unwrap(), unlisted);
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{orders, shop};
-use crate::support::{Finished, Sandbox, Sent, Upstream, assert_has, handle};
+use crate::support::{Finished, Sandbox, Sent, Upstream, assert_has, handle, snapshot, transcript};
 
 fn hang() -> Sent {
     Sent::raw(|_| std::thread::sleep(Duration::from_secs(60)))
@@ -28,8 +28,12 @@ fn endless(media_type: &'static str, piece: impl Fn(usize) -> Vec<u8> + Send + '
 #[test]
 fn a_write_that_times_out_has_an_unknown_outcome_and_goes_once() {
     let upstream = Upstream::new(|_| hang());
-    let fault = shop(&upstream).run(&["call", "api.json", "orders_create", "sku=a", "--timeout", "1"]).failed(1);
-    assert_has(&fault, &["outcome is unknown", "--timeout"]);
+    let fault = shop(&upstream).run(&["call", "api.json", "orders_create", "sku=a", "--timeout", "1"]);
+    snapshot!(fault, @"
+    exit 1
+    --- stderr
+    error: orders_create: no answer in time; see --timeout. Its outcome is unknown: check whether it took effect before you repeat it.
+    ");
     assert_eq!(upstream.received().len(), 1);
 }
 
@@ -58,12 +62,19 @@ fn endless_and_compressed_bodies_stop_at_the_limit() {
         "/orders" => endless("application/json", |_| vec![b' '; 1 << 16], Duration::ZERO),
         _ => Sent::bytes("application/json", bomb.clone()).header("Content-Encoding", "gzip"),
     });
-    for operation in ["orders_list", "GET /orders/1"] {
-        assert_has(
-            &shop(&upstream).run(&["call", "api.json", operation, "--max-response", "1"]).failed(1),
-            &["1 MB", "--max-response"],
-        );
-    }
+    let faults = transcript(["orders_list", "GET /orders/1"], |operation| {
+        shop(&upstream).run(&["call", "api.json", operation, "--max-response", "1"])
+    });
+    snapshot!(faults, @"
+    > orders_list
+    exit 1
+    --- stderr
+    error: orders_list failed: the server answered 200 OK, but its body is larger than 1 MB; see --max-response
+    > GET /orders/1
+    exit 1
+    --- stderr
+    error: orders_get failed: the server answered 200 OK, but its body is larger than 1 MB; see --max-response
+    ");
 }
 
 #[test]
@@ -76,15 +87,35 @@ fn only_reads_are_retried() {
     });
     let sandbox = shop(&upstream);
     assert_has(&sandbox.run(&["call", "api.json", "orders_list"]).ok(), &["fine"]);
-    assert_has(&sandbox.run(&["call", "api.json", "orders_create", "sku=a"]).stdout, &["429", "Retry-After: 0"]);
-    assert_has(&sandbox.run(&["call", "api.json", "orders_create", "sku=a"]).failed(1), &["outcome is unknown"]);
+    snapshot!(sandbox.run(&["call", "api.json", "orders_create", "sku=a"]), @"
+    exit 1
+    --- stdout
+    429 Too Many Requests
+    Retry-After: 0
+    {}
+    --- stderr
+    error: the API answered 429 Too Many Requests
+    ");
+    snapshot!(sandbox.run(&["call", "api.json", "orders_create", "sku=a"]), @"
+    exit 1
+    --- stderr
+    error: orders_create: the connection broke: connection closed before message completed. Its outcome is unknown: check whether it took effect before you repeat it.
+    ");
     assert_eq!(upstream.received().len(), 5);
 }
 
 #[test]
 fn a_wait_past_the_deadline_is_reported_and_not_made() {
     let upstream = Upstream::new(|_| Sent::json(json!({})).status(429).header("Retry-After", "3600"));
-    assert_has(&shop(&upstream).run(&["call", "api.json", "orders_list"]).stdout, &["429", "Retry-After: 3600"]);
+    snapshot!(shop(&upstream).run(&["call", "api.json", "orders_list"]), @"
+    exit 1
+    --- stdout
+    429 Too Many Requests
+    Retry-After: 3600
+    {}
+    --- stderr
+    error: the API answered 429 Too Many Requests
+    ");
     assert_eq!(upstream.received().len(), 1);
 }
 
@@ -92,9 +123,21 @@ fn a_wait_past_the_deadline_is_reported_and_not_made() {
 fn redirect_loops_end_and_a_moved_write_is_not_turned_into_a_read() {
     let upstream = Upstream::new(|_| Sent::json(json!({})).status(301).header("Location", "/orders"));
     let sandbox = shop(&upstream);
-    assert_has(&sandbox.run(&["call", "api.json", "orders_create", "sku=a"]).failed(1), &["301"]);
+    snapshot!(sandbox.run(&["call", "api.json", "orders_create", "sku=a"]), @"
+    exit 1
+    --- stdout
+    301 Moved Permanently
+    Location: /orders · the outcome is unknown: check whether it took effect before you repeat it
+    {}
+    --- stderr
+    error: the API answered 301 Moved Permanently
+    ");
     assert_eq!(upstream.received().len(), 1);
-    assert_has(&sandbox.run(&["call", "api.json", "orders_list"]).failed(1), &["redirects more than 10 times"]);
+    snapshot!(sandbox.run(&["call", "api.json", "orders_list"]), @"
+    exit 1
+    --- stderr
+    error: orders_list failed: the server answered 301 Moved Permanently, but it redirects more than 10 times
+    ");
 }
 
 #[test]
@@ -102,10 +145,12 @@ fn a_write_whose_body_breaks_off_still_succeeded() {
     let upstream = Upstream::new(|_| {
         Sent::raw(|stream| drop(stream.write_all(b"HTTP/1.1 201 Created\r\nContent-Length: 99\r\n\r\n{")))
     });
-    assert_has(
-        &shop(&upstream).run(&["call", "api.json", "orders_create", "sku=a"]).ok(),
-        &["201 Created", "incomplete"],
-    );
+    snapshot!(shop(&upstream).run(&["call", "api.json", "orders_create", "sku=a"]), @"
+    exit 0
+    --- stdout
+    201 Created
+    incomplete: its body broke off: end of file before message length reached
+    ");
 }
 
 #[test]
@@ -133,7 +178,10 @@ fn a_slow_call_holds_up_no_other_and_can_be_cancelled() {
     while upstream.received().is_empty() {
         std::thread::sleep(Duration::from_millis(5));
     }
-    assert_has(&client.tool("orders_get", json!({"id": "1"})).unwrap(), &["200 OK"]);
+    snapshot!(client.tool("orders_get", json!({"id": "1"})).unwrap(), @r#"
+    200 OK
+    {"id":1}
+    "#);
     client.send(json!({"method": "notifications/cancelled", "params": {"requestId": slow}}));
     assert_eq!(was_closed.recv_timeout(Duration::from_secs(60)), Ok(0));
 }

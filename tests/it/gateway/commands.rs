@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{orders, shop};
-use crate::support::{Sent, Upstream, assert_has};
+use crate::support::{Sent, Upstream, assert_has, snapshot};
 
 #[test]
 fn a_tool_and_its_command_give_the_same_text() {
@@ -21,13 +21,30 @@ fn a_tool_and_its_command_give_the_same_text() {
 fn exit_codes_tell_failed_work_from_wrong_usage() {
     let upstream = Upstream::new(|_| Sent::json(json!({"message": "gone"})).status(404));
     let sandbox = shop(&upstream);
-    let missing = sandbox.run(&["call", "api.json", "orders_get", "id=1"]);
-    assert_has(&missing.stdout, &["404 Not Found", "gone"]);
-    assert_has(&missing.failed(1), &["404"]);
-    assert_has(&sandbox.run(&["describe", "api.json", "orders_lst"]).failed(1), &["Did you mean orders_list"]);
+    snapshot!(sandbox.run(&["call", "api.json", "orders_get", "id=1"]), @r#"
+    exit 1
+    --- stdout
+    404 Not Found
+    {"message":"gone"}
+    --- stderr
+    error: the API answered 404 Not Found
+    "#);
+    snapshot!(sandbox.run(&["describe", "api.json", "orders_lst"]), @"
+    exit 1
+    --- stderr
+    error: There is no operation orders_lst. Did you mean orders_list or orders_get or orders_delete? Find one with search_operations.
+    ");
     assert_has(&sandbox.run(&["search", "nowhere.json", "x"]).failed(1), &["nowhere.json"]);
-    assert_has(&sandbox.run(&["call", "api.json", "orders_get", "1"]).failed(2), &["name=value"]);
-    assert_has(&sandbox.run(&["call", "api.json", "orders_list", "--budget", "5"]).failed(2), &["at least"]);
+    snapshot!(sandbox.run(&["call", "api.json", "orders_get", "1"]), @"
+    exit 2
+    --- stderr
+    error: `1` is not an argument; write name=value
+    ");
+    snapshot!(sandbox.run(&["call", "api.json", "orders_list", "--budget", "5"]), @"
+    exit 2
+    --- stderr
+    error: a budget must be at least 100 tokens
+    ");
 }
 
 #[test]
@@ -38,7 +55,11 @@ fn a_filled_in_route_gives_its_values() {
     assert_eq!((&*upstream.last().method, &*upstream.last().target), ("DELETE", "/orders/a%20b"));
     sandbox.run(&["call", "api.json", "GET /orders?state=open", "page=2"]).ok();
     assert_eq!(upstream.last().target, "/orders?state=open&page=2");
-    assert_has(&sandbox.run(&["call", "api.json", "DELETE /orders/1", "id=2"]).failed(1), &["Give it once"]);
+    snapshot!(sandbox.run(&["call", "api.json", "DELETE /orders/1", "id=2"]), @r#"
+    exit 1
+    --- stderr
+    error: id is "1" in the path and "2" in the arguments. Give it once.
+    "#);
 }
 
 #[test]
@@ -63,11 +84,67 @@ fn dumps_show_what_is_served() {
         (&operations[1]["name"], &operations[1]["input_schema"]["required"]),
         (&json!("orders_create"), &json!(["sku"]))
     );
-    assert_has(
-        &sandbox.run(&["dump-tools", "api.json"]).ok(),
-        &["5 of 5 operations", "3 writes", "direct mode", "4  orders"],
-    );
-    assert_has(&sandbox.run(&["dump-tools", "api.json", "--tool", "orders/create"]).ok(), &["Express costs extra"]);
+    snapshot!(sandbox.run(&["dump-tools", "api.json"]), @"
+    exit 0
+    --- stdout
+    Shop: 5 of 5 operations selected, 3 writes among them, in direct mode
+    6 tools, 606 tokens
+      orders_list
+      orders_create  (writes)
+      orders_get
+      orders_delete  (writes)
+      purgeOrders  (writes)
+      read_result
+    2 groups
+          4  orders
+          1  admin
+    ");
+    snapshot!(sandbox.run(&["dump-tools", "api.json", "--tool", "orders/create"]), @r#"
+    exit 0
+    --- stdout
+    orders_create
+    Place an order
+    POST /orders
+    {
+      "type": "object",
+      "properties": {
+        "sku": {
+          "type": "string"
+        },
+        "quantity": {
+          "type": "integer",
+          "minimum": 1,
+          "maximum": 99,
+          "default": 1
+        },
+        "speed": {
+          "enum": [
+            "standard",
+            "express"
+          ],
+          "description": "How it ships. Express costs extra."
+        },
+        "note": {
+          "type": "string"
+        },
+        "fields": {
+          "type": "array",
+          "items": {
+            "type": "string"
+          }
+        },
+        "jq": {
+          "type": "string"
+        },
+        "budget": {
+          "type": "integer"
+        }
+      },
+      "required": [
+        "sku"
+      ]
+    }
+    "#);
     assert_eq!(
         sandbox.run(&["dump-tools", "api.json", "--format", "mcp"]).json()["tools"],
         json!(sandbox.mcp(&["api.json"]).tools())

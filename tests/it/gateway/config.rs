@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{orders, shop};
-use crate::support::{Client, Sandbox, Sent, Upstream, assert_has, assert_lacks, document};
+use crate::support::{Client, Sandbox, Sent, Upstream, assert_has, assert_lacks, document, snapshot, transcript};
 
 fn two_apis(first: &Upstream, second: &Upstream) -> Sandbox {
     let sandbox = shop(first);
@@ -23,7 +23,10 @@ fn several_apis_share_the_tools_but_not_their_credentials() {
     let mut client = Client::legacy(command, json!({}));
     assert!(client.tool("search_operations", json!({"query": "tide forecast"})).unwrap().starts_with("sea_tides"));
     assert_lacks(&client.tool("search_operations", json!({"query": "orders", "tag": "sea"})).unwrap(), &["shop_"]);
-    assert_has(&client.call("orders_list", json!({})).unwrap_err(), &["shop_orders_list or sea_orders_list"]);
+    snapshot!(
+        client.call("orders_list", json!({})).unwrap_err(),
+        @"orders_list could be shop_orders_list or sea_orders_list. Use one of these names."
+    );
     client.call("shop_orders_list", json!({})).unwrap();
     client.call("tides", json!({})).unwrap();
     assert_eq!(
@@ -54,17 +57,28 @@ fn ten_apis_stay_within_900_tokens() {
 #[test]
 fn faults_in_the_file_name_their_line_and_quote_no_secret() {
     let sandbox = Sandbox::new();
-    for (line, parts) in [
-        ("bearer_tokn = 'hunter2-secret'", ["line 3", "Did you mean bearer_token"]),
-        ("bearer_token = hunter2-secret", ["line 3", "apis.TOML"]),
-        ("operation.x.buget = 500", ["line 3", "Did you mean budget"]),
-        ("timeout = 'soon'", ["line 3", "must be a number"]),
-    ] {
+    let lines = [
+        "bearer_tokn = 'hunter2-secret'",
+        "bearer_token = hunter2-secret",
+        "operation.x.buget = 500",
+        "timeout = 'soon'",
+    ];
+    let faults = transcript(lines, |line| {
         sandbox.write("apis.TOML", format!("\u{feff}[api.a]\r\nsource = 'a.json'\r\n{line}\r\n"));
         let fault = sandbox.run(&["dump-tools", "apis.TOML"]).failed(2);
-        assert_has(&fault, &parts);
         assert_lacks(&fault, &["hunter2"]);
-    }
+        fault
+    });
+    snapshot!(faults, @"
+    > bearer_tokn = 'hunter2-secret'
+    error: apis.TOML line 3: unknown key `bearer_tokn`. Did you mean bearer_token?
+    > bearer_token = hunter2-secret
+    error: apis.TOML line 3: string values must be quoted, expected literal string
+    > operation.x.buget = 500
+    error: apis.TOML line 3: unknown key `buget`. Did you mean budget?
+    > timeout = 'soon'
+    error: apis.TOML line 3: the value must be a number
+    ");
 }
 
 fn tuned(upstream: &Upstream, settings: &str) -> (Sandbox, Client) {
@@ -91,11 +105,19 @@ fn an_operation_takes_its_own_budget_fields_cap_and_description() {
 fn required_fields_are_named_in_the_description_and_in_the_refusal() {
     let upstream = Upstream::answering(orders(0..3));
     let (_sandbox, mut client) = tuned(&upstream, "[api.shop.operation.orders_list]\nrequire_fields = true");
-    assert_has(
-        &client.tool("describe_operation", json!({"operation": "orders_list"})).unwrap(),
-        &["Choose from: id, state"],
+    snapshot!(client.tool("describe_operation", json!({"operation": "orders_list"})).unwrap(), @"
+    orders_list  GET /orders
+    List orders
+    state?: string
+    page?: integer
+    limit?: integer
+    returns 200 {id, state}[]
+    `fields` is required. Choose from: id, state
+    ");
+    snapshot!(
+        client.call("orders_list", json!({})).unwrap_err(),
+        @"orders_list needs `fields`. Choose from: id, state"
     );
-    assert_has(&client.call("orders_list", json!({})).unwrap_err(), &["Choose from: id, state"]);
     assert!(upstream.received().is_empty());
 }
 
@@ -121,7 +143,11 @@ fn a_paging_rule_covers_names_that_say_nothing() {
     let text = client
         .tool("call_operation", json!({"operation": "orders_list", "pages": 9, "jq": ".items | length"}))
         .unwrap();
-    assert!(text.ends_with("reached the end\n5"), "{text}");
+    snapshot!(text, @"
+    200 OK
+    2 pages, reached the end
+    5
+    ");
 }
 
 #[test]
@@ -139,6 +165,15 @@ fn a_source_that_is_no_url_leaves_the_others_serving() {
     let sandbox = shop(&Upstream::answering(json!({})));
     sandbox.write("apis.toml", "[api.a]\nsource = 'api.json'\n[api.b]\nsource = 'http://[bad'");
     let finished = sandbox.run(&["dump-operations", "apis.toml"]);
-    assert_has(&finished.stderr, &["API b is not served"]);
-    assert_has(&finished.ok(), &["a_orders_list"]);
+    snapshot!(finished, @"
+    exit 0
+    --- stdout
+    a_orders_list  GET /orders  List orders
+    a_orders_create  POST /orders  Place an order
+    a_orders_get  GET /orders/{id}  Get an order
+    a_orders_delete  DELETE /orders/{id}  Delete an order
+    a_purgeOrders  GET /orders/purge  Remove old orders
+    --- stderr
+    warning: API b is not served: the source is not a valid URL: invalid IPv6 address
+    ");
 }

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::shop;
-use crate::support::{Client, Upstream, assert_has, assert_lacks};
+use crate::support::{Client, Upstream, assert_lacks, snapshot};
 
 const SERVER: [&str; 6] = ["mcp", "api.json", "--confirm", "--scripts", "--bearer-token", "top-secret-token"];
 
@@ -25,7 +25,16 @@ fn an_earlier_client_is_asked_during_the_call() {
         client.start("tools/call", order("a"));
         let question = client.receive();
         let message = question["params"]["message"].as_str().unwrap();
-        assert_has(message, &[&format!("POST {}/orders", upstream.url()), r#"{"sku":"a"}"#]);
+        snapshot!(message, @r#"
+        Send this request?
+
+        POST http://127.0.0.1:[PORT]/orders
+        accept: application/json, */*;q=0.5
+        content-type: application/json
+        authorization: Bearer [apilens:redacted]
+
+        {"sku":"a"}
+        "#);
         assert_lacks(message, &["top-secret-token"]);
         client.send(json!({"id": question["id"], "result": {"action": action, "content": {}}}));
         assert_eq!((client.receive()["result"]["isError"] == true, upstream.received().len()), (sent == 0, sent));
@@ -53,7 +62,11 @@ fn a_script_is_never_run_again_after_it_has_written() {
     let script = json!({"name": "run_script", "arguments": {"code": "for (const sku of ['a', 'b']) await call('orders_create', {sku})"}});
     let asked = client.request("tools/call", script.clone());
     let outcome = client.request("tools/call", answering(script, &asked, "accept"));
-    assert_has(outcome["result"]["content"][0]["text"].as_str().unwrap(), &["already been sent", "confirmation"]);
+    snapshot!(outcome["result"]["content"][0]["text"].as_str().unwrap(), @"
+    These writes had already been sent:
+    - orders_create (POST /orders): 200 OK
+    the script failed at line 1: orders_create was not called: the user's confirmation could not be had.
+    ");
     assert_eq!(upstream.received().len(), 1);
 }
 
@@ -64,7 +77,10 @@ fn where_nobody_can_be_asked_writes_are_refused_and_reads_go_on() {
     for mut client in
         [Client::legacy(sandbox.command(&SERVER), json!({})), Client::modern(sandbox.command(&SERVER), json!({}))]
     {
-        assert_has(&client.tool("orders_create", json!({"sku": "a"})).unwrap_err(), &["cannot ask"]);
+        snapshot!(
+            client.tool("orders_create", json!({"sku": "a"})).unwrap_err(),
+            @"orders_create was not called: writes need the user's confirmation (--confirm), and this client cannot ask for it."
+        );
         client.tool("orders_list", json!({})).unwrap();
     }
     sandbox.run(&["call", "api.json", "orders_create", "sku=a", "--confirm"]).failed(1);

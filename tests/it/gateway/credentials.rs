@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{orders, shop};
-use crate::support::{Received, Sandbox, Sent, Upstream, assert_has, assert_lacks, document, handle};
+use crate::support::{Received, Sandbox, Sent, Upstream, assert_has, assert_lacks, document, handle, snapshot};
 
 fn secured(upstream: &Upstream, security: Value) -> Sandbox {
     let mut api = document(&upstream.url(), json!({"/it": {"get": {"operationId": "it", "security": security}}}));
@@ -38,8 +38,12 @@ fn requirements_are_honoured_per_operation() {
 #[test]
 fn among_several_key_schemes_the_user_must_choose() {
     let (upstream, either) = (Upstream::answering(json!({})), json!([{"app": []}, {"key": []}]));
-    let fault = secured(&upstream, either.clone()).run(&["call", "api.json", "it", "--api-key", "k"]).failed(1);
-    assert_has(&fault, &["X-App (header) or k (query)", "--api-key-header"]);
+    let fault = secured(&upstream, either.clone()).run(&["call", "api.json", "it", "--api-key", "k"]);
+    snapshot!(fault, @"
+    exit 1
+    --- stderr
+    error: Not called: the API key could go in X-App (header) or k (query); the user must choose one with --api-key-header NAME
+    ");
     assert_eq!(sent(either, &["--api-key", "v", "--api-key-header", "key"]), [None, None, Some("v".into())]);
 }
 

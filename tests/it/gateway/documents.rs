@@ -2,7 +2,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::json;
 
-use crate::support::{Sandbox, Sent, Upstream, assert_has, assert_lacks, document};
+use crate::support::{Sandbox, Sent, Upstream, assert_has, assert_lacks, document, snapshot};
 
 const YAML: &str = "openapi: 3.0.3\ninfo: {title: 天気, version: 1.10}\npaths:\n  /tenki:\n    get:\n      summary: 天気予報を取得する\n      description: |\n        明日の\n        予報。\n  /kaze:\n    get:\n      summary: 風速の一覧\n";
 
@@ -20,7 +20,11 @@ fn a_document_reads_the_same_however_it_was_saved() {
         clean
     );
     assert!(sandbox.run(&["search", "api.yaml", "明日の天気"]).ok().starts_with("get_tenki"));
-    assert_has(&sandbox.run(&["search", "api.yaml", "weather"]).ok(), &["Japanese"]);
+    snapshot!(sandbox.run(&["search", "api.yaml", "weather"]), @"
+    exit 0
+    --- stdout
+    No operation matches. The document is in Japanese; try words such as: 天気予報, 風速
+    ");
 }
 
 #[test]
@@ -28,20 +32,32 @@ fn what_is_no_document_is_named_for_what_it_is() {
     let sandbox = Sandbox::new();
     let deep = format!("{{\"openapi\":{}{}}}", "[".repeat(100_000), "]".repeat(100_000));
     let laughs: String = (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))).collect();
-    for (content, cause) in [
-        ("<!DOCTYPE html><title>Swagger UI</title>", "HTML page"),
-        (r#"{"info": {"_postman_id": "1"}, "item": []}"#, "Postman collection"),
-        (r#"{"name": "my-package"}"#, "not an OpenAPI document"),
-        ("{\"openapi\": \"3.0.0\",\n \"paths\": {", "line 2"),
-        ("openapi: 3.0.0\npaths: {}", "no operation"),
-        ("  ", "empty"),
-        (&deep, "--max-nesting"),
-        (&format!("a0: &a0 lol\n{laughs}"), "aliases"),
-        (&" ".repeat(2 << 20), "--max-document"),
-    ] {
+    let contents = [
+        "<!DOCTYPE html><title>Swagger UI</title>",
+        r#"{"info": {"_postman_id": "1"}, "item": []}"#,
+        r#"{"name": "my-package"}"#,
+        "{\"openapi\": \"3.0.0\",\n \"paths\": {",
+        "openapi: 3.0.0\npaths: {}",
+        "  ",
+        &deep,
+        &format!("a0: &a0 lol\n{laughs}"),
+        &" ".repeat(2 << 20),
+    ];
+    let faults = contents.map(|content| {
         sandbox.write("it.json", content);
-        assert_has(&sandbox.run(&["dump-tools", "it.json", "--max-document", "1"]).failed(1), &[cause]);
-    }
+        sandbox.run(&["dump-tools", "it.json", "--max-document", "1"]).failed(1)
+    });
+    snapshot!(faults.concat(), @"
+    error: cannot use it.json: it is an HTML page, not an OpenAPI document; name the JSON or YAML file that the page shows
+    error: cannot use it.json: it is a Postman collection, not an OpenAPI document; convert it to OpenAPI first
+    error: cannot use it.json: it is not an OpenAPI document: it has no `openapi`, `swagger` or `paths` key
+    error: cannot use it.json: it is not valid JSON: EOF while parsing an object at line 2 column 11
+    error: cannot use it.json: it describes no operation under `paths`
+    error: cannot use it.json: it is empty
+    error: cannot use it.json: it nests deeper than 256 levels; raise --max-nesting if that is intended
+    error: cannot use it.json: its YAML aliases expand it past 32 MB
+    error: cannot use it.json: it is larger than 1 MB; see --max-document
+    ");
 }
 
 #[test]
@@ -60,8 +76,14 @@ fn a_url_gives_the_server_and_is_kept_for_when_it_is_down() {
     assert_eq!(host.last().target, "/v1/it");
     IS_DOWN.store(true, Ordering::SeqCst);
     let call = sandbox.run(&["call", &url, "it"]);
-    assert_has(&call.stderr, &["kept earlier", "503"]);
-    assert_has(&call.ok(), &["fine"]);
+    snapshot!(call, @r#"
+    exit 0
+    --- stdout
+    200 OK
+    {"fine":true}
+    --- stderr
+    warning: using the copy of http://127.0.0.1:[PORT]/docs/swagger.json that was kept earlier: the server answered 503 Service Unavailable
+    "#);
 }
 
 #[test]
@@ -92,8 +114,13 @@ fn an_overlay_mends_the_document() {
     let actions = "- {target: \"$.paths['/kaze']\", remove: true}\n- {target: $.paths.*.get, update: {operationId: forecast}}\n- {target: $.none, remove: true}";
     sandbox.write("mend.yaml", format!("overlay: 1.0.0\nactions:\n{actions}"));
     let listed = sandbox.run(&["dump-operations", "api.yaml", "--overlay", "mend.yaml"]);
-    assert_has(&listed.stderr, &["action 3", "matches nothing"]);
-    assert_eq!(listed.ok(), "forecast  GET /tenki  天気予報を取得する\n");
+    snapshot!(listed, @r#"
+    exit 0
+    --- stdout
+    forecast  GET /tenki  天気予報を取得する
+    --- stderr
+    warning: overlay action 3: "$.none" matches nothing
+    "#);
 }
 
 #[test]
@@ -137,5 +164,10 @@ fn references_lead_through_other_references_and_to_a_schemas_own_parts() {
     sandbox.write("api.json", document.to_string());
     sandbox.write("all.yaml", "Far: {type: integer}");
     let signature = sandbox.run(&["describe", "api.json", "make /it"]).ok();
-    assert_has(&signature, &["far?: integer", "own?: boolean", "round?: any"]);
+    snapshot!(signature, @"
+    make__it  POST /it
+    far?: integer
+    own?: boolean
+    round?: any
+    ");
 }

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{shop, single};
-use crate::support::{Sent, Upstream, assert_has, assert_lacks, handle};
+use crate::support::{Sent, Upstream, assert_has, assert_lacks, handle, snapshot};
 
 const PNG: &[u8] = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR";
 
@@ -11,7 +11,21 @@ fn bytes_are_stored_and_named_but_never_shown_as_text() {
     let sandbox = shop(&upstream);
     let mut client = sandbox.mcp(&["api.json", "--files", "."]);
     let content = client.request("tools/call", json!({"name": "orders_list"}))["result"]["content"].take();
-    assert_has(&content.to_string(), &["image/png, 16 bytes", "resource_link"]);
+    snapshot!(format!("{content:#}"), @r#"
+    [
+      {
+        "type": "text",
+        "text": "200 OK · image/png, 16 bytes, not text · result [HANDLE] · read_result shows it · read_result save=PATH keeps it"
+      },
+      {
+        "type": "resource_link",
+        "uri": "apilens://result/[HANDLE]",
+        "name": "[HANDLE]",
+        "mimeType": "image/png",
+        "size": 16
+      }
+    ]
+    "#);
     assert_lacks(&content.to_string(), &["IHDR"]);
 
     let (result, encoded) = (handle(&content.to_string()), "iVBORw0KGgoAAAANSUhEUg==");
@@ -28,8 +42,8 @@ fn bytes_are_stored_and_named_but_never_shown_as_text() {
     let mut save = |path: &str| client.tool("read_result", json!({"result": result, "save": path}));
     save("out/badge.png").unwrap();
     assert_eq!(std::fs::read(sandbox.path().join("out/badge.png")).unwrap(), PNG);
-    assert_has(&save("api.json").unwrap_err(), &["exists already"]);
-    assert_has(&save("out/../../badge.png").unwrap_err(), &["outside"]);
+    snapshot!(save("api.json").unwrap_err(), @"api.json exists already; choose another name");
+    snapshot!(save("out/../../badge.png").unwrap_err(), @"out/../../badge.png is outside the --files folder");
 }
 
 #[test]
@@ -47,7 +61,12 @@ fn files_are_uploaded_only_from_the_folder_that_the_user_named() {
         )
     };
 
-    assert_has(&upload("shared/cat.png", &[]).failed(1), &["--files"]);
+    snapshot!(upload("shared/cat.png", &[]), @"
+    exit 1
+    --- stderr
+    error: it was not called:
+    - photo: files are off; the user must start apilens with --files DIR
+    ");
     for outside in ["../api.json", "link", sandbox.path().join("api.json").to_str().unwrap()] {
         upload(outside, &["--files", "shared"]).failed(1);
     }
@@ -63,17 +82,43 @@ fn files_are_uploaded_only_from_the_folder_that_the_user_named() {
 fn text_is_read_by_its_media_type() {
     let page = format!("<html><style>{}</style><h1>Back soon</h1></html>", ".a{color:red}".repeat(2000));
     let lines: String = (0..900).map(|n| format!("{{\"n\":{n}}}\n")).collect();
-    for (media_type, body, flags, expected) in [
-        ("text/html", page.into_bytes(), vec![], vec!["# Back soon", "Markdown"]),
-        ("text/plain; charset=Shift_JIS", b"\x93\x56\x8b\x43".into(), vec![], vec!["天気"]),
-        ("text/html", br#"{"a": {"b": 7}}"#.into(), vec!["--jq", ".a.b + 1"], vec!["\n8"]),
-        ("application/x-ndjson", lines.into(), vec!["--jq", "length"], vec!["\n900"]),
-        ("text/csv", b"a,b\n1,x\n2,y\n".into(), vec!["--fields", "b"], vec!["x\ny"]),
-        ("application/octet-stream", b"fn main() {}".into(), vec![], vec!["fn main() {}"]),
-    ] {
+    let call = |media_type: &'static str, body: &[u8], flags: &[&str]| {
+        let body = body.to_vec();
         let upstream = Upstream::new(move |_| Sent::bytes(media_type, body.clone()));
-        assert_has(&shop(&upstream).run(&[&["call", "api.json", "orders_list"], &flags[..]].concat()).ok(), &expected);
-    }
+        shop(&upstream).run(&[&["call", "api.json", "orders_list"], flags].concat()).ok()
+    };
+    snapshot!(call("text/html", page.as_bytes(), &[]), @"
+    200 OK · result [HANDLE]
+    HTML shown as Markdown, without images (jq gets the HTML as a string)
+
+    # Back soon
+    ");
+    snapshot!(call("text/plain; charset=Shift_JIS", b"\x93\x56\x8b\x43", &[]), @"
+    200 OK
+
+    天気
+    ");
+    snapshot!(call("text/html", br#"{"a": {"b": 7}}"#, &["--jq", ".a.b + 1"]), @"
+    200 OK
+    8
+    ");
+    snapshot!(call("application/x-ndjson", lines.as_bytes(), &["--jq", "length"]), @"
+    200 OK
+    may be partial: covers the 900 rows fetched · after row 900, if any: call again with page=2
+    900
+    ");
+    snapshot!(call("text/csv", b"a,b\n1,x\n2,y\n", &["--fields", "b"]), @"
+    200 OK · rows 1-2 of 2
+    after row 2, if any: call again with page=2
+    b
+    x
+    y
+    ");
+    snapshot!(call("application/octet-stream", b"fn main() {}", &[]), @"
+    200 OK
+
+    fn main() {}
+    ");
 }
 
 #[test]
@@ -85,7 +130,13 @@ fn a_stored_text_is_saved_as_the_api_sent_it() {
     });
     let sandbox = shop(&upstream);
     let result = handle(&sandbox.run(&["call", "api.json", "orders_list"]).ok());
-    assert_has(&sandbox.run(&["read", &result, "--offset", "14995"]).ok(), &["café"]);
+    snapshot!(sandbox.run(&["read", &result, "--offset", "14995"]), @"
+    exit 0
+    --- stdout
+    200 OK · truncated: characters 14996-15000 of 15000 · result [HANDLE]
+
+    café
+    ");
     sandbox.run(&["read", &result, "--files", ".", "--save", "menu.txt"]).ok();
     assert_eq!(std::fs::read(sandbox.path().join("menu.txt")).unwrap(), sent);
 }

@@ -6,11 +6,14 @@ mod config;
 mod confirm;
 mod credentials;
 mod documents;
+mod finding;
+mod help;
 mod media;
 mod pages;
 mod results;
 mod scripts;
 mod selection;
+mod shapes;
 mod tools;
 mod views;
 

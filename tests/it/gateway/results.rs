@@ -2,7 +2,7 @@ use apilens_shape::count_tokens;
 use serde_json::json;
 
 use super::{orders, query, shop, single};
-use crate::support::{Sent, Upstream, assert_has, assert_lacks, handle};
+use crate::support::{Sent, Upstream, assert_lacks, handle, snapshot};
 
 #[test]
 fn what_was_left_out_is_read_with_no_second_request() {
@@ -12,12 +12,17 @@ fn what_was_left_out_is_read_with_no_second_request() {
     let view = client.tool("orders_list", json!({})).unwrap();
     assert!(count_tokens(&view) <= 2000);
     let result = handle(&view);
-    assert_has(
-        &client.tool("read_result", json!({"result": result, "offset": "899", "fields": "title"})).unwrap(),
-        &["Order number 899"],
-    );
+    snapshot!(client.tool("read_result", json!({"result": result, "offset": "899", "fields": "title"})).unwrap(), @"
+    200 OK · truncated: row 900 of 900 · result [HANDLE]
+    after row 900, if any: call again with page=2
+    title
+    Order number 899
+    ");
     assert!(sandbox.run(&["read", &result, "--jq", "map(.id) | add"]).ok().ends_with("\n404550\n"));
-    assert_has(&client.tool("read_result", json!({"result": "r_0000000000000"})).unwrap_err(), &["expire"]);
+    snapshot!(
+        client.tool("read_result", json!({"result": "r_0000000000000"})).unwrap_err(),
+        @"There is no result [HANDLE]. Results expire after a day; call the operation again."
+    );
     assert_eq!(upstream.received().len(), 1);
 }
 
@@ -44,9 +49,23 @@ fn the_budget_is_a_ceiling_for_errors_and_filters_too() {
 fn a_wrong_field_lists_the_real_ones_and_keeps_the_body() {
     let upstream = Upstream::answering(orders(0..3));
     let sandbox = shop(&upstream);
-    let fault = sandbox.run(&["call", "api.json", "orders_list", "--fields", "titel"]).failed(1);
-    assert_has(&fault, &["titel", "title"]);
-    assert_has(&sandbox.run(&["read", &handle(&fault), "--fields", "title"]).ok(), &["Order number 2"]);
+    let fault = sandbox.run(&["call", "api.json", "orders_list", "--fields", "titel"]);
+    snapshot!(fault, @r#"
+    exit 1
+    --- stderr
+    error: 200 OK · result [HANDLE] (try again with read_result)
+    no field "titel"; the fields are: id state title
+    "#);
+    snapshot!(sandbox.run(&["read", &handle(&fault.stderr), "--fields", "title"]), @"
+    exit 0
+    --- stdout
+    200 OK · rows 1-3 of 3
+    after row 3, if any: call again with page=2
+    title
+    Order number 0
+    Order number 1
+    Order number 2
+    ");
 }
 
 #[test]
@@ -54,10 +73,25 @@ fn a_write_that_succeeded_never_looks_failed() {
     let upstream = Upstream::new(|_| Sent::json(json!({"id": 7})).status(201));
     let sandbox = shop(&upstream);
     let create = |flag, value| sandbox.run(&["call", "api.json", "orders_create", "sku=a", flag, value]);
-    for (flag, value) in [("--fields", "nothing"), ("--jq", ".id.x")] {
-        assert_has(&create(flag, value).ok(), &["201 Created", "do not repeat", "7"]);
-    }
-    assert_has(&create("--jq", ".id |").failed(1), &["was not called"]);
+    snapshot!(create("--fields", "nothing"), @r#"
+    exit 0
+    --- stdout
+    201 Created
+    the call succeeded, so do not repeat it; but no field "nothing"; the fields are: id
+    {"id":7}
+    "#);
+    snapshot!(create("--jq", ".id.x"), @r#"
+    exit 0
+    --- stdout
+    201 Created
+    the call succeeded, so do not repeat it; but the jq filter failed: cannot index number 7 with string "x"
+    {"id":7}
+    "#);
+    snapshot!(create("--jq", ".id |"), @"
+    exit 1
+    --- stderr
+    error: orders_create was not called: the jq filter does not compile: expected term at the end
+    ");
     assert_eq!(upstream.received().len(), 2);
 }
 

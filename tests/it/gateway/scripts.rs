@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{paged_orders, shop};
-use crate::support::{Sent, Upstream, assert_has, assert_lacks};
+use crate::support::{Sent, Upstream, assert_has, assert_lacks, snapshot, transcript};
 
 fn run(upstream: &Upstream, flags: &[&str], code: &str) -> Result<String, String> {
     shop(upstream).mcp(&[&["api.json", "--scripts"], flags].concat()).tool("run_script", json!({"code": code}))
@@ -26,10 +26,11 @@ fn only_the_return_value_reaches_the_model() {
 #[test]
 fn a_script_that_saw_part_of_a_list_is_said_to_have() {
     let upstream = paged_orders(25);
-    assert_has(
-        &run(&upstream, &[], "return (await call('orders_list')).length").unwrap(),
-        &["partial: orders_list has more pages"],
-    );
+    snapshot!(run(&upstream, &[], "return (await call('orders_list')).length").unwrap(), @"
+    OK
+    partial: orders_list has more pages than the script saw; see {pages: N}
+    10
+    ");
     let by_hand =
         "let n = 0; for (const page of [1, 2, 3]) n += (await call('orders_list', {page, limit: 10})).length; return n";
     assert_eq!(run(&upstream, &[], by_hand).unwrap(), "OK\n25");
@@ -39,8 +40,15 @@ fn a_script_that_saw_part_of_a_list_is_said_to_have() {
 fn calls_pass_the_same_guards_and_show_no_secret() {
     let upstream = Upstream::new(|request| Sent::json(json!({"seen": request.header("authorization")})));
     let flags = ["--read-only", "--bearer-token", "script-secret"];
-    assert_has(&run(&upstream, &flags, "await call('DELETE /orders/1')").unwrap_err(), &["not available"]);
-    assert_has(&run(&upstream, &flags, "await call('orders_list', {pge: 1})").unwrap_err(), &["Did you mean page"]);
+    snapshot!(
+        run(&upstream, &flags, "await call('DELETE /orders/1')").unwrap_err(),
+        @"the script failed at line 1: DELETE /orders/1 is not available: this server's selection leaves it out."
+    );
+    snapshot!(run(&upstream, &flags, "await call('orders_list', {pge: 1})").unwrap_err(), @"
+    the script failed at line 1: orders_list was not called:
+    - pge is not an argument. Did you mean page?
+    - Its arguments: state, page, limit
+    ");
     assert_lacks(
         &run(&upstream, &flags, "return [...(await call('orders_list')).seen].join('')").unwrap(),
         &["script-secret"],
@@ -55,7 +63,11 @@ fn a_failure_gives_its_line_and_the_writes_that_were_done() {
     });
     let fault = run(&upstream, &[], "await call('orders_create', {sku: 'a'});\nawait call('orders_get', {id: 1});")
         .unwrap_err();
-    assert_has(&fault, &["orders_create (POST /orders): 201 Created", "line 2", "409", "locked"]);
+    snapshot!(fault, @r#"
+    These writes had already been sent:
+    - orders_create (POST /orders): 201 Created
+    the script failed at line 2: orders_get answered 409 Conflict {"why":"locked"}
+    "#);
 }
 
 #[test]
@@ -63,15 +75,28 @@ fn runaways_end_and_the_server_goes_on() {
     let upstream = paged_orders(1);
     let sandbox = shop(&upstream);
     let mut client = sandbox.mcp(&["api.json", "--scripts", "--script-timeout", "2", "--script-calls", "5"]);
-    for (code, cause) in [
-        ("for (;;) {}", "time limit"),
-        ("const all = []; for (;;) all.push(new Uint8Array(1 << 26).fill(1))", "limit"),
-        ("const f = () => f() + 1; f()", "call stack"),
-        ("await new Promise(() => {})", "never settle"),
-        ("for (;;) await call('orders_list')", "at most 5 calls"),
-    ] {
-        assert_has(&client.tool("run_script", json!({"code": code})).unwrap_err(), &[cause]);
-    }
-    assert_has(&client.tool("orders_list", json!({"jq": "last(repeat(1))"})).unwrap_err(), &["time limit"]);
+    let mut run = |code: &str| client.tool("run_script", json!({"code": code})).unwrap_err();
+    let runaways = [
+        "for (;;) {}",
+        "const f = () => f() + 1; f()",
+        "await new Promise(() => {})",
+        "for (;;) await call('orders_list')",
+    ];
+    snapshot!(transcript(runaways, |code| run(code)), @"
+    > for (;;) {}
+    stopped at the time limit of 2s; look for an endless loop, or work on less data
+    > const f = () => f() + 1; f()
+    the script failed at line 1: RangeError: Maximum call stack size exceeded
+    > await new Promise(() => {})
+    the script awaits a promise that can never settle; only call() gives it something to wait for
+    > for (;;) await call('orders_list')
+    stopped because a script may make at most 5 calls; ask for larger pages, or split the work
+    ");
+    // The machine's speed decides whether memory or time runs out first.
+    assert_has(&run("const all = []; for (;;) all.push(new Uint8Array(1 << 26).fill(1))"), &["limit"]);
+    snapshot!(client.tool("orders_list", json!({"jq": "last(repeat(1))"})).unwrap_err(), @"
+    200 OK · result [HANDLE] (try again with read_result)
+    stopped at the time limit of 2s; look for an endless loop, or work on less data
+    ");
     assert_eq!(client.tool("run_script", json!({"code": "return 1"})).unwrap(), "OK\n1");
 }

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::shop;
-use crate::support::{Upstream, assert_has, assert_lacks};
+use crate::support::{Upstream, assert_lacks, snapshot, transcript};
 
 #[test]
 fn options_select_by_tag_name_and_effect() {
@@ -14,15 +14,19 @@ fn options_select_by_tag_name_and_effect() {
     assert_eq!(names(&["--tag", "Admin"]), "purgeOrders");
     assert_eq!(names(&["--read-only"]), "orders_list orders_get");
     assert_eq!(names(&["--allow", "orders/*", "--deny", "*DELETE*,orders_create"]), "orders_list orders_get");
-    assert_has(
-        &sandbox.run(&["dump-operations", "api.json", "--deny", "ordres_*"]).stderr,
-        &["--deny ordres_* matches no operation"],
+    snapshot!(
+        sandbox.run(&["dump-operations", "api.json", "--deny", "ordres_*"]).stderr,
+        @"warning: --deny ordres_* matches no operation"
     );
-    assert_has(
-        &sandbox.run(&["mcp", "api.json", "--allow", "*e*te*"]).stderr,
-        &["2 of 5 operations selected, 2 writes"],
+    snapshot!(
+        sandbox.run(&["mcp", "api.json", "--allow", "*e*te*"]).stderr,
+        @"Shop: 2 of 5 operations selected, 2 writes among them, in direct mode"
     );
-    assert_has(&sandbox.run(&["mcp", "api.json", "--tag", "none"]).failed(2), &["no operation"]);
+    snapshot!(sandbox.run(&["mcp", "api.json", "--tag", "none"]), @"
+    exit 2
+    --- stderr
+    error: the selection leaves no operation; --tag none matches no operation
+    ");
 }
 
 #[test]
@@ -30,11 +34,27 @@ fn what_is_left_out_cannot_be_reached_by_any_spelling() {
     let upstream = Upstream::answering(json!({}));
     let sandbox = shop(&upstream);
     let mut client = sandbox.mcp(&["api.json", "--mode", "meta", "--read-only"]);
-    for name in ["orders_delete", "orders/delete", "DELETE /orders/{id}", "delete /orders/1", "GET /orders/purge"] {
-        assert_has(&client.call(name, json!({"id": "1"})).unwrap_err(), &["not available"]);
+    let names = ["orders_delete", "orders/delete", "DELETE /orders/{id}", "delete /orders/1", "GET /orders/purge"];
+    let refusals = transcript(names, |name| {
         assert!(client.tool("describe_operation", json!({"operation": name})).is_err());
-    }
-    assert_has(&client.call("orders_get", json!({"id": "PURGE"})).unwrap_err(), &["address GET /orders/purge"]);
+        client.call(name, json!({"id": "1"})).unwrap_err()
+    });
+    snapshot!(refusals, @"
+    > orders_delete
+    orders_delete is not available: this server's selection leaves it out.
+    > orders/delete
+    orders/delete is not available: this server's selection leaves it out.
+    > DELETE /orders/{id}
+    DELETE /orders/{id} is not available: this server's selection leaves it out.
+    > delete /orders/1
+    delete /orders/1 is not available: this server's selection leaves it out.
+    > GET /orders/purge
+    GET /orders/purge is not available: this server's selection leaves it out.
+    ");
+    snapshot!(
+        client.call("orders_get", json!({"id": "PURGE"})).unwrap_err(),
+        @"orders_get was not called: these values address GET /orders/purge instead."
+    );
     assert_lacks(&client.tool("search_operations", json!({"query": "delete an order"})).unwrap(), &["orders_delete"]);
     assert!(upstream.received().is_empty());
 }
@@ -44,11 +64,17 @@ fn the_read_tool_refuses_writes_also_by_get() {
     let upstream = Upstream::answering(json!({}));
     let sandbox = shop(&upstream);
     let mut client = sandbox.mcp(&["api.json", "--mode", "meta"]);
-    for (operation, arguments) in
-        [("orders_delete", json!({"id": "1"})), ("purgeOrders", json!({})), ("orders_get", json!({"id": "purge"}))]
-    {
-        assert!(client.tool("call_read_operation", json!({"operation": operation, "arguments": arguments})).is_err());
-    }
+    let calls =
+        [("orders_delete", json!({"id": "1"})), ("purgeOrders", json!({})), ("orders_get", json!({"id": "purge"}))];
+    let calls = calls.map(|(operation, arguments)| json!({"operation": operation, "arguments": arguments}));
+    snapshot!(transcript(calls, |call| client.tool("call_read_operation", call.clone()).unwrap_err()), @r#"
+    > {"operation":"orders_delete","arguments":{"id":"1"}}
+    orders_delete can change data, so it was not called. Use call_operation.
+    > {"operation":"purgeOrders","arguments":{}}
+    purgeOrders can change data, so it was not called. Use call_operation.
+    > {"operation":"orders_get","arguments":{"id":"purge"}}
+    orders_get was not called: these values address GET /orders/purge instead.
+    "#);
     assert!(upstream.received().is_empty());
 }
 
@@ -57,5 +83,5 @@ fn a_misspelt_pattern_in_the_file_is_reported() {
     let sandbox = shop(&Upstream::answering(json!({})));
     sandbox.write("apis.toml", "[api.shop]\nsource = 'api.json'\ndeny = ['orders_delte']");
     let warnings = sandbox.run(&["dump-operations", "apis.toml"]).stderr;
-    assert_has(&warnings, &["orders_delte matches no operation"]);
+    snapshot!(warnings, @"warning: --deny orders_delte matches no operation");
 }

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::shop;
-use crate::support::{Client, Sandbox, Upstream, assert_has, document};
+use crate::support::{Client, Sandbox, Upstream, assert_has, document, snapshot};
 
 const FIVE: [&str; 5] =
     ["search_operations", "describe_operation", "call_operation", "call_read_operation", "read_result"];
@@ -18,6 +18,48 @@ fn large_api() -> Sandbox {
         document("/", (0..400).map(|n| (format!("/things/{n}/{{id}}"), operation(n))).collect()).to_string(),
     );
     sandbox
+}
+
+/// What a host is given: the instructions, and then each tool.
+fn listing(sandbox: &Sandbox, arguments: &[&str]) -> String {
+    let mut client = sandbox.mcp(arguments);
+    let instructions = client.greeting["instructions"].as_str().unwrap_or("(none)").to_owned();
+    let tools: String = client.tools().into_iter().map(readable).collect();
+    format!("# Instructions\n{instructions}\n{tools}")
+}
+
+/// All of a tool, with a line for each argument.
+fn readable(mut tool: Value) -> String {
+    let take = |object: &mut Value, key| object.as_object_mut().unwrap().shift_remove(key).unwrap();
+    let (name, description) = (take(&mut tool, "name"), take(&mut tool, "description"));
+    let arguments = take(&mut tool["inputSchema"], "properties");
+    let arguments: String =
+        arguments.as_object().unwrap().iter().map(|(name, schema)| format!("- {name}: {schema}\n")).collect();
+    format!("\n# {}\n{}\n{arguments}{tool}\n", name.as_str().unwrap(), description.as_str().unwrap())
+}
+
+#[test]
+fn each_mode_lists_its_tools() {
+    let sandbox = shop(&Upstream::answering(json!({})));
+    for mode in ["direct", "meta", "catalog"] {
+        snapshot!(format!("tools_{mode}"), listing(&sandbox, &["api.json", "--mode", mode]));
+    }
+}
+
+#[test]
+fn options_add_and_remove_tools() {
+    let sandbox = shop(&Upstream::answering(json!({})));
+    let flags = ["api.json", "--mode", "meta", "--read-only", "--scripts", "--files", ".", "--pin", "orders_get"];
+    snapshot!("tools_with_options", listing(&sandbox, &flags));
+}
+
+#[test]
+fn a_large_api_is_summed_up() {
+    let tools = large_api().mcp(&["api.json"]).tools();
+    snapshot!(
+        tools[0]["description"].as_str().unwrap(),
+        @"Find API operations by a plain-words query or a tag. Use first. Returns names and routes. Tags: group-0, group-1, group-2, group-3, group-4, group-5, group-6, group-7, group-8, group-9, group-10, group-11, group-12, group-13, group-14, group-15, group-16, group-17, group-18, group-19, group-20, group-21, group-22, group-23, group-24, group-25, group-26, group-27, group-28, group-29, group-30, group-31, group-32, group-33, group-34, group-35, …"
+    );
 }
 
 #[test]
@@ -46,7 +88,10 @@ fn each_mode_keeps_to_its_cost() {
     assert!(tokens(&[]) <= 650);
     assert!(tokens(&["--scripts", "--files", "."]) <= 800);
     assert!(tokens(&["--mode", "catalog"]) * 4 <= tokens(&["--mode", "direct"]));
-    assert_has(&sandbox.run(&["mcp", "api.json", "--mode", "catalog"]).stderr, &["some hosts cut"]);
+    snapshot!(sandbox.run(&["mcp", "api.json", "--mode", "catalog"]).stderr, @"
+    Shop: 400 of 400 operations selected, 0 writes among them, in catalog mode
+    warning: the catalog has 8292 characters, and some hosts cut a description at 2048; narrow it with --tag, or use --mode meta
+    ");
 }
 
 #[test]
@@ -63,9 +108,16 @@ fn both_generations_of_the_protocol_get_the_same_tools() {
 #[test]
 fn describe_is_a_signature() {
     let upstream = Upstream::answering(json!({}));
-    let expected = "orders_create  POST /orders\nPlace an order\nsku: string\nquantity?: integer 1..99 = 1\n\
-        speed?: \"standard\"|\"express\"  // How it ships. Express costs extra.\nnote?: string\n";
-    assert_eq!(shop(&upstream).run(&["describe", "api.json", "orders_create"]).ok(), expected);
+    snapshot!(shop(&upstream).run(&["describe", "api.json", "orders_create"]), @r#"
+    exit 0
+    --- stdout
+    orders_create  POST /orders
+    Place an order
+    sku: string
+    quantity?: integer 1..99 = 1
+    speed?: "standard"|"express"  // How it ships. Express costs extra.
+    note?: string
+    "#);
 }
 
 #[test]
@@ -79,16 +131,19 @@ fn slips_in_our_own_arguments_are_mended_or_explained() {
             json!({"operation": "orders_get", "arguments": "{\"id\": 1}", "jq": null, "budget": "500"}),
         )
         .unwrap();
-    assert_has(
-        &client.tool("call_operation", json!({"operation": "orders_get", "id": 1})).unwrap_err(),
-        &["inside `arguments`"],
+    snapshot!(
+        client.tool("call_operation", json!({"operation": "orders_get", "id": 1})).unwrap_err(),
+        @"id is not an argument of this tool, which takes operation, arguments, fields, jq, pages, budget. The operation's own arguments go inside `arguments`."
     );
-    assert_has(
-        &client.tool("search_operations", json!({"query": "x", "tag": "order"})).unwrap_err(),
-        &["Did you mean orders"],
+    snapshot!(
+        client.tool("search_operations", json!({"query": "x", "tag": "order"})).unwrap_err(),
+        @"There is no tag order. Did you mean orders? Tags: orders, admin"
     );
-    assert_has(
-        &client.tool("search_operations", json!({"query": "place order"})).unwrap(),
-        &["Place an order  (required: sku)"],
-    );
+    snapshot!(client.tool("search_operations", json!({"query": "place order"})).unwrap(), @"
+    orders_create  POST /orders  Place an order  (required: sku)
+    orders_get  GET /orders/{id}  Get an order
+    orders_list  GET /orders  List orders
+    orders_delete  DELETE /orders/{id}  Delete an order
+    purgeOrders  GET /orders/purge  Remove old orders
+    ");
 }

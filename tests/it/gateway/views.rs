@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{orders, paged_orders, shop};
-use crate::support::{Sandbox, Sent, Upstream, assert_has, assert_lacks};
+use crate::support::{Sandbox, Sent, Upstream, assert_lacks, snapshot, transcript};
 
 const VIEWS: &str = r#"
 [api.shop.view.count_orders]
@@ -37,14 +37,23 @@ fn a_view_answers_from_every_page_and_is_an_operation_like_any() {
     let mut client = sandbox.mcp(&["apis.toml"]);
     assert_eq!(client.tool("count_orders", json!({})).unwrap(), "200 OK\n9");
     assert_eq!(client.call("count_orders", json!({"wanted": "paid"})).unwrap(), "200 OK\n16");
-    assert_has(&client.call("count_orders", json!({"wanted": "lost"})).unwrap_err(), &["\"open\"|\"paid\""]);
+    snapshot!(client.call("count_orders", json!({"wanted": "lost"})).unwrap_err(), @r#"
+    count_orders was not called:
+    - wanted: "lost" is not one of "open"|"paid"
+    "#);
     assert!(client.call("count_orders", json!({"limit": 1})).is_err());
     assert!(client.tool("search_operations", json!({"query": "how many orders"})).unwrap().contains("count_orders"));
-    assert_has(
-        &client.tool("describe_operation", json!({"operation": "count_orders"})).unwrap(),
-        &["wanted?:", "version 2"],
-    );
-    assert_has(&client.call("first_titles", json!({"count": "1"})).unwrap(), &["partial", "[\"Order number 0\"]"]);
+    snapshot!(client.tool("describe_operation", json!({"operation": "count_orders"})).unwrap(), @r#"
+    count_orders  VIEW /count_orders
+    How many orders are in a state
+    wanted?: "open"|"paid" = "open"
+    View, version 2.
+    "#);
+    snapshot!(client.call("first_titles", json!({"count": "1"})).unwrap(), @r#"
+    OK
+    partial: covers only what was fetched
+    ["Order number 0"]
+    "#);
 }
 
 #[test]
@@ -54,11 +63,18 @@ fn a_view_never_gives_a_partial_count() {
         Some(_) => Sent::json(json!({})).status(500),
     });
     let limited = VIEWS.replace("version = 2", "version = 2\npages = 2");
-    for (upstream, views) in [(failing, VIEWS), (paged_orders(25), &limited)] {
-        let call = with_views(&upstream, "", views).run(&["call", "apis.toml", "count_orders"]);
-        assert_eq!(call.stdout, "");
-        assert_has(&call.failed(1), &["could not see every page"]);
-    }
+    let count = |upstream, views| with_views(upstream, "", views).run(&["call", "apis.toml", "count_orders"]);
+    let paged = paged_orders(25);
+    snapshot!(count(&failing, VIEWS), @"
+    exit 1
+    --- stderr
+    error: count_orders has no answer, because it could not see every page (stopped: page 2 failed (500 Internal Server Error)).
+    ");
+    snapshot!(count(&paged, &limited), @"
+    exit 1
+    --- stderr
+    error: count_orders has no answer, because it could not see every page (2 pages, not the end).
+    ");
 }
 
 #[test]
@@ -75,14 +91,22 @@ fn views_can_be_served_without_the_operations_behind_them() {
     assert_eq!(upstream.last().target, "/orders/7");
     let denied =
         with_views(&upstream, "", VIEWS).run(&["call", "apis.toml", "order_state", "id=7", "--deny", "orders_get"]);
-    assert_has(&denied.failed(1), &["not available"]);
+    snapshot!(denied, @"
+    exit 1
+    --- stderr
+    error: order_state is not available: this server's selection leaves it out.
+    ");
 }
 
 #[test]
 fn a_views_script_writes_only_when_it_says_so() {
     let upstream = Upstream::answering(json!({}));
     let view = "[api.shop.view.reorder]\nversion = 1\nscript = \"return await call('orders_create', {sku: 'a'})\"\n";
-    assert_has(&with_views(&upstream, "", view).run(&["call", "apis.toml", "reorder"]).failed(1), &["may only read"]);
+    snapshot!(with_views(&upstream, "", view).run(&["call", "apis.toml", "reorder"]), @"
+    exit 1
+    --- stderr
+    error: the script failed at line 1: orders_create can change data, and this view's script may only read; see `safe = false`
+    ");
     let writing = with_views(&upstream, "", &format!("{view}safe = false"));
     writing.run(&["call", "apis.toml", "reorder", "--read-only"]).failed(1);
     writing.run(&["call", "apis.toml", "reorder"]).ok();
@@ -92,20 +116,38 @@ fn a_views_script_writes_only_when_it_says_so() {
 #[test]
 fn a_faulty_definition_is_reported_at_start() {
     let upstream = Upstream::answering(json!({}));
-    for (definition, cause) in [
-        ("operation = 'orders_list'", "version"),
-        ("version = 1\noperation = 'orders_lst'", "Did you mean orders_list"),
-        ("version = 1\noperation = 'orders_list'\narguments = { stat = 'open' }", "Did you mean state"),
-        ("version = 1\noperation = 'orders_create'\narguments = { speed = 'warp' }", "express"),
-        ("version = 1\noperation = 'orders_list'\njq = 'map('", "does not compile"),
-        ("version = 1\nscript = 'return ('", "line 1"),
-        ("version = 1\nscript = 'return 1'\nparameters.n = { type = 'int' }", "needs a `type`"),
-    ] {
-        let listed = with_views(&upstream, "", &format!("[api.shop.view.broken]\n{definition}"))
+    let definitions = [
+        "operation = 'orders_list'",
+        "version = 1, operation = 'orders_lst'",
+        "version = 1, operation = 'orders_list', arguments = { stat = 'open' }",
+        "version = 1, operation = 'orders_create', arguments = { speed = 'warp' }",
+        "version = 1, operation = 'orders_list', jq = 'map('",
+        "version = 1, script = 'return ('",
+        "version = 1, script = 'return 1', parameters.n = { type = 'int' }",
+    ];
+    let warnings = transcript(definitions, |definition| {
+        let listed = with_views(&upstream, "", &format!("view.broken = {{ {definition} }}"))
             .run(&["dump-operations", "apis.toml"]);
-        assert_has(&listed.stderr, &["view broken is not served", cause]);
+        let warning = listed.stderr.clone();
         assert_lacks(&listed.ok(), &["broken"]);
-    }
+        warning
+    });
+    snapshot!(warnings, @r#"
+    > operation = 'orders_list'
+    warning: view broken is not served: it needs a `version`
+    > version = 1, operation = 'orders_lst'
+    warning: view broken is not served: There is no operation orders_lst. Did you mean orders_list or orders_get or orders_delete? Find one with search_operations.
+    > version = 1, operation = 'orders_list', arguments = { stat = 'open' }
+    warning: view broken is not served: orders_list has no argument stat. Did you mean state?
+    > version = 1, operation = 'orders_create', arguments = { speed = 'warp' }
+    warning: view broken is not served: speed: "warp" is not one of "standard"|"express"  // How it ships. Express costs extra.
+    > version = 1, operation = 'orders_list', jq = 'map('
+    warning: view broken is not served: the jq filter does not compile: expected closing parenthesis at the end
+    > version = 1, script = 'return ('
+    warning: view broken is not served: the script failed at line 1: SyntaxError: unexpected token in expression: '}'
+    > version = 1, script = 'return 1', parameters.n = { type = 'int' }
+    warning: view broken is not served: parameter n needs a `type`: string, integer, number, boolean, array, object
+    "#);
 }
 
 #[test]
@@ -118,5 +160,9 @@ fn a_script_view_gives_no_count_of_a_partial_view() {
         view.count = { version = 1, script = "return (await call('ids')).length" }
     "#;
     sandbox.write("views.toml", views);
-    assert_has(&sandbox.run(&["call", "views.toml", "count"]).failed(1), &["could not see every page"]);
+    snapshot!(sandbox.run(&["call", "views.toml", "count"]), @"
+    exit 1
+    --- stderr
+    error: count has no answer, because it could not see every page (partial: ids has more pages than the script saw; see {pages: N}).
+    ");
 }

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::{SHOP, body, call, returning, with_paths};
-use crate::support::{Sandbox, assert_has};
+use super::{body, call, returning, with_paths};
+use crate::support::{SAMPLE, Sandbox, snapshot};
 
 fn shop(arguments: &[&str]) -> Value {
-    body(&Sandbox::new(), SHOP, arguments)
+    body(&Sandbox::new(), SAMPLE, arguments)
 }
 
 fn rows(arguments: &[&str]) -> Vec<Value> {
@@ -112,9 +112,16 @@ fn the_status_and_media_type_are_the_documents() {
         "/e": answering("none", "204", "application/json", &record),
     }));
     let shown = |name| call(&sandbox, "api.json", &[name]).ok();
-    assert_has(&shown("range"), &["200 OK", r#"{"note":"a<b"}"#]);
-    assert_has(&shown("xml"), &["202 Accepted", "<note><note>a&lt;b</note></note>"]);
+    snapshot!(shown("range"), @r#"
+    200 OK
+    {"note":"a<b"}
+    "#);
+    snapshot!(shown("xml"), @"
+    202 Accepted
+
+    <note><note>a&lt;b</note></note>
+    ");
     assert_eq!(call(&sandbox, "api.json", &["csv", "--raw"]).ok().lines().collect::<Vec<_>>(), ["note", "a<b", "a<b"]);
-    assert_has(&shown("file"), &["application/pdf"]);
+    snapshot!(shown("file"), @"200 OK · application/pdf, 6 bytes, not text · result [HANDLE]");
     assert_eq!(shown("none").trim(), "204 No Content");
 }

@@ -8,8 +8,6 @@ use serde_json::{Value, json};
 
 use crate::support::{Finished, Sandbox};
 
-const SHOP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sample/shop.yaml");
-
 /// A document with no server, as `api.json`.
 fn with_paths(paths: Value) -> Sandbox {
     let sandbox = Sandbox::new();

@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{SHOP, body, call, returning, with_paths};
-use crate::support::{Sandbox, assert_has};
+use super::{body, call, returning, with_paths};
+use crate::support::{SAMPLE, Sandbox, snapshot};
 
 /// `name:type` pairs.
 fn typed(pairs: &str) -> impl Iterator<Item = (&str, Value)> {
@@ -71,12 +71,21 @@ fn the_envelope_is_true() {
 fn an_empty_list_a_strange_cursor_and_too_large_a_size() {
     let sandbox = Sandbox::new();
     let empty = json!({"total": 0, "has_more": false, "next_cursor": null, "data": []});
-    assert_eq!(body(&sandbox, SHOP, &["orders_list", "--mock-size", "0"]), empty);
-    let refusal = |arguments: &[&str]| {
-        let finished = call(&sandbox, SHOP, arguments);
-        assert_ne!(finished.code, Some(0));
-        finished.stdout + &finished.stderr
-    };
-    assert_has(&refusal(&["orders_list", "cursor=abc"]), &["400", "abc is no cursor"]);
-    assert_has(&refusal(&["orders_list", "--mock-size", "100001"]), &["--mock-size", "100000"]);
+    assert_eq!(body(&sandbox, SAMPLE, &["orders_list", "--mock-size", "0"]), empty);
+    snapshot!(call(&sandbox, SAMPLE, &["orders_list", "cursor=abc"]), @r#"
+    exit 1
+    --- stdout
+    400 Bad Request
+    {"error":"abc is no cursor or id of this list"}
+    --- stderr
+    error: the API answered 400 Bad Request
+    "#);
+    snapshot!(call(&sandbox, SAMPLE, &["orders_list", "--mock-size", "100001"]), @r#"
+    exit 1
+    --- stdout
+    400 Bad Request
+    {"error":"--mock-size can be at most 100000"}
+    --- stderr
+    error: the API answered 400 Bad Request
+    "#);
 }

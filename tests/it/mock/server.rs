@@ -6,8 +6,8 @@ use std::process::{Child, Stdio};
 
 use serde_json::json;
 
-use super::{SHOP, call, returning, with_paths};
-use crate::support::{Sandbox, assert_has};
+use super::{call, returning, with_paths};
+use crate::support::{SAMPLE, Sandbox, assert_has};
 
 struct Server {
     process: Child,
@@ -44,13 +44,13 @@ impl Drop for Server {
 #[test]
 fn it_gives_the_answers_of_the_flag_with_and_without_the_base_path() {
     let sandbox = Sandbox::new();
-    let server = Server::start(&sandbox, SHOP);
+    let server = Server::start(&sandbox, SAMPLE);
     let create = ["orders_create", "customer_id=cus_1002", r#"items=[{"product_id":"pro_1002"}]"#, "--raw"];
     for arguments in [&["orders_list", "--pages", "9", "--raw"][..], &create] {
         for base in ["", "/v1"] {
             let url = format!("http://{}{base}", server.address);
-            let served = sandbox.run(&[&["call", SHOP, "--base-url", &url], arguments].concat()).ok();
-            assert_eq!(served, call(&sandbox, SHOP, arguments).ok());
+            let served = sandbox.run(&[&["call", SAMPLE, "--base-url", &url], arguments].concat()).ok();
+            assert_eq!(served, call(&sandbox, SAMPLE, arguments).ok());
         }
     }
 }
@@ -58,13 +58,13 @@ fn it_gives_the_answers_of_the_flag_with_and_without_the_base_path() {
 #[test]
 fn it_refuses_what_the_document_lacks() {
     let sandbox = Sandbox::new();
-    let server = Server::start(&sandbox, SHOP);
+    let server = Server::start(&sandbox, SAMPLE);
     assert_has(&server.ask("GET /v2/orders"), &["404 Not Found", "the document has no GET /v2/orders"]);
     assert_has(&server.ask("DELETE /v1/orders"), &["405 Method Not Allowed", "allow: GET, POST"]);
     assert_has(&server.ask("HEAD /orders/"), &["200 OK", "content-type: application/json"]);
     assert_has(&server.ask_as("shop.example", "GET /orders"), &["403 Forbidden"]);
     let port = server.address.rsplit(':').next().unwrap();
-    assert_has(&sandbox.run(&["mock", SHOP, "--port", port]).failed(1), &["cannot listen", "--port"]);
+    assert_has(&sandbox.run(&["mock", SAMPLE, "--port", port]).failed(1), &["cannot listen", "--port"]);
 }
 
 #[test]

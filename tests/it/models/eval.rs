@@ -1,5 +1,5 @@
 use super::*;
-use crate::support::{assert_has, assert_lacks};
+use crate::support::{assert_has, assert_lacks, snapshot};
 
 const TASKS: &str = "
 tasks:
@@ -119,7 +119,11 @@ fn the_real_api_is_called_only_when_asked_for() {
     let model = agent(json!([["ordDel", {"id": "8"}]]), "Done");
     let line = "eval api.json tasks.yaml --only drop --bearer-token api-secret-1";
     run(&sandbox, &model, line).ok();
-    assert_has(&run(&sandbox, &model, &format!("{line} --base-url {}", api.url())).failed(2), &["--live"]);
+    snapshot!(run(&sandbox, &model, &format!("{line} --base-url {}", api.url())), @"
+    exit 2
+    --- stderr
+    error: tasks can change data: add --live to send their calls to --base-url, or --mock
+    ");
     assert!(api.received().is_empty());
     run(&sandbox, &model, &format!("{line} --live")).ok();
     assert_eq!(api.last().target, "/orders/8");
@@ -132,7 +136,11 @@ fn two_configurations_are_compared() {
     let line = format!("eval api.json tasks.yaml --agent-model m --ai-endpoint {} --mode direct", model.url());
     let report = sandbox.run(&words(&format!("{line} --against --mode meta"))).ok();
     assert_has(&report, &["A: m, direct mode", "B: m, meta mode", "1 held-out tasks", "Right only in A: drop"]);
-    assert_has(&sandbox.run(&words(&format!("{line} --against --mood meta"))).failed(2), &["--mood"]);
+    snapshot!(sandbox.run(&words(&format!("{line} --against --mood meta"))), @"
+    exit 2
+    --- stderr
+    error: after --against: unexpected argument '--mood' found
+    ");
 }
 
 #[test]
@@ -154,23 +162,38 @@ fn a_failing_endpoint_fails_the_run() {
 #[test]
 fn faults_in_the_file_are_named() {
     let sandbox = sandbox();
-    for (from, to, expected) in [
-        ("held_out", "heldout", "task drop: unknown field `heldout`"),
-        ("arguments: {id: 7}", "argument: {id: 7}", "unknown field `argument`"),
-        ("Scrap the zebra", "", "missing field `prompt`"),
-        ("tasks:", "task:", "unknown field `task`"),
-        ("tasks:", "version: 2\ntasks:", "not 2"),
-        ("ordOne", "ordOn", "Did you mean ordOne"),
-        ("{id: 7}", "{ID: 7}", "no argument ID"),
-        ("id: drop", "id: LOOK", "used twice"),
-        ("id: drop", "id: ../drop", "only letters"),
-        ("Paid", "{a: b}", "`answer` must be"),
-        (TASKS, "- 1", "tasks.yaml"),
-        (TASKS, "", "tasks.yaml"),
-    ] {
+    let slips = [
+        ("held_out", "heldout"),
+        ("arguments: {id: 7}", "argument: {id: 7}"),
+        ("Scrap the zebra", ""),
+        ("tasks:", "task:"),
+        ("tasks:", "version: 2\ntasks:"),
+        ("ordOne", "ordOn"),
+        ("{id: 7}", "{ID: 7}"),
+        ("id: drop", "id: LOOK"),
+        ("id: drop", "id: ../drop"),
+        ("Paid", "{a: b}"),
+        (TASKS, "- 1"),
+        (TASKS, ""),
+    ];
+    let faults = slips.map(|(from, to)| {
         sandbox.write("tasks.yaml", TASKS.replace(from, to));
-        assert_has(&sandbox.run(&words("eval api.json tasks.yaml")).failed(2), &[expected]);
-    }
+        sandbox.run(&words("eval api.json tasks.yaml")).failed(2)
+    });
+    snapshot!(faults.concat(), @"
+    error: tasks.yaml: task drop: unknown field `heldout`, expected one of `id`, `prompt`, `query`, `held_out`, `calls`, `answer`
+    error: tasks.yaml: task look: unknown field `argument`, expected one of `operation`, `arguments`, `pages`, `jq`, `or`
+    error: tasks.yaml: task drop: missing field `prompt`
+    error: tasks.yaml: unknown field `task`, expected `version` or `tasks`
+    error: tasks.yaml: this release reads version 1, not 2
+    error: task look: There is no operation ordOn. Did you mean ordOne? Find one with search_operations.
+    error: task look: ordOne has no argument ID, only: id
+    error: tasks.yaml: task LOOK: its `id` is used twice
+    error: tasks.yaml: task ../drop: `id` may hold only letters, digits, - and _
+    error: tasks.yaml: task look: `answer` must be a text, a number or a list of them
+    error: tasks.yaml: invalid length 1, expected a table with `tasks`
+    error: tasks.yaml: it is empty
+    ");
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use super::*;
-use crate::support::{assert_has, assert_lacks};
+use crate::support::{assert_has, assert_lacks, snapshot};
 
 /// Checks that the Overlay alone gives what the stored rewrites give, and returns its text.
 fn round_trip(sandbox: &Sandbox, file: &str) -> String {
@@ -74,7 +74,11 @@ fn what_a_reviewer_wrote_is_neither_replaced_nor_rewritten() {
     let (sandbox, model) = (sandbox_with(shop()), rewriter(usual_rewrite));
     let edited = round_trip(&sandbox, "o.yaml").replace("Better ordOne", "Reviewed");
     sandbox.write("o.yaml", &edited);
-    assert_has(&run(&sandbox, &model, "enrich api.json -o o.yaml").failed(2), &["--force"]);
+    snapshot!(run(&sandbox, &model, "enrich api.json -o o.yaml"), @"
+    exit 2
+    --- stderr
+    error: o.yaml exists and may hold your edits; --force replaces it
+    ");
     assert_eq!(sandbox.read("o.yaml"), edited);
     run(&sandbox, &model, "enrich api.json --overlay o.yaml").ok();
     assert_has(&run(&sandbox, &model, "describe api.json ordOne --overlay o.yaml").ok(), &["Reviewed"]);

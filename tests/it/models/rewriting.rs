@@ -1,7 +1,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::*;
-use crate::support::{assert_has, assert_lacks, wait_for};
+use crate::support::{assert_has, assert_lacks, snapshot, wait_for};
 
 fn many(count: usize) -> Value {
     (0..count)
@@ -34,7 +34,11 @@ fn nothing_is_asked_without_a_model_or_by_a_single_command() {
     let (sandbox, model) = (sandbox_with(shop()), rewriter(usual_rewrite));
     let line = format!("api.json --mode meta --ai-endpoint {}", model.url());
     sandbox.mcp(&words(&line)).tool("search_operations", json!({"query": "order"})).unwrap();
-    assert_has(&sandbox.run(&words(&format!("enrich {line}"))).failed(2), &["--ai-model"]);
+    snapshot!(sandbox.run(&words(&format!("enrich {line}"))), @"
+    exit 2
+    --- stderr
+    error: name a model with --ai-model or --ai-embedding-model
+    ");
     run(&sandbox, &model, "search api.json order").ok();
     assert!(model.received().is_empty());
 }
@@ -236,8 +240,16 @@ fn long_descriptions_of_arguments_and_the_operator_s_words_stay() {
 #[test]
 fn wrong_settings_are_refused() {
     let (sandbox, model) = (sandbox_with(shop()), rewriter(usual_rewrite));
-    assert_has(&run(&sandbox, &model, "enrich api.json --ai-batch-size 0").failed(2), &["at least 1"]);
-    assert_has(&sandbox.run(&words("mcp api.json --ai-model m --ai-endpoint localhost:1")).failed(2), &["http://"]);
+    snapshot!(run(&sandbox, &model, "enrich api.json --ai-batch-size 0"), @"
+    exit 2
+    --- stderr
+    error: --ai-batch-size must be at least 1
+    ");
+    snapshot!(sandbox.run(&words("mcp api.json --ai-model m --ai-endpoint localhost:1")), @"
+    exit 2
+    --- stderr
+    error: --ai-endpoint must start with http:// or https://
+    ");
     assert_has(&run(&sandbox, &model, "enrich api.json --ai-cache api.json").failed(1), &["api.json"]);
     assert!(model.received().is_empty());
 }

@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use super::{WITH_VIEW, publish};
 use crate::support::server::Server;
-use crate::support::{Sandbox, Sent, Upstream, assert_has, assert_lacks, document, shop, shop_paths};
+use crate::support::{Sandbox, Sent, Upstream, assert_has, assert_lacks, document, shop, shop_paths, snapshot};
 
 fn everything(sandbox: &Sandbox, names: &Value) -> String {
     names.as_array().unwrap().iter().map(|name| sandbox.read(&format!("site/{}", name.as_str().unwrap()))).collect()
@@ -33,7 +33,11 @@ fn publishing_again_removes_old_pages_and_touches_nothing_else() {
     let (sandbox, _upstream) = shop();
     sandbox.write("site/index.html", "mine");
     sandbox.write("site/operations/notes.md", "mine too");
-    assert_has(&publish(&sandbox, &["api.json"]).failed(1), &["index.html", "--force"]);
+    snapshot!(publish(&sandbox, &["api.json"]), @r#"
+    exit 1
+    --- stderr
+    error: site has files that apilens did not write: ["index.html"]. Choose another folder, or replace them with --force
+    "#);
     assert_eq!(sandbox.read("site/index.html"), "mine");
 
     publish(&sandbox, &["api.json", "--force"]).ok();

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::WITH_VIEW;
-use crate::support::{Finished, Sandbox, Upstream, assert_has, assert_lacks, document, shop, shop_paths};
+use crate::support::{Finished, Sandbox, Upstream, assert_has, assert_lacks, document, shop, shop_paths, snapshot};
 
 const SKILL: &str = ".agents/skills/shop-api/SKILL.md";
 
@@ -58,7 +58,11 @@ fn pointers_leave_the_rest_of_a_file_alone() {
 
     let torn = whole.replace("<!-- apilens:end shop-api -->", "");
     sandbox.write("AGENTS.md", &torn);
-    assert_has(&sandbox.run(&["skill", "api.json"]).failed(1), &["AGENTS.md was left as it is"]);
+    snapshot!(sandbox.run(&["skill", "api.json"]), @"
+    exit 1
+    --- stderr
+    error: AGENTS.md was left as it is: it must have the line <!-- apilens:begin shop-api --> once, and after it <!-- apilens:end shop-api --> once
+    ");
     assert_eq!(sandbox.read("AGENTS.md"), torn);
 }
 
@@ -87,10 +91,28 @@ fn check_fails_when_the_skill_is_stale_or_nothing_points_to_it() {
     let mut paths = shop_paths();
     paths["/staff"]["get"]["parameters"] = json!([{"name": "team", "in": "query"}]);
     sandbox.api(&upstream, paths);
-    assert_has(&check().failed(1), &["stale", "apilens skill api.json"]);
+    snapshot!(check(), @"
+    exit 1
+    --- stdout
+    stale    .agents/skills/shop-api/SKILL.md
+    stale    .claude/skills/shop-api/SKILL.md
+    current  AGENTS.md
+    absent   CLAUDE.md
+    --- stderr
+    error: the skill or a pointer is stale; with the options that it was made with, run: apilens skill api.json --name shop-api
+    ");
     sandbox.api(&upstream, shop_paths());
     sandbox.write("AGENTS.md", "# Rules\n");
-    assert_has(&check().failed(1), &["nothing points"]);
+    snapshot!(check(), @"
+    exit 1
+    --- stdout
+    current  .agents/skills/shop-api/SKILL.md
+    current  .claude/skills/shop-api/SKILL.md
+    stale    AGENTS.md
+    missing  CLAUDE.md
+    --- stderr
+    error: nothing points to the skill; with the options that it was made with, run: apilens skill api.json --name shop-api
+    ");
 }
 
 #[test]
@@ -99,9 +121,17 @@ fn another_skill_of_the_same_name_is_kept() {
     sandbox.run(&["skill", "api.json"]).ok();
     sandbox.run(&["skill", "api.json", "--pointer", "./api.json"]).failed(2);
     sandbox.write("other.json", sandbox.read("api.json"));
-    assert_has(&sandbox.run(&["skill", "other.json"]).failed(1), &["is the skill for api.json"]);
+    snapshot!(sandbox.run(&["skill", "other.json"]), @"
+    exit 1
+    --- stderr
+    error: .agents/skills/shop-api/SKILL.md is the skill for api.json; pass --name shop-api to replace it, or another name
+    ");
     sandbox.write(SKILL, "my own words");
-    assert_has(&sandbox.run(&["skill", "api.json"]).failed(1), &["not written by apilens"]);
+    snapshot!(sandbox.run(&["skill", "api.json"]), @"
+    exit 1
+    --- stderr
+    error: .agents/skills/shop-api/SKILL.md was not written by apilens; choose another --name
+    ");
     assert_eq!(sandbox.read(SKILL), "my own words");
 }
 

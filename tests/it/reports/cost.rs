@@ -2,7 +2,7 @@ use apilens_shape::count_tokens;
 use serde_json::{Value, json};
 
 use super::{many_reads, offline};
-use crate::support::{Sandbox, Sent, Upstream, assert_has, assert_lacks};
+use crate::support::{Sandbox, Sent, Upstream, assert_has, assert_lacks, snapshot, transcript};
 
 #[test]
 fn each_mode_costs_what_the_server_really_lists() {
@@ -101,16 +101,22 @@ fn listed_reads_are_sent_once_and_kept_out_of_the_history() {
 #[test]
 fn one_write_or_slip_in_the_list_stops_every_call() {
     let (sandbox, upstream) = shop();
-    for (call, message) in [
-        ("place_order", "only reads are measured"),
-        ("POST /orders", "only reads are measured"),
-        ("list_order", "Did you mean list_orders"),
-        ("list_orders {limit}", "not valid JSON"),
-        ("list_orders 5", "write name=value"),
-    ] {
-        let run = sandbox.run(&["cost", "api.json", "--responses", "--call", "list_orders", "--call", call]);
-        assert_has(&run.failed(2), &[message]);
-    }
+    let calls = ["place_order", "POST /orders", "list_order", "list_orders {limit}", "list_orders 5"];
+    let faults = transcript(calls, |call| {
+        sandbox.run(&["cost", "api.json", "--responses", "--call", "list_orders", "--call", call]).failed(2)
+    });
+    snapshot!(faults, @"
+    > place_order
+    error: place_order can change data, and only reads are measured; nothing was sent
+    > POST /orders
+    error: place_order can change data, and only reads are measured; nothing was sent
+    > list_order
+    error: There is no operation list_order. Did you mean list_orders or place_order? Find one with search_operations.
+    > list_orders {limit}
+    error: the arguments of list_orders are not valid JSON: key must be a string at line 1 column 3
+    > list_orders 5
+    error: `5` is not an argument; write name=value, or all arguments as one JSON object
+    ");
     assert!(upstream.received().is_empty());
 }
 

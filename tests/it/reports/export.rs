@@ -3,7 +3,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::{json_body, many_reads, offline, query};
-use crate::support::{Finished, Sandbox, Upstream, assert_has};
+use crate::support::{Finished, Sandbox, Upstream, assert_has, snapshot};
 
 fn paths() -> Value {
     let order = json!({
@@ -141,7 +141,11 @@ fn anthropic_gets_no_more_strict_tools_than_one_request_holds() {
 fn what_a_vendor_would_refuse_is_said() {
     let sandbox = offline(json!({"/2fa": {"get": {"operationId": "2fa"}}}));
     assert_eq!(export(&sandbox, "gemini", &[]).json()[0]["functionDeclarations"][0]["name"], "_2fa");
-    assert_has(&export(&sandbox, "gemini", &["--strict"]).failed(2), &["no strict mode"]);
+    snapshot!(export(&sandbox, "gemini", &["--strict"]), @"
+    exit 2
+    --- stderr
+    error: Gemini has no strict mode; leave --strict out
+    ");
     let many = export(&offline(many_reads(130)), "openai", &["--mode", "direct"]);
     assert_has(&many.stderr, &["OpenAI takes 128 tools"]);
 }

@@ -5,7 +5,7 @@ use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
 use super::{many_reads, offline, query};
-use crate::support::{Finished, Sandbox, assert_has, assert_lacks};
+use crate::support::{Finished, Sandbox, assert_has, assert_lacks, snapshot};
 
 const GOOD: &str = "Finds an order. Use when you have its number. Returns the order.";
 
@@ -81,11 +81,20 @@ fn each_fault_of_a_document_has_its_rule_and_place() {
 fn rules_can_be_chosen_and_can_fail_a_build() {
     let sandbox = faulty();
     let lint = |more: &[&str]| sandbox.run(&[&["lint", "api.json"], more].concat());
-    assert_has(&lint(&["--fail-on", "error"]).failed(1), &["2 findings at or above"]);
+    snapshot!(lint(&["--fail-on", "error"]).failed(1), @"error: 2 findings at or above --fail-on");
     assert_lacks(&lint(&["--fail-on", "error", "--disable", "document,missing-description"]).ok(), &["silent"]);
     lint(&["--fail-on", "warning", "--rule", "no-usage"]).ok();
     lint(&["--fail-on", "note", "--rule", "no-usage"]).failed(1);
-    assert_has(&lint(&["--disable", "no-usge"]).failed(2), &["no-usage"]);
+    snapshot!(lint(&["--disable", "no-usge"]), @"
+    exit 2
+    --- stderr
+    error: invalid value 'no-usge' for '--disable <RULES>'
+      [possible values: vendor-limit, document, too-many-tools, missing-description, confusable-tools, unbounded-list, enum-in-prose, vague-name, undescribed-argument, short-description, no-returns, no-usage]
+
+      tip: a similar value exists: 'no-usage'
+
+    For more information, try '--help'.
+    ");
 }
 
 #[test]
@@ -211,7 +220,15 @@ fn a_list_is_read_however_it_was_saved() {
     assert_has(&Finished::from(piped).ok(), &["unbounded-list"]);
 
     sandbox.write("broken.json", r#"{"tools": [{"description": "No name"}]}"#);
-    assert_has(&sandbox.run(&["lint", "broken.json"]).failed(1), &["tool 1", "missing field `name`"]);
+    snapshot!(sandbox.run(&["lint", "broken.json"]), @"
+    exit 1
+    --- stderr
+    error: cannot use broken.json: tool 1 of its list: missing field `name`
+    ");
     sandbox.write("other.json", "{}");
-    assert_has(&sandbox.run(&["lint", "other.json"]).failed(1), &["not an OpenAPI document"]);
+    snapshot!(sandbox.run(&["lint", "other.json"]), @"
+    exit 1
+    --- stderr
+    error: cannot use other.json: it is not an OpenAPI document: it has no `openapi`, `swagger` or `paths` key
+    ");
 }

@@ -5,7 +5,9 @@ use apilens_store::{Call, Home, Outcome, Store};
 use serde_json::{Value, json};
 
 use super::query;
-use crate::support::{Client, Finished, Redis, Sandbox, Upstream, assert_has, assert_lacks, free_port, handle};
+use crate::support::{
+    Client, Finished, Redis, Sandbox, Upstream, assert_has, assert_lacks, free_port, handle, snapshot,
+};
 
 fn shop() -> (Sandbox, Upstream) {
     let order = |id| json!({"id": id, "status": "paid", "note": format!("Leave order {id} at the back door")});
@@ -48,7 +50,11 @@ fn calls_are_summed_by_operation_and_listed_by_run() {
         sandbox.run(&["stats", "--run", "first", "--json"]).json()["calls"][0]["operation"],
         "search_operations"
     );
-    assert_has(&sandbox.run(&["stats", "--run", "third"]).failed(1), &["no run third"]);
+    snapshot!(sandbox.run(&["stats", "--run", "third"]), @"
+    exit 1
+    --- stderr
+    error: the history has no run third; `apilens stats` lists the latest ones
+    ");
 }
 
 fn call(at: SystemTime, api: &str, operation: &str) -> Call {
@@ -96,7 +102,13 @@ async fn times_are_in_utc_and_filters_narrow_the_report() {
         [1, 5, 6]
     );
     assert_has(&sandbox.run(&["stats"]).ok(), &["old (shop)", "new (mail)"]);
-    assert_has(&sandbox.run(&["stats", "--since", "soon"]).failed(2), &["s, m, h, d or w"]);
+    snapshot!(sandbox.run(&["stats", "--since", "soon"]), @"
+    exit 2
+    --- stderr
+    error: invalid value 'soon' for '--since <AGE>': write a whole number and s, m, h, d or w
+
+    For more information, try '--help'.
+    ");
 }
 
 #[tokio::test]
@@ -111,7 +123,11 @@ async fn the_page_stands_alone_and_names_stay_text() {
     assert_lacks(&sandbox.run(&["stats"]).ok(), &["\u{1b}"]);
     sandbox.write("api.json", "{}");
     assert_has(&sandbox.run(&["stats", "--html", "api.json/usage.html"]).failed(1), &["usage.html"]);
-    assert_has(&sandbox.run(&["stats", "--html", "api.json"]).failed(2), &["api.json"]);
+    snapshot!(sandbox.run(&["stats", "--html", "api.json"]), @"
+    exit 2
+    --- stderr
+    error: --html would replace api.json; name a file such as usage.html
+    ");
     assert_eq!(sandbox.read("api.json"), "{}");
 }
 
@@ -138,7 +154,11 @@ fn suggestions_are_a_source_that_is_served() {
     assert_suggestions_hold(sandbox.mcp(&["elsewhere/tuned.toml", "--mode", "meta"]));
 
     sandbox.write("other.json", sandbox.read("api.json").replace("Shop", "Mail"));
-    assert_has(&sandbox.run(&["stats", "--suggest", "other.json"]).failed(1), &["has calls of shop"]);
+    snapshot!(sandbox.run(&["stats", "--suggest", "other.json"]), @"
+    exit 1
+    --- stderr
+    error: the history has calls of shop, and none of SOURCE; name the source that was served, or none
+    ");
 
     sandbox.write("open.toml", sandbox.run(&["stats", "--suggest"]).ok());
     let mut command = sandbox.command(&["mcp", "open.toml", "--mode", "meta"]);

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::support::{Client, Finished, Sandbox, Upstream, assert_has, assert_lacks, document};
+use crate::support::{Client, Finished, Sandbox, Upstream, assert_has, assert_lacks, document, snapshot};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_apilens");
 const PROJECT_FILES: [(&str, &str); 5] = [
@@ -250,7 +250,11 @@ fn a_file_that_cannot_take_the_entry_is_left_alone() {
         assert_eq!(sandbox.read(file), content);
     }
     assert_has(&install(&Sandbox::new(), claude, &[]).failed(1), &["shop.json"]);
-    assert_has(&install(&project(), claude, &["--name", "a b"]).failed(2), &["--name"]);
+    snapshot!(install(&project(), claude, &["--name", "a b"]), @"
+    exit 2
+    --- stderr
+    error: --name may hold only A-Z, a-z, 0-9, _ and -
+    ");
 }
 
 #[cfg(unix)]

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::provider::{CLIENT_SECRET, Provider, SECRETS, log_in, shop};
 use super::{Browser, parameter, with_person};
-use crate::support::{Sandbox, Upstream, assert_has, assert_lacks, wait_for};
+use crate::support::{Sandbox, Upstream, assert_has, assert_lacks, snapshot, wait_for};
 
 fn files_under(folder: &Path) -> Vec<PathBuf> {
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
@@ -114,7 +114,11 @@ fn a_login_from_flags_alone_is_bound_by_its_first_use() {
 
     let call = ["call", "api.json", "list", "--oauth-client-id", "app"];
     sandbox.run(&call).ok();
-    assert_has(&sandbox.run(&[&call[..], &["--base-url", &other.url()]].concat()).failed(1), &["apilens login"]);
+    snapshot!(sandbox.run(&[&call[..], &["--base-url", &other.url()]].concat()), @"
+    exit 1
+    --- stderr
+    error: Not called: a login is needed: there is none for http://127.0.0.1:[PORT]. Ask the user to run: apilens login [SANDBOX]/api.json --base-url http://127.0.0.1:[PORT]/ --oauth-client-id app
+    ");
     assert!(other.received().is_empty());
 
     assert_has(&sandbox.run(&["logout", "--oauth-client-id", "app"]).stderr, &["Forgot 1 login"]);
@@ -126,7 +130,11 @@ fn a_document_behind_the_login_can_be_logged_in_to() {
     let sandbox = Sandbox::new();
     let provider = Provider::new(&sandbox);
     let source = provider.url("/openapi.json");
-    assert_has(&sandbox.run(&["call", &source, "list"]).failed(1), &["401"]);
+    snapshot!(sandbox.run(&["call", &source, "list"]), @"
+    exit 1
+    --- stderr
+    error: cannot use http://127.0.0.1:[PORT]/openapi.json: the server answered 401 Unauthorized. Credentials go with this request only on the origin of --base-url or of a login, or with --document-credentials
+    ");
     log_in(&sandbox, &[&source]).ok();
     sandbox.run(&["call", &source, "list"]).ok();
 
@@ -167,7 +175,11 @@ fn the_advice_works_as_printed_with_several_apis() {
         format!("[api.{name}]\nsource = 'api.json'\nbase_url = '{}'\noauth_client_id = 'app'\n", provider.url(""))
     };
     sandbox.write("apis.toml", table("a", &first) + &table("b", &second) + "[api.c]\nsource = 'gone.json'");
-    assert_has(&sandbox.run(&["login", "apis.toml"]).failed(2), &["--api: a, b, c"]);
+    snapshot!(sandbox.run(&["login", "apis.toml"]), @"
+    exit 2
+    --- stderr
+    error: SOURCE has several APIs; choose one with --api: a, b, c
+    ");
     assert_has(&sandbox.run(&["login", "apis.toml", "--api", "d"]).failed(2), &["no API d"]);
     assert_has(&sandbox.run(&["login", "apis.toml", "--api", "c"]).failed(1), &["gone.json"]);
 
@@ -223,7 +235,10 @@ fn only_login_opens_a_browser() {
     };
 
     let refusal = crate::support::Client::legacy(command("mcp"), json!({})).tool("list", json!({})).unwrap_err();
-    assert_has(&refusal, &["Ask the user to run: apilens login"]);
+    snapshot!(
+        refusal,
+        @"Not called: a login is needed: there is none for http://127.0.0.1:[PORT]. Ask the user to run: apilens login [SANDBOX]/api.json --oauth-client-id app"
+    );
     assert!(provider.server.received().is_empty());
 
     let login = with_person(command("login"), |url| {
@@ -237,8 +252,20 @@ fn only_login_opens_a_browser() {
 #[test]
 fn missing_settings_name_their_options() {
     let sandbox = Sandbox::new();
-    assert_has(&sandbox.run(&["login"]).failed(2), &["--oauth-client-id"]);
-    assert_has(&log_in(&sandbox, &[]).failed(2), &["--oauth-token-endpoint"]);
+    snapshot!(sandbox.run(&["login"]), @"
+    exit 2
+    --- stderr
+    error: no OAuth client id is known; pass --oauth-client-id
+    ");
+    snapshot!(log_in(&sandbox, &[]), @"
+    exit 2
+    --- stderr
+    error: no OAuth token endpoint is known; pass --oauth-token-endpoint
+    ");
     assert_has(&log_in(&sandbox, &["gone.json"]).failed(1), &["gone.json"]);
-    assert_has(&sandbox.run(&["logout"]).failed(2), &["SOURCE"]);
+    snapshot!(sandbox.run(&["logout"]), @"
+    exit 2
+    --- stderr
+    error: say which login to forget, with SOURCE, --base-url or --oauth-client-id
+    ");
 }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use serde_json::json;
 
 use super::provider::{Provider, SECRETS, log_in};
-use crate::support::{Finished, Sandbox, assert_has, assert_lacks};
+use crate::support::{Finished, Sandbox, assert_lacks, snapshot};
 
 /// A life that is over before the next process starts.
 const FLEETING: Option<f64> = Some(0.000_01);
@@ -34,7 +34,11 @@ fn a_401_brings_one_refresh_and_no_more() {
     assert_eq!((provider.requests_for("/orders"), provider.state().refreshes), (2, 1));
 
     provider.state().refuses_every_token = true;
-    assert_has(&client.tool("list", json!({})).unwrap_err(), &["401", "apilens login"]);
+    snapshot!(client.tool("list", json!({})).unwrap_err(), @r#"
+    401 Unauthorized
+    Ask the user to run: apilens login [SANDBOX]/api.json
+    {"message":"who are you?"}
+    "#);
     assert_eq!((provider.requests_for("/orders"), provider.state().refreshes), (4, 2));
 }
 

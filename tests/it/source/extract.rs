@@ -1,7 +1,7 @@
 //! The `extract` command. What it finds in source is tested in its own crate.
 
 use super::{BROKEN, orders, write_project};
-use crate::support::{Sandbox, assert_has};
+use crate::support::{Sandbox, assert_has, snapshot};
 
 const WRITE: [&str; 4] = ["extract", "shop", "-o", "docs/api.json"];
 const CHECK: [&str; 5] = ["extract", "shop", "-o", "docs/api.json", "--check"];
@@ -53,13 +53,28 @@ fn a_syntax_error_or_no_routes_never_costs_the_document() {
     sandbox.run(&WRITE).ok();
     let whole = sandbox.read("docs/api.json");
     sandbox.write("shop/src/orders.ts", BROKEN);
-    assert_has(&sandbox.run(&WRITE).failed(1), &["left as it is", "src/orders.ts:2"]);
+    snapshot!(sandbox.run(&WRITE), @"
+    exit 1
+    --- stderr
+    warning: src/orders.ts:2: syntax error: Unexpected token
+    warning: src/index.ts:5: the routes mounted here are left out: it is computed when the program runs
+    1 route in 1 file, 0 described; 2 gaps
+    request bodies typed: 0 of 0; JSON response envelopes found: 1 of 1; schemas unresolved: 0
+    error: docs/api.json was left as it is, because some source cannot be read:
+    src/orders.ts:2: syntax error: Unexpected token
+    ");
     sandbox.run(&CHECK).failed(1);
     assert_has(&sandbox.run(&["extract", "shop"]).stderr, &["routes may be missing"]);
 
     sandbox.write("shop/src/orders.ts", "");
     sandbox.write("shop/src/index.ts", "");
-    assert_has(&sandbox.run(&WRITE).failed(1), &["no Hono routes"]);
+    snapshot!(sandbox.run(&WRITE), @"
+    exit 1
+    --- stderr
+    error: no Hono routes found in shop
+    tried src/index.ts
+    name the file that creates or serves the Hono app, or a folder that holds it
+    ");
     assert_eq!(sandbox.read("docs/api.json"), whole);
 }
 

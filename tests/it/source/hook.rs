@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use super::{BROKEN, orders, write_project};
-use crate::support::{Finished, Sandbox, assert_has, assert_lacks};
+use crate::support::{Finished, Sandbox, assert_has, assert_lacks, snapshot};
 
 const ORDERS: &str = "repo/src/orders.ts";
 const COMMIT: &[&str] = &["commit", "-m", "change"];
@@ -225,8 +225,16 @@ fn a_hook_that_could_not_work_is_not_installed() {
     work.0.write("repo/docs/readme.md", "");
     write_project(&work.0, "loose");
     assert_has(&work.install_in("repo", ".", "../api.json").failed(2), &["outside the repository"]);
-    assert_has(&work.install_in("repo", ".", "dist/api.json").failed(2), &["ignores"]);
-    assert_has(&work.install_in("repo", ".", "package.json").failed(2), &["part of the source"]);
+    snapshot!(work.install_in("repo", ".", "dist/api.json"), @"
+    exit 2
+    --- stderr
+    error: Git ignores dist/api.json, so the hook could not stage it
+    ");
+    snapshot!(work.install_in("repo", ".", "package.json"), @"
+    exit 2
+    --- stderr
+    error: package.json is a folder or part of the source; name a file such as openapi.json
+    ");
     assert_has(&work.install_in("repo", "docs", "api.json").failed(1), &["no Hono routes"]);
     assert_has(&work.install_in("loose", ".", "api.json").failed(1), &["not a git repository"]);
     assert!(!work.0.path().join("repo/.git/hooks/pre-commit").exists());

@@ -4,8 +4,10 @@ mod client;
 mod redis;
 pub mod server;
 mod shop;
+mod snapshots;
 mod upstream;
 
+use std::fmt;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -17,7 +19,13 @@ use serde_json::{Value, json};
 pub use client::Client;
 pub use redis::Redis;
 pub use shop::{MARKUP, shop, shop_paths};
+pub(crate) use snapshots::snapshot;
+pub use snapshots::{VARYING, steady_cut, transcript};
 pub use upstream::{Received, Sent, Upstream};
+
+/// The document of the sample shop.
+pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sample/shop.yaml");
+const HANDLE: &str = r"\br_[0-9a-z]{13}\b";
 
 /// A folder that is the binary's working folder, `HOME` and `APILENS_HOME`.
 pub struct Sandbox(tempfile::TempDir);
@@ -86,6 +94,20 @@ impl From<Output> for Finished {
     }
 }
 
+/// The exit code, and each stream that was written to.
+impl fmt::Display for Finished {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.code {
+            Some(code) => writeln!(out, "exit {code}")?,
+            None => writeln!(out, "killed")?,
+        }
+        [("stdout", &self.stdout), ("stderr", &self.stderr)]
+            .into_iter()
+            .filter(|(_, text)| !text.is_empty())
+            .try_for_each(|(stream, text)| write!(out, "--- {stream}\n{text}"))
+    }
+}
+
 impl Finished {
     /// Stdout, after checking for success.
     #[track_caller]
@@ -120,7 +142,7 @@ pub fn assert_lacks(text: &str, parts: &[&str]) {
 /// The first result handle in a text.
 #[track_caller]
 pub fn handle(text: &str) -> String {
-    regex_lite::Regex::new(r"\br_[0-9a-z]{13}\b")
+    regex_lite::Regex::new(HANDLE)
         .unwrap()
         .find(text)
         .unwrap_or_else(|| panic!("no handle in:\n{text}"))

@@ -8,7 +8,7 @@ use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use serde_json::{Value, json};
 
 use crate::support::server::{Headers, Server};
-use crate::support::{Sent, Upstream, assert_has, assert_lacks, handle, shop};
+use crate::support::{Sent, Upstream, assert_has, assert_lacks, handle, shop, snapshot};
 
 const ANN: Headers = &[("Authorization", "Bearer token-of-ann")];
 const BOB: Headers = &[("Authorization", "Bearer token-of-bob")];
@@ -17,11 +17,16 @@ const TOKENS: [&str; 5] = ["api.json", "--auth-token", "token-of-ann", "--auth-t
 #[test]
 fn a_network_needs_authentication() {
     let (sandbox, _upstream) = shop();
-    assert_has(&sandbox.run(&["serve", "api.json", "--listen", "0.0.0.0:0"]).failed(2), &["--auth-token"]);
-    assert_has(
-        &sandbox.run(&["serve", "api.json", "--listen", "127.0.0.1:0", "--auth-token", " "]).failed(2),
-        &["empty"],
-    );
+    snapshot!(sandbox.run(&["serve", "api.json", "--listen", "0.0.0.0:0"]), @"
+    exit 2
+    --- stderr
+    error: anyone who reaches 0.0.0.0:0 could call the API with this server's credentials; pass --auth-token or --auth-issuer, or listen on 127.0.0.1
+    ");
+    snapshot!(sandbox.run(&["serve", "api.json", "--listen", "127.0.0.1:0", "--auth-token", " "]), @"
+    exit 2
+    --- stderr
+    error: --auth-token or APILENS_AUTH_TOKEN is empty
+    ");
 }
 
 #[test]

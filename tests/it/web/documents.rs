@@ -1,7 +1,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::support::server::Server;
-use crate::support::{assert_has, assert_lacks, document, shop, shop_paths};
+use crate::support::{assert_has, assert_lacks, document, shop, shop_paths, snapshot};
 
 #[test]
 fn the_catalog_leads_to_the_api_and_to_the_card() {
@@ -146,7 +146,11 @@ fn a_site_is_a_source_and_gets_no_credentials_for_a_server_that_it_names() {
 
     let private = Server::start(&sandbox, &["api.json", "--auth-token", "token-of-the-site"]);
     let call = ["call", &private.url(""), "getOrder", "id=b", "--bearer-token", "token-of-the-site"];
-    assert_has(&sandbox.run(&call).failed(1), &["401", "--document-credentials"]);
+    snapshot!(sandbox.run(&call), @"
+    exit 1
+    --- stderr
+    error: cannot use http://127.0.0.1:[PORT]/openapi.json: the server answered 401 Unauthorized. Credentials go with this request only on the origin of --base-url or of a login, or with --document-credentials
+    ");
     sandbox.run(&[&call[..], &["--document-credentials"]].concat()).ok();
     assert_eq!((upstream.last().path(), upstream.last().header("authorization")), ("/orders/b", None));
 }

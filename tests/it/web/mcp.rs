@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::support::server::{Headers, Server, tool_text};
-use crate::support::{Sandbox, Sent, Upstream, assert_has, assert_lacks, shop, shop_paths};
+use crate::support::{Sandbox, Sent, Upstream, assert_has, assert_lacks, shop, shop_paths, snapshot};
 
 #[test]
 fn both_generations_call_with_no_session() {
@@ -78,10 +78,16 @@ pub fn approved_call(server: &Server) -> Value {
 fn a_write_waits_for_the_person_in_both_generations() {
     let (sandbox, upstream) = shop();
     let server = Server::start(&sandbox, &["api.json", "--confirm"]);
-    assert_has(&confirm_by_handshake([&server; 3], "decline", &[]).unwrap_err(), &["declined"]);
+    snapshot!(
+        confirm_by_handshake([&server; 3], "decline", &[]).unwrap_err(),
+        @"cancelOrder was not called: the user declined it. Do not try again unless they ask."
+    );
     assert_eq!(server.initialize(json!({}), &[]).header("mcp-session-id"), "");
     let call = json!({"id": 1, "method": "tools/call", "params": {"name": "cancelOrder", "arguments": {"id": "a"}}});
-    assert_has(&tool_text(&server.post(call, &[]).json()).unwrap_err(), &["cannot ask"]);
+    snapshot!(
+        tool_text(&server.post(call, &[]).json()).unwrap_err(),
+        @"cancelOrder was not called: writes need the user's confirmation (--confirm), and this client cannot ask for it."
+    );
     let approved = approved_call(&server);
     assert!(upstream.received().is_empty());
 

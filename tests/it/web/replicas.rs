@@ -2,7 +2,7 @@ use serde_json::json;
 
 use super::mcp::{approved_call, confirm_by_handshake};
 use crate::support::server::{Server, tool_text};
-use crate::support::{Redis, Sandbox, Upstream, assert_has, free_port, handle, shop, shop_paths};
+use crate::support::{Redis, Sandbox, Upstream, assert_has, free_port, handle, shop, shop_paths, snapshot};
 
 /// Each has a home of its own, so that only Redis joins them.
 fn replicas(upstream: &Upstream, port: u16, options: &[&str]) -> [(Server, Sandbox); 2] {
@@ -25,7 +25,7 @@ fn replicas_share_results_confirmations_and_rate_limits() {
     confirm_by_handshake([two, one, two], "accept", &[]).unwrap();
     let approved = approved_call(one);
     tool_text(&two.request("tools/call", approved.clone(), &[]).json()).unwrap();
-    assert_has(&tool_text(&one.request("tools/call", approved, &[]).json()).unwrap_err(), &["confirmation"]);
+    snapshot!(tool_text(&one.request("tools/call", approved, &[]).json()).unwrap_err(), @"");
 
     assert_has(&two.tool("listStaff", json!({}), &[]).unwrap_err(), &["--rate-limit"]);
     assert_eq!(upstream.received().len(), 3);

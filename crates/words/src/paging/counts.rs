@@ -21,8 +21,9 @@ pub enum Count {
 impl Count {
     /// `list` is the name under which the records lie, as `total_users` counts `users`.
     pub fn of(name: &Name, list: &Name) -> Option<Self> {
-        let is_about_records =
-            |word: &String| [TOTAL, COUNT, OF_RECORDS].iter().any(|known| known.has_any_form(word)) || list.mentions(word);
+        let is_about_records = |word: &String| {
+            [TOTAL, COUNT, OF_RECORDS].iter().any(|known| known.has_any_form(word)) || list.mentions(word)
+        };
         match () {
             () if !name.words().iter().all(is_about_records) => None,
             () if name.any(TOTAL) => Some(Self::Total),

@@ -1,0 +1,52 @@
+//! Snapshots of the text that a model or a user reads.
+//!
+//! After a change of wording, run `cargo insta test --test it`, and then `cargo insta review`.
+
+use std::fmt::Display;
+
+use apilens_shape::count_tokens;
+
+use super::{HANDLE, handle};
+
+/// What differs between runs or systems, and what a snapshot shows in its place.
+pub const VARYING: [(&str, &str); 4] = [
+    (HANDLE, "[HANDLE]"),
+    (r"127\.0\.0\.1:\d{4,5}", "127.0.0.1:[PORT]"),
+    (r"(?:[A-Z]:)?[/\\][\w/\\~?.-]*\.tmp\w{6}[/\\]", "[SANDBOX]/"),
+    (r"apilens\.exe", "apilens"),
+];
+
+/// `insta::assert_snapshot!` without what varies. In a loop, every turn must give the same text.
+macro_rules! snapshot {
+    ($($arguments:tt)+) => {
+        insta::with_settings!({
+            filters => $crate::support::VARYING,
+            omit_expression => true,
+            prepend_module_to_snapshot => false,
+        }, {
+            insta::allow_duplicates!(insta::assert_snapshot!($($arguments)+))
+        })
+    };
+}
+pub(crate) use snapshot;
+
+/// Each input after `>`, with what it gives below it.
+pub fn transcript<I: Display, O: Display>(
+    inputs: impl IntoIterator<Item = I>,
+    mut give: impl FnMut(&I) -> O,
+) -> String {
+    inputs.into_iter().map(|input| format!("> {input}\n{}\n", give(&input).to_string().trim_end())).collect()
+}
+
+/// A cut view that is the same in every run.
+///
+/// A handle is random, and the tokens that it takes decide how much else fits. So this repeats the call until the
+/// handle has one fixed, common cost.
+#[track_caller]
+pub fn steady_cut<T: Display>(call: impl FnMut() -> T) -> String {
+    const COMMON_COST: usize = 10;
+    let mut views = std::iter::repeat_with(call).take(200).map(|view| view.to_string());
+    views
+        .find(|view| count_tokens(&format!(" {}", handle(view))) == COMMON_COST)
+        .expect("no handle had the common cost")
+}
