@@ -13,6 +13,7 @@ from common import DOCUMENTS, Verdict, operations, parser
 
 NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 KEY = re.compile(r"[A-Za-z0-9_.-]{1,64}")
+OURS = {"read_result", "run_script", "run_read_script"}
 
 
 def has_reference(node: Any) -> bool:
@@ -47,7 +48,7 @@ def fault(binary: str, path: Path) -> str | None:
     if run.returncode:
         refused_as_empty = expected == 0 and run.returncode in (1, 2)
         return None if refused_as_empty else f"exit {run.returncode}: {run.stderr[-150:]!r}"
-    tools = [tool for tool in json.loads(run.stdout)["tools"] if tool["name"] != "read_result"]
+    tools = [tool for tool in json.loads(run.stdout)["tools"] if tool["name"] not in OURS]
     if len(names := {tool["name"] for tool in tools}) < max(expected, len(tools)):
         return f"{len(names)} distinct tools for {expected} operations"
     if (required := sum(len(tool["inputSchema"].get("required", [])) for tool in tools)) < 0.9 * path_values:

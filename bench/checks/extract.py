@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import yaml
 from common import Verdict, operations, parser, resolve
 
 
@@ -28,27 +29,35 @@ def inputs(document: Any, operation: Any) -> set[str]:
     parameters = [resolve(document, each) for each in operation.get("parameters", [])]
     content = resolve(document, operation.get("requestBody", {})).get("content", {})
     body = properties(document, content.get("application/json", {}).get("schema", {}))
+    body = body.union(*(properties(document, each["schema"]) for each in parameters if each["in"] == "body"))
     return {f"?{each['name']}" for each in parameters if each["in"] == "query"} | body
 
 
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("source", help="the project's folder or entry file")
-    options.add_argument("truth", type=Path, help="its published document, as JSON")
+    options.add_argument("truth", type=Path, help="its published document")
+    options.add_argument(
+        "--prefix", help="what the document leaves to `servers`, or / for nothing; paths must then be equal"
+    )
     options.add_argument("--routes", type=float, default=98, help="target: percent of routes found")
     options.add_argument("--inputs", type=float, default=95, help="target: percent of inputs found")
+    options.add_argument("--extra", type=float, default=30, help="most inputs that are not published, in percent")
     args = options.parse_args()
 
     run = subprocess.run([args.binary, "extract", args.source], capture_output=True, check=False, timeout=120)
     if run.returncode:
         sys.exit(f"extract exited with {run.returncode}: {run.stderr[-150:]!r}")
-    ours, truth = json.loads(run.stdout), json.loads(args.truth.read_bytes())
+    read = json.loads if args.truth.suffix == ".json" else yaml.safe_load
+    ours, truth = json.loads(run.stdout), read(args.truth.read_bytes())
     found = sorted(((shape(route), op) for route, op in operations(ours).items()), key=lambda pair: len(pair[0][1]))
 
     matched = wanted = got = extra = 0
     for route, operation in (published := operations(truth)).items():
         method, path = shape(route)  # a published path may leave its prefix to `servers`
-        match = next((op for (verb, full), op in found if verb == method and full.endswith(path)), None)
+        fits = str.endswith if args.prefix is None else str.__eq__
+        path = (args.prefix or "").rstrip("/") + path
+        match = next((op for (verb, full), op in found if verb == method and fits(full, path)), None)
         want, have = inputs(truth, operation), set() if match is None else inputs(ours, match)
         matched += match is not None
         wanted, got, extra = wanted + len(want), got + len(want & have), extra + len(have - want)
@@ -59,7 +68,7 @@ def main() -> None:
     verdict = Verdict()
     verdict.at_least("routes found %", 100 * matched / len(published), args.routes)
     verdict.at_least("inputs found %", 100 * got / wanted, args.inputs)
-    verdict.at_most("inputs that are not published %", 100 * extra / wanted, 30)
+    verdict.at_most("inputs that are not published %", 100 * extra / wanted, args.extra)
     verdict.finish()
 
 

@@ -50,12 +50,15 @@ class Gitea:
     url: str
     token: str
 
-    def request(self, method: str, path: str, body: Any = None) -> Any:
+    def request(self, method: str, path: str, body: Any = None, user: str | None = None) -> Any:
+        """Acts as `user`, or else as the administrator."""
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        if user:
+            headers["Sudo"] = user
         data = None if body is None else json.dumps(body).encode()
         request = urllib.request.Request(f"{self.url}/api/v1{path}", data, headers, method=method)
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=30) as response:
-            return json.load(response)
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=60) as response:
+            return json.loads(response.read() or "null")
 
     def seed(self) -> None:
         self.request("POST", "/user/repos", {"name": "shop", "auto_init": True})

@@ -6,9 +6,12 @@ unless all 20 share them; a single
 record scores the share of its needed values that show.
 """
 
+import base64
+import html
 import json
 import re
 import statistics
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,25 +28,39 @@ def at(value: Any, path: str) -> Any:
     return value
 
 
-def probes(record: Any, needs: list[str]) -> list[str]:
-    """The start of each needed value, up to the first character that a format may escape."""
-    found = []
-    for path in needs:
-        value = at(record, path)
-        text = "" if value is None else value.strip() if isinstance(value, str) else compact(value)
-        start = re.match(r"\d{4}-\d\d-\d\d(?=T)", text) or re.search(r'[^"\\\n\r\t|]{1,40}', text)
-        if start:
-            found.append(start[0].strip())
-    return found
+def start(text: str) -> str:
+    """Up to the first character that a format may escape."""
+    found = re.match(r"\d{4}-\d\d-\d\d(?=T)", text) or re.search(r'[^"\\\n\r\t|]{1,40}', text)
+    return found[0].strip() if found else ""
+
+
+def readable(text: str) -> str:
+    """The start of HTML as text, or of Base64 decoded."""
+    if text.startswith("<"):
+        return next(iter(re.findall(r"\w{4,}", html.unescape(re.sub(r"<[^>]*>", " ", text)))), "")
+    with suppress(ValueError):
+        return start(base64.b64decode(text.replace("\n", ""), validate=True).decode()) if len(text) > 80 else ""
+    return ""
+
+
+def probes(record: Any, needs: list[str]) -> list[frozenset[str]]:
+    """For each needed value, the texts of which one must show."""
+    values = (at(record, path) for path in needs)
+    texts = ("" if value is None else value.strip() if isinstance(value, str) else compact(value) for value in values)
+    return [frozenset({start(text), readable(text)} - {""}) for text in texts if start(text)]
+
+
+def shows(text: str, probe: frozenset[str]) -> bool:
+    return any(spelling in text for spelling in probe)
 
 
 def score(records: list[Any], is_list: bool, needs: list[str], text: str) -> float:
     if not is_list:
-        return statistics.mean(probe in text for probe in probes(records[0], needs))
+        return statistics.mean(shows(text, probe) for probe in probes(records[0], needs))
     rows = [set(probes(record, needs)) for record in records[:20]]
-    shared = {probe for probe in set.intersection(*rows) if probe in text}
+    shared = {probe for probe in set.intersection(*rows) if shows(text, probe)}
     lines = text.split("\n")
-    return statistics.mean(any(all(probe in line for probe in row - shared) for line in lines) for row in rows)
+    return statistics.mean(any(all(shows(line, probe) for probe in row - shared) for line in lines) for row in rows)
 
 
 def main() -> None:
@@ -75,9 +92,8 @@ def main() -> None:
             scores.append(score(records, is_list, case["needs"], text))
             over += cost > budget
             raw_total, shown_total = raw_total + raw, shown_total + cost
-            print(
-                f"{case.get('operation', case['body']):52}{raw:8} ->{cost:7} tokens, needed values shown {scores[-1]:4.0%}"
-            )
+            label = case.get("operation", case["body"])
+            print(f"{label:52}{raw:8} ->{cost:7} tokens, needed values shown {scores[-1]:4.0%}")
             if args.show:
                 print(text, end="\n\n")
 
@@ -85,7 +101,7 @@ def main() -> None:
                 handle, requests = HANDLE.search(text), len(api.requests)
                 window = {"offset": len(records) - 1} if is_list else {}
                 rest = agent.use("read_result", result=handle[0], fields=case["needs"], **window) if handle else ""
-                whole = all(probe in rest for probe in probes(records[-1], case["needs"]))
+                whole = all(shows(rest, probe) for probe in probes(records[-1], case["needs"]))
                 unreadable += not whole or len(api.requests) != requests
 
     print(f"{raw_total / shown_total:.1f} times fewer tokens than the raw bodies")

@@ -1,0 +1,230 @@
+"""Stands in for an MCP host, so that a model with a shell can do the tasks of world.py through one server.
+
+An ARM is `apilens`, `scripts` (with --scripts), `fastmcp` (its code mode) or `shell` (curl and jq), with any -suffix.
+One that ends in -x sees the API renamed by disguise.py. Each arm is good for one run: give a model the text of
+FOLDER/ARM.txt and nothing else. Then `FOLDER/ARM score` judges it, and FOLDER/ARM.log has all that it saw.
+The host stops when interrupted, or after two hours.
+"""
+
+import json
+import os
+import re
+import secrets
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import disguise
+import world
+from common import BENCH, Agent, parser
+from gitea import Gitea, gitea
+from measure import Server, ServerError, compact, result_text, tokens
+
+HOST_CAP = 25_000  # Claude Code refuses a larger result.
+FASTMCP = """
+import json, sys, httpx2
+from fastmcp import FastMCP
+from fastmcp.experimental.transforms.code_mode import CodeMode, GetSchemas, Search
+client = httpx2.AsyncClient(base_url=sys.argv[2], headers={"Authorization": "Bearer " + sys.argv[3]})
+server = FastMCP.from_openapi(json.load(open(sys.argv[1])), client, validate_output=False, allow_path_slashes=True)
+server.add_transform(CodeMode(discovery_tools=[Search(default_limit=5), GetSchemas()]))
+server.run()
+"""
+PROMPT = """You are an assistant working for a user on their {system}. \
+Your only way to reach it is the tools behind one command:
+
+    {command} tools               the tools you have (run this first)
+    {command} next                the current task
+    {command} call TOOL 'JSON'    call a tool (write - for JSON to read it from a quoted here-document)
+    {command} sh 'COMMAND'        only if your tools say so
+    {command} answer 'TEXT'       your final answer to the task (or "done", or "failed: why"); prints the next task
+
+Do all 13 tasks in order, correctly first and economically second, as you naturally would. \
+Run nothing but that command, do not
+pipe or redirect its output, do not compute its arguments with other programs, and read no files. \
+Give up on a task after 20 calls.
+Then say briefly where the tools made you spend calls or tokens needlessly, and what misled you.
+"""
+CLIENT = """#!/usr/bin/env python3
+import json, sys, urllib.request
+words = [sys.stdin.read() if word == "-" else word for word in sys.argv[1:]]
+request = urllib.request.Request({url!r}, json.dumps([{arm!r}, *words]).encode())
+print(urllib.request.build_opener(urllib.request.ProxyHandler({{}})).open(request).read().decode())
+"""
+SHELL_TOOL = (
+    "sh COMMAND: runs bash in a folder of your own, with curl, jq and python3. "
+    "$API is the API's base URL, $TOKEN a bearer token, $SPEC the URL of its Swagger document."
+)
+
+
+@dataclass
+class Api:
+    """How an arm reaches Gitea."""
+
+    url: str
+    document: str
+    token: str
+
+
+@dataclass
+class Cost:
+    """One call, with the tokens that the model wrote and read."""
+
+    task: int
+    failed: bool
+    written: int
+    read: int
+
+
+def totals(costs: list[Cost]) -> str:
+    errors, written, read = sum(c.failed for c in costs), sum(c.written for c in costs), sum(c.read for c in costs)
+    return f"{len(costs)} {errors} {written} {read}"
+
+
+def server_command(name: str, binary: str, api: Api, folder: Path) -> list[str] | None:
+    """The MCP server of an arm. `shell` has none."""
+    kind = name.split("-")[0]
+    if kind == "fastmcp":
+        converter, converted = BENCH / "swagger2openapi/node_modules/.bin/swagger2openapi", folder / f"{name}.json"
+        subprocess.run([converter, "--patch", "--warnOnly", "-o", converted, api.document], check=True)
+        return [f"{BENCH}/fastmcp/bin/python", "-c", FASTMCP, str(converted), api.url, api.token]
+    apilens = [binary, "mcp", api.document, "--bearer-token", api.token]
+    return {"apilens": apilens, "scripts": [*apilens, "--scripts"], "shell": None}[kind]
+
+
+@dataclass
+class Arm:
+    """One model's way through the tasks."""
+
+    name: str
+    agent: Agent | None
+    server: Gitea
+    api: Api
+    answers: dict[int, list[str]]
+    home: str
+    log: Path
+    task: int = 1
+    costs: list[Cost] = field(default_factory=list)
+    given: dict[int, str] = field(default_factory=dict)
+
+    def tools(self) -> str:
+        return f"{self.agent.instructions}\n{compact(self.agent.tools)}" if self.agent else SHELL_TOOL
+
+    def next(self) -> str:
+        prompt = world.tasks(self.name).get(self.task)
+        if prompt and self.name.endswith("-x"):
+            prompt = disguise.prose(prompt)
+        return f"Task {self.task}: {prompt}" if prompt else "No more tasks."
+
+    def answer(self, text: str) -> str:
+        self.given[self.task] = text
+        self.task += 1
+        return self.next()
+
+    def call(self, tool: str, arguments: str) -> str:
+        if not self.agent:
+            raise ValueError("the only tool is sh")
+        try:
+            result = self.agent.server.call(tool, json.loads(arguments))
+            return self.spend(f"{tool} {arguments}", result_text(result), bool(result.get("isError")))
+        except ServerError as error:
+            return self.spend(f"{tool} {arguments}", str(error), True)
+
+    def sh(self, command: str) -> str:
+        env = {"PATH": os.environ["PATH"], "API": self.api.url, "TOKEN": self.api.token, "SPEC": self.api.document}
+        done = subprocess.run(
+            ["bash", "-c", command], env=env, cwd=self.home, capture_output=True, check=False, text=True, timeout=120
+        )
+        return self.spend(command, done.stdout + done.stderr, done.returncode != 0)
+
+    def spend(self, asked: str, text: str, failed: bool) -> str:
+        if tokens(text) > HOST_CAP:
+            text, failed = f"The result has {tokens(text)} tokens, more than this host allows ({HOST_CAP}).", True
+        self.costs.append(Cost(self.task, failed, tokens(asked), tokens(text)))
+        with self.log.open("a") as log:
+            print(f"### task {self.task}\n>>> {asked}\n{text}\n", file=log)
+        return ("ERROR\n" if failed else "") + text
+
+    def score(self) -> str:
+        right = {
+            n: all(re.search(rf"(?<![\w.]){re.escape(word)}(?!\w)", self.given.get(n, "")) for word in words)
+            for n, words in self.answers.items()
+        }
+        right |= world.writes(self.server, self.name)
+        lines = [f"resident {tokens(self.tools())}", "task right calls errors written read"]
+        lines += [f"{n} {holds} {totals([c for c in self.costs if c.task == n])}" for n, holds in right.items()]
+        return "\n".join([*lines, f"all {sum(right.values())} {totals(self.costs)}"])
+
+    def obey(self, verb: str = "", *words: str) -> str:
+        verbs: tuple[Callable[..., str], ...] = (self.tools, self.next, self.call, self.sh, self.answer, self.score)
+        try:
+            return {method.__name__: method for method in verbs}[verb](*words)
+        except (KeyError, TypeError, ValueError) as error:
+            return f"usage: tools | next | call TOOL JSON | sh COMMAND | answer TEXT ({error})"
+
+
+def host(arms: dict[str, Arm], folder: Path) -> None:
+    """Writes each arm's command and prompt, and answers those commands."""
+    secret_path = f"/{secrets.token_urlsafe()}"  # `sh` runs any command, and a web page can reach loopback.
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            if self.path != secret_path:
+                self.send_error(404)
+                return
+            name, *words = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            text = arms[name].obey(*words)
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(text.encode())
+
+        def log_message(self, *_: object) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as listener:
+        for name in arms:
+            command = folder / name
+            command.write_text(CLIENT.format(url=f"http://127.0.0.1:{listener.server_port}{secret_path}", arm=name))
+            command.chmod(0o700)
+            system = "company's in-house system" if name.endswith("-x") else "Gitea server"
+            (folder / f"{name}.txt").write_text(PROMPT.format(system=system, command=command))
+        print("ready", flush=True)
+        signal.signal(signal.SIGALRM, lambda *_: sys.exit(0))
+        signal.alarm(7200)
+        listener.serve_forever()
+
+
+def main() -> None:
+    options = parser(__doc__)
+    options.add_argument("folder", type=Path)
+    options.add_argument("arms", nargs="+", metavar="ARM")
+    args = options.parse_args()
+    folder = args.folder.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the servers are stopped too
+    with gitea() as server, ExitStack() as cleanup:
+        answers = world.seed(server)
+        proxy = disguise.Disguise(server.url)
+        plain = Api(f"{server.url}/api/v1", f"{server.url}/swagger.v1.json", server.token)
+        renamed = Api(f"{proxy.url}/rest", f"{proxy.url}/swagger.json", server.token)
+        arms = {}
+        for name in args.arms:
+            api = renamed if name.endswith("-x") else plain
+            home, agent = cleanup.enter_context(tempfile.TemporaryDirectory()), None
+            if command := server_command(name, args.binary, api, folder):
+                agent = Agent(cleanup.enter_context(closing(Server(command, home, 120))))
+            world.sandbox(server, name)
+            log = folder / f"{name}.log"
+            log.write_text("")
+            arms[name] = Arm(name, agent, server, api, answers, home, log)
+        host(arms, folder)
+
+
+if __name__ == "__main__":
+    main()
