@@ -1,0 +1,41 @@
+name: CI
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+jobs:
+  ci:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    # Debian 12 gives root for apt-get, Python 3.11, and a Chromium that is not a snap.
+    container:
+      image: rust:1.95-bookworm
+      # --init reaps the servers that tests leave behind. The keyring daemon locks memory.
+      options: --init --cap-add IPC_LOCK
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - uses: mamba-org/setup-micromamba@v3
+        with:
+          init-shell: none
+      - name: Complete the image
+        run: |
+          rustup component add clippy rustfmt
+          apt-get update -qq
+          apt-get install -y -qq --no-install-recommends python3-venv
+      # The runner's user owns the checkout, and git runs as root.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - run: .ci/run
