@@ -2,13 +2,14 @@
 
 import json
 import re
-import threading
 import urllib.error
 import urllib.parse
 import urllib.request
 from collections.abc import Callable
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import ExitStack
 from typing import Any
+
+from lab import Reply, Request, listen
 
 RENAMED = """
 repository=codebase repositories=codebases repo=codebase repos=codebases issue=ticket issues=tickets pull=proposal
@@ -47,7 +48,7 @@ def rekey(value: Any, rename: Callable[[str], str]) -> Any:
 
 
 class Disguise:
-    def __init__(self, upstream: str) -> None:
+    def __init__(self, upstream: str, cleanup: ExitStack) -> None:
         self.upstream = upstream
         self.names: dict[str, set[str]] = {}  # each new name's originals
         self.routes: list[tuple[re.Pattern[str], str]] = []
@@ -61,26 +62,7 @@ class Disguise:
                 r"\\{(\w+)\\}", lambda m: "(.+)" if m[1] == "location" else "([^/]+)", re.escape(swap(path))
             )
             self.routes.append((re.compile(f"/rest{pattern}"), re.sub(r"{.+?}", "{}", path)))
-        disguise = self
-
-        class Handler(BaseHTTPRequestHandler):
-            def serve(self) -> None:
-                status, headers, body = disguise.answer(self)
-                self.send_response(status)
-                for name, value in [*headers, ("Content-Length", str(len(body)))]:
-                    self.send_header(name, value)
-                self.end_headers()
-                self.wfile.write(body)
-
-            do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = serve
-
-            def log_message(self, *_: object) -> None:
-                pass
-
-        ThreadingHTTPServer.request_queue_size = 128
-        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        self.url = f"http://127.0.0.1:{server.server_port}"
+        self.url = cleanup.enter_context(listen(self.answer))
 
     def name(self, original: str) -> str:
         self.names.setdefault(swap(original), set()).add(original)
@@ -124,30 +106,25 @@ class Disguise:
 
         return re.sub(r"<[^?>]*\?([^>]*)>", one, header)
 
-    def answer(self, request: BaseHTTPRequestHandler) -> tuple[int, list[tuple[str, str]], bytes]:
-        plain = [("Content-Type", "application/json")]
-        url = urllib.parse.urlsplit(request.path)
-        body = request.rfile.read(int(request.headers.get("Content-Length") or 0))
+    def answer(self, request: Request) -> Reply:
+        url = urllib.parse.urlsplit(request.target)
         if url.path == "/swagger.json":
-            return 200, plain, json.dumps(self.document).encode()
-        path = next(
-            (real.format(*m.groups()) for pattern, real in self.routes if (m := pattern.fullmatch(url.path))), None
-        )
-        if path is None:
-            return 404, plain, b'{"message":"no such route"}'
+            return Reply(self.document)
+        paths = (real.format(*m.groups()) for pattern, real in self.routes if (m := pattern.fullmatch(url.path)))
+        if (path := next(paths, None)) is None:
+            return Reply(b'{"message":"no such route"}', 404)
         query = urllib.parse.urlencode([(self.real(k), v) for k, v in urllib.parse.parse_qsl(url.query)])
-        data = json.dumps(rekey(json.loads(body), self.real)).encode() if body else None
+        data = json.dumps(rekey(request.json, self.real)).encode() if request.body else None
         headers = {"Authorization": request.headers.get("Authorization", ""), "Content-Type": "application/json"}
+        onward = urllib.request.Request(f"{self.upstream}/api/v1{path}?{query}", data, headers, method=request.method)
         try:
-            response = self.opener.open(
-                urllib.request.Request(f"{self.upstream}/api/v1{path}?{query}", data, headers, method=request.command)
-            )
+            response = self.opener.open(onward)
         except urllib.error.HTTPError as error:
             response = error
         body = response.read()
-        kept = [(k, v) for k, v in response.headers.items() if k in ("Content-Type", "X-Total-Count")]
+        kept = {k: v for k, v in response.headers.items() if k in ("Content-Type", "X-Total-Count")}
         if body and "json" in response.headers.get("Content-Type", ""):
             body = self.renamed_body(body)
         if link := response.headers.get("Link"):
-            kept.append(("Link", self.renamed_links(link, url.path)))
-        return response.status, kept, body
+            kept["Link"] = self.renamed_links(link, url.path)
+        return Reply(body, response.status, kept)

@@ -9,22 +9,16 @@ import urllib.parse
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
+import cases
 from common import Agent
 from measure import Server
 
 
-@dataclass
-class Request:
-    method: str
-    target: str
-    headers: Message
-    body: bytes
-
+class Request(cases.Request):
     @property
     def path(self) -> str:
         return urllib.parse.urlsplit(self.target).path
@@ -76,6 +70,41 @@ def operation(name: str, *parameters: dict[str, Any], body: Any = None, **more: 
     }
 
 
+class Listener(ThreadingHTTPServer):
+    request_queue_size = 128  # a script can make many calls at once
+
+
+@contextmanager
+def listen(answer: Callable[[Request], Reply], tls: ssl.SSLContext | None = None, port: int = 0) -> Iterator[str]:
+    """Serves `answer` on loopback, and gives its URL."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def serve(self) -> None:
+            sent = self.rfile.read(int(self.headers.get("Content-Length") or 0))
+            reply = answer(Request(self.command, self.path, self.headers, sent))
+            body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
+            self.send_response(reply.status)
+            headers = {"Content-Type": "application/json", "Content-Length": str(len(body)), **reply.headers}
+            for name, value in headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body)
+
+        do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = serve
+
+        def log_message(self, *_: Any) -> None:
+            pass
+
+    with Listener(("127.0.0.1", port), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
 class Lab:
     def __init__(self, binary: str, folder: Path, cleanup: ExitStack) -> None:
         self.binary, self.folder, self.cleanup = binary, folder, cleanup
@@ -90,35 +119,12 @@ class Lab:
         """`answer` gives a Reply, or just its body."""
         seen: list[Request] = []
 
-        class Handler(BaseHTTPRequestHandler):
-            def serve(self) -> None:
-                body = self.rfile.read(int(self.headers.get("Content-Length") or 0))
-                seen.append(request := Request(self.command, self.path, self.headers, body))
-                reply = answer(request)
-                reply = reply if isinstance(reply, Reply) else Reply(reply)
-                body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
-                self.send_response(reply.status)
-                for name, value in {
-                    "Content-Type": "application/json",
-                    "Content-Length": str(len(body)),
-                    **reply.headers,
-                }.items():
-                    self.send_header(name, value)
-                self.end_headers()
-                self.wfile.write(body)
+        def record(request: Request) -> Reply:
+            seen.append(request)
+            reply = answer(request)
+            return reply if isinstance(reply, Reply) else Reply(reply)
 
-            do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = serve
-
-            def log_message(self, *_: Any) -> None:
-                pass
-
-        server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
-        if tls:
-            server.socket = tls.wrap_socket(server.socket, server_side=True)
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        self.cleanup.callback(server.server_close)
-        self.cleanup.callback(server.shutdown)
-        return Api(f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}", seen)
+        return Api(self.cleanup.enter_context(listen(record, tls, port)), seen)
 
     def write(self, name: str, text: str) -> str:
         path = self.folder / name

@@ -14,16 +14,17 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import disguise
 import world
 from common import BENCH, Agent, parser
 from gitea import Gitea, gitea
+from lab import Reply, Request, listen
 from measure import Server, ServerError, compact, result_text, tokens
 
 HOST_CAP = 25_000  # Claude Code refuses a larger result.
@@ -173,31 +174,21 @@ def host(arms: dict[str, Arm], folder: Path) -> None:
     """Writes each arm's command and prompt, and answers those commands."""
     secret_path = f"/{secrets.token_urlsafe()}"  # `sh` runs any command, and a web page can reach loopback.
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self) -> None:
-            if self.path != secret_path:
-                self.send_error(404)
-                return
-            name, *words = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            text = arms[name].obey(*words)
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(text.encode())
+    def answer(request: Request) -> Reply:
+        if request.path != secret_path:
+            return Reply(status=404)
+        name, *words = request.json
+        return Reply(arms[name].obey(*words).encode(), headers={"Content-Type": "text/plain"})
 
-        def log_message(self, *_: object) -> None:
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as listener:
+    with listen(answer) as url:
         for name in arms:
             command = folder / name
-            command.write_text(CLIENT.format(url=f"http://127.0.0.1:{listener.server_port}{secret_path}", arm=name))
+            command.write_text(CLIENT.format(url=url + secret_path, arm=name))
             command.chmod(0o700)
             system = "company's in-house system" if name.endswith("-x") else "Gitea server"
             (folder / f"{name}.txt").write_text(PROMPT.format(system=system, command=command))
         print("ready", flush=True)
-        signal.signal(signal.SIGALRM, lambda *_: sys.exit(0))
-        signal.alarm(7200)
-        listener.serve_forever()
+        time.sleep(7200)
 
 
 def main() -> None:
@@ -210,7 +201,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the servers are stopped too
     with gitea() as server, ExitStack() as cleanup:
         answers = world.seed(server)
-        proxy = disguise.Disguise(server.url)
+        proxy = disguise.Disguise(server.url, cleanup)
         plain = Api(f"{server.url}/api/v1", f"{server.url}/swagger.v1.json", server.token)
         renamed = Api(f"{proxy.url}/rest", f"{proxy.url}/swagger.json", server.token)
         arms = {}
