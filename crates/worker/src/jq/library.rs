@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use jaq_core::load::lex::StrPart;
-use jaq_core::load::parse::{Def, Term};
+use jaq_core::load::parse::Def;
 use jaq_core::native::{self, Fun};
-use jaq_core::path::Part;
 
+use super::syntax::{Term, children};
 use super::{Data, natives};
 
 /// jq's ways to reach the environment, other inputs, the terminal or the process.
@@ -40,54 +39,23 @@ pub fn natives() -> impl Iterator<Item = Fun<Data>> {
     natives::all().into_iter().map(native::run::<Data>).chain(jaq)
 }
 
-/// The definitions that `filter` may reach. Compiling all of them would take most of a small job's time.
-pub fn definitions_for(filter: &str) -> Vec<Def<&str>> {
-    let words = filter.split(|character: char| !character.is_ascii_alphanumeric() && character != '_');
-    let mut reached: HashSet<&str> = words.collect();
-    let mut definitions = Vec::new();
+/// The definitions that `main` may reach, and then `main`. Compiling all would take most of a small job's time.
+pub fn definitions_for<'a>(mut main: Def<&'a str>) -> Vec<Def<&'a str>> {
+    let mut reached = HashSet::new();
+    note_calls(&mut main.body, &mut reached);
+    let mut definitions = vec![main];
     for definition in DEFINITIONS.iter().rev() {
-        if reached.contains(definition.name.trim_start_matches('@')) {
-            note_calls(&definition.body, &mut reached);
-            definitions.push(definition.clone());
+        if reached.contains(definition.name) {
+            note_calls(&mut definitions.push_mut(definition.clone()).body, &mut reached);
         }
     }
     definitions.reverse();
     definitions
 }
 
-/// Adds the names that a built-in definition calls. None of them calls a filter from within a pattern.
-fn note_calls<'a>(term: &Term<&'a str>, names: &mut HashSet<&'a str>) {
+fn note_calls<'a>(term: &mut Term<'a>, names: &mut HashSet<&'a str>) {
     if let Term::Call(name, _) | Term::Str(Some(name), _) = term {
-        names.insert(name.trim_start_matches('@'));
+        names.insert(name);
     }
-    let mut visit = |term: &Term<&'a str>| note_calls(term, names);
-    match term {
-        Term::Id | Term::Recurse | Term::Num(_) | Term::Var(_) | Term::Break(_) | Term::Arr(None) => {}
-        Term::Arr(Some(inner)) | Term::Neg(inner) | Term::Label(_, inner) => visit(inner),
-        Term::BinOp(left, _, right) => [&**left, right].into_iter().for_each(visit),
-        Term::Call(_, arguments) => arguments.iter().for_each(visit),
-        Term::Fold(_, source, _, steps) => steps.iter().chain([&**source]).for_each(visit),
-        Term::TryCatch(body, handler) => handler.as_deref().into_iter().chain([&**body]).for_each(visit),
-        Term::Def(locals, body) => locals.iter().map(|local| &local.body).chain([&**body]).for_each(visit),
-        Term::Obj(members) => members.iter().flat_map(|(key, value)| value.iter().chain([key])).for_each(visit),
-        Term::IfThenElse(branches, otherwise) => {
-            branches.iter().flat_map(|(test, then)| [test, then]).chain(otherwise.as_deref()).for_each(visit);
-        }
-        Term::Str(_, parts) => {
-            for part in parts {
-                if let StrPart::Term(inner) = part {
-                    visit(inner);
-                }
-            }
-        }
-        Term::Path(start, path) => {
-            visit(start);
-            for (part, _) in &path.0 {
-                match part {
-                    Part::Index(index) => visit(index),
-                    Part::Range(from, to) => from.iter().chain(to).for_each(&mut visit),
-                }
-            }
-        }
-    }
+    children(term).into_iter().for_each(|child| note_calls(child, names));
 }

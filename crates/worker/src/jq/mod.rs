@@ -4,14 +4,19 @@ mod json;
 mod library;
 mod natives;
 mod operators;
+mod pattern;
 mod regex;
+mod rewrite;
+mod syntax;
 mod value;
 
 use jaq_core::compile::Undefined;
 use jaq_core::data::JustLut;
+use jaq_core::load::parse::Def;
 use jaq_core::load::{self, Arena, File, Loader};
 use jaq_core::{Compiler, Ctx, Exn, Filter, Vars};
 
+use self::syntax::Term;
 use self::value::Value;
 use crate::Error;
 use crate::error::abridge;
@@ -24,16 +29,16 @@ const MESSAGE_LIMIT: usize = 400;
 
 /// Compiles `filter` without running it.
 pub fn check(filter: &str, variables: &[String]) -> Result<(), Error> {
-    compile(filter, variables.iter()).map(drop)
+    compile(parse(filter)?, variables.iter()).map(drop)
 }
 
 /// Runs `filter` on `input`, and gives a line of JSON for each output.
 pub fn run(filter: &str, variables: &[(String, String)], input: String) -> Result<String, Error> {
-    let filter = compile(filter, variables.iter().map(|(name, _)| name))?;
-    let parse = |text: &str| json::parse(text).map_err(Error::InvalidInput);
-    let values = variables.iter().map(|(_, value)| parse(value)).collect::<Result<Vec<_>, _>>()?;
+    let filter = compile(parse(filter)?, variables.iter().map(|(name, _)| name))?;
+    let read = |text: &str| json::parse(text).map_err(Error::InvalidInput);
+    let values = variables.iter().map(|(_, value)| read(value)).collect::<Result<Vec<_>, _>>()?;
     let limit = OUTPUT_ALLOWANCE + 2 * input.len();
-    let value = parse(&input)?;
+    let value = read(&input)?;
     drop(input);
 
     let mut lines = Vec::new();
@@ -44,20 +49,33 @@ pub fn run(filter: &str, variables: &[(String, String)], input: String) -> Resul
     String::from_utf8(lines).map_err(|error| Error::Worker(error.to_string()))
 }
 
-fn compile<'a>(filter: &str, variables: impl Iterator<Item = &'a String>) -> Result<Filter<Data>, Error> {
+fn parse(filter: &str) -> Result<Term<'_>, Error> {
     let code = if filter.trim().is_empty() { "." } else { filter };
+    load::parse(code, |parser| parser.term()).ok_or_else(|| {
+        // Only the loader tells what is wrong. What it takes beyond a term is a module's header.
+        let arena = Arena::default();
+        let errors = Loader::new([]).load(&arena, File { code, path: () }).err().unwrap_or_default();
+        invalid(errors.first().map_or_else(|| Some(unavailable("import")), |(_, error)| explain_syntax(error)))
+    })
+}
+
+fn compile<'a>(filter: Term<'_>, variables: impl Iterator<Item = &'a String>) -> Result<Filter<Data>, Error> {
     let variables: Vec<_> = variables.map(|name| format!("${name}")).collect();
     let arena = Arena::default();
-    let invalid = |problem: Option<String>| Error::InvalidFilter(abridge(&problem.unwrap_or_default(), MESSAGE_LIMIT));
-    let modules = Loader::new(library::definitions_for(code))
-        .load(&arena, File { code, path: () })
-        .map_err(|errors| invalid(errors.first().and_then(|(_, error)| explain_syntax(error))))?;
-    load::import(&modules, |_| Err(String::new())).map_err(|_| invalid(Some(unavailable("import"))))?;
+    // The loader takes a tree only as a definition.
+    let mut main = Def { name: "_main", args: Vec::new(), body: filter };
+    rewrite::as_jq_reads(&mut main.body, &arena);
+    let file = File { code: main.name, path: () };
+    let modules = Loader::new(library::definitions_for(main)).load(&arena, file).map_err(|_| invalid(None))?;
     Compiler::default()
         .with_funs(library::natives())
         .with_global_vars(variables.iter().map(String::as_str))
         .compile(modules)
         .map_err(|errors| invalid(errors.iter().flat_map(|(_, names)| names).next().map(explain_undefined)))
+}
+
+fn invalid(problem: Option<String>) -> Error {
+    Error::InvalidFilter(abridge(&problem.unwrap_or_default(), MESSAGE_LIMIT))
 }
 
 fn explain_syntax(error: &load::Error<&str>) -> Option<String> {

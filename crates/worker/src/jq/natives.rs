@@ -1,7 +1,11 @@
 //! The built-in filters that must know how a value is represented.
 
+use std::cell::Cell;
+
+use jaq_core::box_iter::box_once;
 use jaq_core::native::{Filter, bome, unary, v};
-use jaq_core::{Cv, Error, RunPtr, ValR, ValT as _, ValXs};
+use jaq_core::path::Opt;
+use jaq_core::{Bind, Cv, Error, RunPtr, ValR, ValT as _, ValX, ValXs};
 use jaq_json::Val;
 use jaq_std::ValT as _;
 
@@ -24,6 +28,11 @@ pub fn all() -> Vec<Filter<RunPtr<Data>>> {
         ("delpaths", v(1), |call| unary(call, delete_paths)),
         ("_matches", v(2), |call| binary(call, regex::matches)),
         ("_between", v(2), |call| binary(call, regex::between)),
+        ("_last_or_null", [Bind::Fun(())].into(), |(mut context, input)| {
+            let (step, context) = context.pop_fun();
+            box_once(step.run((context, input)).try_fold(Value(Val::Null), |_, output| output))
+        }),
+        ("_update_paths", [Bind::Var(()), Bind::Fun(())].into(), |call| box_once(update_paths(call))),
         ("contains", v(1), |call| {
             unary(call, |whole: Value, part: Value| {
                 if whole.kind() == part.kind() {
@@ -54,6 +63,31 @@ fn join(items: Value, separator: Value) -> ValR<Value> {
 fn delete_paths(root: Value, paths: Value) -> ValR<Value> {
     let paths = paths.expect_items()?.into_iter().map(Value::expect_items).collect::<Result<Vec<_>, _>>()?;
     root.delete(&paths.iter().map(Vec::as_slice).collect::<Vec<_>>())
+}
+
+/// Puts the first output of an update at each of some paths, and at the end deletes those for which it had none.
+fn update_paths<'a>((mut context, mut root): Cv<'a, Data>) -> ValX<'a, Value> {
+    let (update, scope) = context.pop_fun();
+    let mut emptied = Vec::new();
+    for path in context.pop_var().expect_items()? {
+        let steps = path.clone().expect_items()?;
+        let is_emptied = Cell::new(false);
+        root = update_at(root, &steps, &|old| {
+            update.run((scope.clone(), old.clone())).next().unwrap_or_else(|| {
+                is_emptied.set(true);
+                Ok(old)
+            })
+        })?;
+        emptied.extend(is_emptied.get().then_some(path));
+    }
+    Ok(if emptied.is_empty() { root } else { delete_paths(root, emptied.into_iter().collect())? })
+}
+
+fn update_at<'a>(value: Value, path: &[Value], update: &dyn Fn(Value) -> ValX<'a, Value>) -> ValX<'a, Value> {
+    match path.split_first() {
+        Some((step, rest)) => value.map_index(step, Opt::Essential, |inner| box_once(update_at(inner, rest, update))),
+        None => update(value),
+    }
 }
 
 fn length(value: Value) -> ValR<Value> {

@@ -29,6 +29,9 @@ fn calculate(left: Value, operator: Math, right: Value) -> ValR<Value> {
     if matches!(operator, Math::Div | Math::Rem) && right.as_f64() == Some(0.0) {
         return Err(Error::str(format_args!("cannot divide {left} by zero")));
     }
+    if operator == Math::Mul && left.kind() != right.kind() && [&left, &right].contains(&&Value::from(0usize)) {
+        return Ok(String::new().into());
+    }
     match operator.run(left.0, right.0) {
         Ok(Val::Num(Num::Float(number))) => Ok(number.into()),
         Ok(value) => Ok(Value(value)),

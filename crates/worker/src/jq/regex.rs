@@ -4,26 +4,30 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use fancy_regex::{Match, Regex, RegexBuilder};
+use fancy_regex::{Captures, Match, Regex, RegexBuilder};
 use jaq_core::{Error, ValR};
 use jaq_json::Val;
 
+use super::pattern::translate;
 use super::value::Value;
 
 const KEPT_COMPILED: usize = 32;
 
+/// A pattern, its flags, and whether it is for texts that end in a newline.
+type Key = (String, String, bool);
+
 thread_local! {
-    /// By pattern and flags. A filter uses the same few patterns on every record, and compiling costs the most.
-    static COMPILED: RefCell<HashMap<(String, String), Rc<Regex>>> = RefCell::default();
+    /// A filter uses the same few patterns on every record, and compiling costs the most.
+    static COMPILED: RefCell<HashMap<Key, Rc<Regex>>> = RefCell::default();
 }
 
 /// The array of what `match` gives.
 pub fn matches(input: &Value, pattern: &Value, flags: &Value) -> ValR<Value> {
     let (text, flags) = (input.expect_text()?, flags.expect_text()?);
-    let regex = compile(&pattern.expect_text()?, &flags)?;
+    let regex = compile(&pattern.expect_text()?, &flags, &text)?;
     let mut cursor = Cursor { text: &text, byte: 0, character: 0 };
     let mut found = Vec::new();
-    for groups in regex.captures_iter(&*text).take(wanted(&flags)) {
+    for groups in search(&regex, &text, &flags) {
         let groups = groups.map_err(Error::str)?;
         let captures = regex.capture_names().enumerate().skip(1).map(|(number, name)| {
             let [offset, length, string] = cursor.describe(groups.get(number));
@@ -41,8 +45,9 @@ pub fn between(input: &Value, pattern: &Value, flags: &Value) -> ValR<Value> {
     let (text, flags) = (input.expect_text()?, flags.expect_text()?);
     let mut parts = Vec::new();
     let mut from = 0;
-    for found in compile(&pattern.expect_text()?, &flags)?.find_iter(&*text).take(wanted(&flags)) {
-        let found = found.map_err(Error::str)?;
+    let regex = compile(&pattern.expect_text()?, &flags, &text)?;
+    for groups in search(&regex, &text, &flags) {
+        let Some(found) = groups.map_err(Error::str)?.get(0) else { continue };
         parts.push(text.get(from..found.start()).unwrap_or_default());
         from = found.end();
     }
@@ -50,20 +55,34 @@ pub fn between(input: &Value, pattern: &Value, flags: &Value) -> ValR<Value> {
     Ok(parts.into_iter().map(|part| Value::from(part.to_owned())).collect())
 }
 
-/// How many matches `flags` ask for.
-fn wanted(flags: &str) -> usize {
-    if flags.contains('g') { usize::MAX } else { 1 }
+/// The matches that `flags` ask for. Unlike the library's own iterator, it finds an empty match right after another.
+fn search<'t>(
+    regex: &Regex,
+    text: &'t str,
+    flags: &str,
+) -> impl Iterator<Item = fancy_regex::Result<Captures<'t, str>>> {
+    let mut from = Some(0);
+    std::iter::from_fn(move || {
+        let groups = regex.captures_from_pos(text, from.take()?).transpose()?;
+        if let Some(found) = groups.as_ref().ok().and_then(|groups| groups.get(0)).filter(|_| flags.contains('g')) {
+            let step =
+                if found.range().is_empty() { text[found.end()..].chars().next().map(char::len_utf8) } else { Some(0) };
+            from = step.map(|step| found.end() + step);
+        }
+        Some(groups)
+    })
 }
 
-fn compile(pattern: &str, flags: &str) -> ValR<Rc<Regex>, Value> {
-    let key = (pattern.to_owned(), flags.to_owned());
+fn compile(pattern: &str, flags: &str, text: &str) -> ValR<Rc<Regex>, Value> {
+    let final_newline = text.ends_with('\n');
+    let key = (pattern.to_owned(), flags.to_owned(), final_newline);
     if let Some(regex) = COMPILED.with_borrow(|compiled| compiled.get(&key).cloned()) {
         return Ok(regex);
     }
     if let Some(flag) = flags.chars().find(|flag| !"gimnpsx".contains(*flag)) {
         return Err(Error::str(format_args!("{flag} is not a regex flag; use g, i, n, p or x")));
     }
-    let regex = RegexBuilder::new(pattern)
+    let regex = RegexBuilder::new(&translate(pattern, flags.contains('x'), final_newline))
         .oniguruma_mode(true)
         .case_insensitive(flags.contains('i'))
         .ignore_whitespace(flags.contains('x'))

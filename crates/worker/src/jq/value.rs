@@ -115,7 +115,7 @@ impl Value {
 
 /// Where `index` points in an array of `length` items, which may be past its end.
 fn position(index: &Value, length: usize) -> Option<usize> {
-    let index = index.as_f64()?.floor();
+    let index = index.as_f64()?.trunc();
     let index = if index < 0.0 { index + length as f64 } else { index };
     (index >= 0.0).then_some(index as usize)
 }

@@ -36,6 +36,12 @@ async fn trimming_lets_other_types_through() {
 }
 
 #[tokio::test]
+async fn base64_may_be_wrapped() {
+    let wrapped = r#""aGVsbG8g\r\nd29y\nbGQ=\n""#;
+    assert_eq!(jq(&pool(), "@base64d", wrapped).await.unwrap(), r#""hello world""#);
+}
+
+#[tokio::test]
 async fn deleting_many_items_does_not_copy_the_array_for_each() {
     let filter = "[range(20000)] | del(.[] | select(. % 2 == 0)) | length";
     assert_eq!(jq(&pool(), filter, "null").await.unwrap(), "10000");
@@ -101,6 +107,7 @@ async fn errors_say_what_to_do_and_do_not_quote_the_input() {
         (".[0] | error", "長い"),
         ("ascii_downcase", "as string"),
         ("null | .[]", "[]?"),
+        ("1700000000000000000 | todate", "divide milliseconds"),
     ] {
         let message = jq(&pool, filter, &input).await.unwrap_err().to_string();
         assert!(message.contains(advice) && message.chars().count() < 450, "{filter}: {message}");
