@@ -1,10 +1,5 @@
-// Gives a script its globals, and evaluates to the object through which mod.rs drives it.
-// `exact` says that a JSON text may hold integers past 2^53, which become BigInts.
-/** @typedef {(key: string, value: unknown, context: { source: string }) => unknown} Reviver */
-/** @typedef {{ parse(json: string, reviver?: Reviver): unknown, rawJSON(json: string): unknown }} ExactJson */
-(() => {
-  const { parse, rawJSON } = /** @type {ExactJson} */ (/** @type {unknown} */ (JSON));
-  const { stringify } = JSON;
+// Gives a script its globals, and returns the object through which mod.rs drives it.
+(/** @type {Numbers} */ numbers) => {
   /** @type {Map<number, { resolve(body: unknown): void, reject(error: Error): void, error: Error }>} */
   const open = new Map();
   /** @type {[id: number, operation: string, arguments: string, options: string][]} */
@@ -12,12 +7,6 @@
   let lastId = 0;
   /** @type {Promise<string> | undefined} */
   let result;
-
-  /** @type {Reviver} */
-  const keepDigits = (_, value, { source }) =>
-    typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value;
-  /** @type {(json: string, exact: boolean) => unknown} */
-  const decode = (json, exact) => (exact ? parse(json, keepDigits) : parse(json));
 
   // Plain JSON would turn each of these objects into `{}`, and half of an emoji into text that no parser reads.
   /** @type {(key: string, value: unknown) => unknown} */
@@ -31,20 +20,16 @@
     return value;
   };
   /** @type {(value: unknown) => string} */
-  const encode = (value) => stringify(value, keepMeaning) ?? "null";
-
-  Object.defineProperty(BigInt.prototype, "toJSON", {
-    value() {
-      return rawJSON(String(this));
-    },
-  });
+  const encode = (value) => numbers.write(value, keepMeaning, "shown");
+  /** @type {(value: unknown) => string} */
+  const send = (value) => numbers.write(value, keepMeaning, "sent");
 
   /** @type {(operation: unknown, values: unknown, options: unknown) => Promise<unknown>} */
   const call = (operation, values, options) =>
     new Promise((resolve, reject) => {
       if (typeof operation !== "string") throw new TypeError("use call(operationName, { argument: value })");
       const id = ++lastId;
-      calls.push([id, operation.toWellFormed(), encode(values ?? {}), encode(options)]);
+      calls.push([id, operation.toWellFormed(), send(values ?? {}), encode(options)]);
       // Made now, while the stack still shows the line of the call.
       open.set(id, { resolve, reject, error: new Error() });
     });
@@ -60,18 +45,18 @@
       return result;
     },
     takeCalls: () => calls.splice(0),
-    /** @type {(main: () => Promise<unknown>, args: string, exact: boolean) => void} */
-    start(main, args, exact) {
-      Object.assign(globalThis, { args: decode(args, exact), call, console });
+    /** @type {(main: () => Promise<unknown>, args: string) => void} */
+    start(main, args) {
+      Object.assign(globalThis, { args: numbers.read(args), call, console });
       result = main().then(encode);
     },
-    /** @type {(id: number, succeeded: boolean, text: string, exact: boolean) => void} */
-    answer(id, succeeded, text, exact) {
+    /** @type {(id: number, succeeded: boolean, text: string) => void} */
+    answer(id, succeeded, text) {
       const caller = open.get(id);
       if (!caller) return;
       open.delete(id);
       try {
-        if (succeeded) return caller.resolve(decode(text, exact));
+        if (succeeded) return caller.resolve(numbers.read(text));
         caller.error.message = text;
       } catch (cause) {
         caller.error.message = `the call was answered, but its body cannot be read: ${cause}`;
@@ -84,4 +69,4 @@
       return [String(thrown.name === "Error" ? thrown.message : thrown).toWellFormed(), thrown.stack];
     },
   };
-})();
+};

@@ -1,5 +1,8 @@
 //! Runs a script on QuickJS, in a runtime of its own so that nothing is left for the next one.
 
+mod literals;
+mod numbers;
+
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -7,6 +10,7 @@ use rquickjs::context::EvalOptions;
 use rquickjs::convert::{Coerced, List};
 use rquickjs::{Context, Ctx, Function, Object, Persistent, Promise, Runtime, Value};
 
+use self::numbers::Kind;
 use crate::Error;
 use crate::error::abridge;
 use crate::protocol::Call;
@@ -61,17 +65,17 @@ impl Script {
             }
         })));
         let context = Context::full(&runtime).map_err(broken)?;
-        let bridge = context
-            .with(|ctx| ctx.eval::<Object, _>(include_str!("bridge.js")).map(|bridge| Persistent::save(&ctx, bridge)))
-            .map_err(broken)?;
+        let bridge = context.with(|ctx| install(&ctx).map(|bridge| Persistent::save(&ctx, bridge))).map_err(broken)?;
         Ok(Self { bridge, rejections, lines: code.lines().count().max(1), context })
     }
 
     /// Runs `code` up to its first wait.
     pub fn start(&self, code: &str, args: String) -> Result<Progress, Error> {
         self.enter(|ctx, bridge| {
-            let exact = has_long_digits(&args);
-            bridge.get::<_, Function>("start")?.call::<_, ()>((compile(ctx, code)?, args, exact))?;
+            // Compiled as it was given first, so that a syntax error is the script's own.
+            compile(ctx, code)?;
+            let code = literals::keep_digits(code, |code| compile(ctx, code).map_err(|_| ctx.catch()).is_ok());
+            bridge.get::<_, Function>("start")?.call::<_, ()>((compile(ctx, &code)?, args))?;
             self.advance(ctx, bridge)
         })
     }
@@ -79,8 +83,7 @@ impl Script {
     /// Settles the call `id` with a body or an error's message, and runs up to the next wait.
     pub fn answer(&self, id: u32, succeeded: bool, text: String) -> Result<Progress, Error> {
         self.enter(|ctx, bridge| {
-            let exact = has_long_digits(&text);
-            bridge.get::<_, Function>("answer")?.call::<_, ()>((id, succeeded, text, exact))?;
+            bridge.get::<_, Function>("answer")?.call::<_, ()>((id, succeeded, text))?;
             self.advance(ctx, bridge)
         })
     }
@@ -156,7 +159,13 @@ fn compile<'js>(ctx: &Ctx<'js>, code: &str) -> Result<Function<'js>, Failure> {
     Ok(ctx.eval_with_options(format!("(async function () {{ {code}\n}})"), options)?)
 }
 
-/// Whether `json` may hold an integer past 2^53. Only then is the slower, exact parse needed.
-fn has_long_digits(json: &str) -> bool {
-    json.as_bytes().split(|byte| !byte.is_ascii_digit()).any(|digits| digits.len() >= 16)
+/// Gives a script its globals, and returns the object through which it is driven.
+fn install<'js>(ctx: &Ctx<'js>) -> rquickjs::Result<Object<'js>> {
+    let marker = numbers::marker();
+    let host = Object::new(ctx.clone())?;
+    host.set("marker", &marker)?;
+    host.set("mark", Function::new(ctx.clone(), move |json: String| numbers::mark(&json, &marker))?)?;
+    host.set("kindOf", Function::new(ctx.clone(), |text: String| Kind::of(&text).map(Kind::name))?)?;
+    let numbers: Object = ctx.eval::<Function, _>(include_str!("numbers.js"))?.call((host,))?;
+    ctx.eval::<Function, _>(include_str!("bridge.js"))?.call((numbers,))
 }

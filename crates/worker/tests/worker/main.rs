@@ -1,6 +1,7 @@
 //! The pool, driving real worker processes.
 
 mod jq;
+mod numbers;
 mod pool;
 mod script;
 
