@@ -10,28 +10,38 @@ use futures_util::stream::FuturesUnordered;
 use serde_json::Value;
 
 use crate::Error;
-use crate::protocol::Call;
+use crate::protocol::{Answer, EncodedCall, Wants};
 
 /// Calls that have begun and whose answer the script has not yet taken. This bounds the bodies held here, the load on
 /// the API, and the writes that can follow a failure.
 const AT_ONCE: usize = 16;
 
-/// A JSON body, or the message of an error.
-type Answer = Result<String, String>;
+/// A script's use of `call` or `request`. Nothing in it has been checked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call {
+    /// The operation's name.
+    pub operation: String,
+    /// `{}` if the script gave none.
+    pub arguments: Value,
+    /// `null` if the script gave none.
+    pub options: Value,
+    /// Which function it used.
+    pub wants: Wants,
+}
 
 /// The calls that a script has asked for, from queued through running to answered.
 pub struct Calls<F, Fut> {
     call: F,
     limit: usize,
     requested: usize,
-    queued: VecDeque<Call>,
+    queued: VecDeque<EncodedCall>,
     running: FuturesUnordered<Running<Fut>>,
     answered: VecDeque<(u32, Answer)>,
 }
 
 impl<F, Fut> Calls<F, Fut>
 where
-    F: Fn(String, Value, Value) -> Fut,
+    F: Fn(Call) -> Fut,
     Fut: Future<Output = Answer>,
 {
     pub fn new(call: F, limit: usize) -> Self {
@@ -46,7 +56,7 @@ where
     }
 
     /// Queues `calls`. A batch that would pass the limit is refused whole, since half of it is of no use.
-    pub fn add(&mut self, calls: Vec<Call>) -> Result<(), Error> {
+    pub fn add(&mut self, calls: Vec<EncodedCall>) -> Result<(), Error> {
         self.requested += calls.len();
         if self.requested > self.limit {
             return Err(Error::Calls(self.limit));
@@ -80,18 +90,24 @@ where
         .await
     }
 
+    pub fn are_running(&self) -> bool {
+        !self.running.is_empty()
+    }
+
     /// Lets the running calls end. Queued ones never begin.
     pub async fn finish(&mut self) {
         while self.running.next().await.is_some() {}
     }
 
-    fn begin(&mut self, Call { id, operation, arguments, options }: Call) {
+    fn begin(&mut self, EncodedCall { id, operation, arguments, options, wants }: EncodedCall) {
         match (serde_json::from_str(&arguments), serde_json::from_str(&options)) {
             (Ok(arguments), Ok(options)) => {
-                self.running.push(Running { id, answer: Box::pin((self.call)(operation, arguments, options)) });
+                self.running
+                    .push(Running { id, answer: Box::pin((self.call)(Call { operation, arguments, options, wants })) });
             }
             (Err(error), _) | (_, Err(error)) => {
-                self.answered.push_back((id, Err(format!("the arguments for {operation} cannot be sent: {error}"))));
+                self.answered
+                    .push_back((id, Answer::Failed(format!("the arguments for {operation} cannot be sent: {error}"))));
             }
         }
     }

@@ -1,14 +1,15 @@
 //! The worker process's side: read a request, do it, respond.
 
 use std::io::{self, Read, Write};
+use std::mem::take;
 use std::process::{self, ExitCode};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
-use crate::protocol::{self, Header, Request, Response, Task};
-use crate::script::{self, Progress, Script};
-use crate::watchdog::{self, Watchdog};
-use crate::{Error, jq};
+use crate::protocol::{self, Header, Request, Response, State, Task};
+use crate::script::{Progress, Script};
+use crate::watchdog::{Gauge, Watchdog};
+use crate::{Confinement, Error, MissingKey, confine, jq};
 
 /// Both engines recurse on the native stack. Pages that are never reached cost nothing.
 const STACK: usize = 64 << 20;
@@ -16,12 +17,15 @@ const STACK: usize = 64 << 20;
 /// Serves a [`Pool`](crate::Pool) over standard input and output. The process exits once its input closes, also in
 /// the middle of a job, so it never outlives its parent.
 pub fn serve() -> ExitCode {
+    let gauge = Gauge::open();
+    // Landlock binds only the threads that start after it.
+    let landlock = confine::deny_files();
     let (sender, requests) = mpsc::channel();
     thread::spawn(move || {
         while read().is_ok_and(|request| sender.send(request).is_ok()) {}
         process::exit(0);
     });
-    let jobs = thread::Builder::new().stack_size(STACK).spawn(move || work(&requests));
+    let jobs = thread::Builder::new().stack_size(STACK).spawn(move || work(&requests, gauge, landlock));
     match jobs.map(thread::JoinHandle::join) {
         Ok(Ok(Ok(()))) => ExitCode::SUCCESS,
         Ok(Ok(Err(error))) | Err(error) => {
@@ -49,37 +53,67 @@ fn write(response: &Response, payload: &str) -> io::Result<()> {
     output.flush()
 }
 
-fn work(requests: &Receiver<(Request, String)>) -> io::Result<()> {
-    let watchdog = Watchdog::start()?;
-    let mut script = None;
+fn work(requests: &Receiver<(Request, String)>, gauge: Gauge, landlock: bool) -> io::Result<()> {
+    let kept_open = gauge.descriptor();
+    let watchdog = Watchdog::start(gauge)?;
+    let confinement = match confine::allow_only_computing(kept_open) {
+        Ok(()) => Confinement::Holds { landlock },
+        Err(error) => Confinement::Absent { reason: error.to_string() },
+    };
+    let mut job = Job::default();
     for (request, payload) in requests {
         watchdog.watch(request.memory);
-        let progress = perform(request.task, payload, &mut script);
-        watchdog.rest();
-        let (outcome, output) = match progress {
-            Ok(Progress::Waiting(calls)) => {
-                write(&Response::Waiting(calls), "")?;
+        let progress = match (&confinement, request.task) {
+            (Confinement::Absent { reason }, _) if request.needs_confinement => {
+                Err(Error::Worker(format!("it could not be confined: {reason}")))
+            }
+            (_, Task::TellConfinement) => {
+                watchdog.rest();
+                write(&Response { state: State::Confinement(confinement.clone()), log: Vec::new() }, "")?;
                 continue;
             }
-            Ok(Progress::Finished(output)) => (Ok(()), output),
-            Err(error) => (Err(error), String::new()),
+            (_, task) => job.perform(task, payload),
         };
-        script = None;
-        write(&Response::Finished { outcome, resident: watchdog::resident() }, &output)?;
+        let log = job.script.as_ref().map(Script::take_log).unwrap_or_default();
+        let mut finish = |outcome| {
+            let missing_keys = take(&mut job).into_missing_keys();
+            State::Finished { outcome, missing_keys, resident: watchdog.resident() }
+        };
+        let (state, output) = match progress {
+            Ok(Progress::Waiting(wait)) => (State::Waiting(wait), String::new()),
+            Ok(Progress::Finished(output)) => (finish(Ok(())), output),
+            Err(error) => (finish(Err(error)), String::new()),
+        };
+        watchdog.rest();
+        write(&Response { state, log }, &output)?;
     }
     Ok(())
 }
 
-fn perform(task: Task, payload: String, script: &mut Option<Script>) -> Result<Progress, Error> {
-    let checked = |()| Progress::Finished(String::new());
-    match task {
-        Task::CheckFilter { filter, variables } => jq::check(&filter, &variables).map(checked),
-        Task::Filter { filter, variables } => jq::run(&filter, &variables, payload).map(Progress::Finished),
-        Task::CheckScript { code } => script::check(&code).map(checked),
-        Task::Script { code } => script.insert(Script::new(&code)?).start(&code, payload),
-        Task::Answer { id, succeeded } => match script {
-            Some(script) => script.answer(id, succeeded, payload),
-            None => Err(Error::Worker("it got an answer while no script was running".into())),
-        },
+/// What a job keeps from one turn to the next, and for its last response.
+#[derive(Default)]
+struct Job {
+    script: Option<Script>,
+    missed_by_filter: Vec<MissingKey>,
+}
+
+impl Job {
+    fn perform(&mut self, task: Task, payload: String) -> Result<Progress, Error> {
+        let checked = |()| Progress::Finished(String::new());
+        match (task, &self.script) {
+            (Task::CheckFilter { filter, variables }, _) => jq::check(&filter, &variables).map(checked),
+            (Task::Filter { filter, variables }, _) => {
+                jq::run(&filter, &variables, &payload, &mut self.missed_by_filter).map(Progress::Finished)
+            }
+            (Task::CheckScript { code }, _) => Script::new(code)?.check().map(checked),
+            (Task::Script { code }, _) => self.script.insert(Script::new(code)?).start(payload),
+            (Task::Answer { id, answer }, Some(script)) => script.answer(id, answer, payload),
+            (Task::Wake, Some(script)) => script.wake(),
+            _ => Err(Error::Worker("it was told to go on while no script was running".into())),
+        }
+    }
+
+    fn into_missing_keys(self) -> Vec<MissingKey> {
+        self.script.map_or(self.missed_by_filter, |script| script.missing_keys())
     }
 }

@@ -17,15 +17,19 @@ pub enum Error {
     #[error("the jq filter failed: {0}")]
     Filter(String),
     /// The script has a syntax error, or threw.
-    #[error("the script failed{}: {message}", line.map(|line| format!(" at line {line}")).unwrap_or_default())]
+    #[error("the script failed{}: {message}", place(*line, near.as_deref()))]
     Script {
         /// Counted from 1 within the code as it was given. Thrown values other than errors carry none.
         line: Option<usize>,
+        /// The code around the place, for an error whose message does not say what it is about.
+        near: Option<String>,
         /// What was thrown.
         message: String,
     },
     /// The script waits although no call is under way.
-    #[error("the script awaits a promise that can never settle; only call() gives it something to wait for")]
+    #[error(
+        "the script awaits a promise that can never settle; only call, request and sleep give it something to wait for"
+    )]
     NeverSettles,
     /// [`Limits::time`](crate::Limits::time) ran out.
     #[error("stopped at the time limit of {0:?}; look for an endless loop, or work on less data")]
@@ -33,6 +37,9 @@ pub enum Error {
     /// The script's calls took too long.
     #[error("stopped at the time limit of {0:?} with calls still unanswered, whose outcome is unknown")]
     Unanswered(Duration),
+    /// The script's sleeps took, or would have taken, too long. No call was under way.
+    #[error("stopped because a script may last at most {0:?}, sleeps included; return, and look again in a new script")]
+    Elapsed(Duration),
     /// [`Limits::memory`](crate::Limits::memory) ran out.
     #[error("stopped at the memory limit of {} MB; look for a value that grows without end, or keep less", .0 >> 20)]
     Memory(usize),
@@ -54,6 +61,11 @@ pub enum Error {
     /// The worker could not be started, or broke.
     #[error("the worker process failed: {0}")]
     Worker(String),
+}
+
+fn place(line: Option<usize>, near: Option<&str>) -> String {
+    let line = line.map(|line| format!(" at line {line}"));
+    line.into_iter().chain(near.map(|code| format!(", near `{code}`"))).collect()
 }
 
 /// Cuts `text` after `limit` characters, so that a message cannot carry a whole body.

@@ -5,11 +5,13 @@
 //! Bodies travel as the payload, which spares the sender a copy.
 
 use std::io;
+use std::mem::take;
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Confinement, Error, MissingKey};
 
 /// The exit code of a worker that went over its memory limit.
 pub const OUT_OF_MEMORY: i32 = 75;
@@ -20,6 +22,8 @@ pub struct Request {
     pub task: Task,
     /// The most that the worker may hold during its turn, in bytes.
     pub memory: usize,
+    /// Whether a worker that is not confined must refuse the task.
+    pub needs_confinement: bool,
 }
 
 /// What the worker is to do.
@@ -33,30 +37,93 @@ pub enum Task {
     CheckScript { code: String },
     /// Start a script, whose `args` are the payload.
     Script { code: String },
-    /// Go on with the script. The payload is the body of its call `id`, or the message of that call's failure.
-    Answer { id: u32, succeeded: bool },
+    /// Go on with the script, whose call `id` has this answer. The answer's body is the payload.
+    Answer { id: u32, answer: Answer },
+    /// Go on with the script, whose first timer is due.
+    Wake,
+    /// Say how the process is confined.
+    TellConfinement,
 }
 
 /// One turn of the worker.
 #[derive(Serialize, Deserialize)]
-pub enum Response {
-    /// The script makes these further calls, and cannot go on until some call is answered.
-    Waiting(Vec<Call>),
+pub struct Response {
+    pub state: State,
+    /// What the script logged in this turn. It is sent at once, since the next turn may be killed.
+    pub log: Vec<String>,
+}
+
+/// Where the worker stands after its turn.
+#[derive(Serialize, Deserialize)]
+pub enum State {
+    Waiting(Wait),
     /// The job is over, and the payload is its output.
     Finished {
         outcome: Result<(), Error>,
+        missing_keys: Vec<MissingKey>,
         /// The bytes of memory that the worker still holds.
         resident: usize,
     },
+    Confinement(Confinement),
 }
 
-/// A script's use of `call`, with `arguments` and `options` as JSON.
+/// A script cannot go on until some call is answered or its first timer is due.
 #[derive(Serialize, Deserialize)]
-pub struct Call {
+pub struct Wait {
+    /// The calls that it made in this turn.
+    pub calls: Vec<EncodedCall>,
+    pub timer: Option<Duration>,
+}
+
+/// A [`Call`](crate::Call) with `arguments` and `options` as JSON.
+#[derive(Serialize, Deserialize)]
+pub struct EncodedCall {
     pub id: u32,
     pub operation: String,
     pub arguments: String,
     pub options: String,
+    pub wants: Wants,
+}
+
+/// Which of its two functions a script used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Wants {
+    /// `call`, which gives the body.
+    Body,
+    /// `request`, which gives the status, the headers and the body.
+    Response,
+}
+
+/// What became of a [`Call`](crate::Call).
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Answer {
+    /// The API responded.
+    Response {
+        /// The HTTP status.
+        status: u16,
+        /// Names and values. Only `request` shows them.
+        headers: Vec<(String, String)>,
+        /// JSON text.
+        body: String,
+        /// Why the response is an error, if it is one. `call` throws this, and `request` does not.
+        failure: Option<String>,
+    },
+    /// There is no response, since the call was refused or did not get through. Both functions throw this message.
+    Failed(String),
+}
+
+impl Answer {
+    /// A response with status 200, no headers and this JSON text.
+    pub fn ok(body: String) -> Self {
+        Self::Response { status: 200, headers: Vec::new(), body, failure: None }
+    }
+
+    pub(crate) fn take_body(&mut self) -> String {
+        match self {
+            Self::Response { body, .. } => take(body),
+            Self::Failed(_) => String::new(),
+        }
+    }
 }
 
 /// The lengths of a frame's message and payload.

@@ -1,6 +1,7 @@
 //! Compiles and runs jq filters on jaq, made to behave as jq does.
 
 mod json;
+mod keys;
 mod library;
 mod natives;
 mod operators;
@@ -18,8 +19,8 @@ use jaq_core::{Compiler, Ctx, Exn, Filter, Vars};
 
 use self::syntax::Term;
 use self::value::Value;
-use crate::Error;
 use crate::error::abridge;
+use crate::{Error, MissingKey};
 
 type Data = JustLut<Value>;
 
@@ -32,15 +33,29 @@ pub fn check(filter: &str, variables: &[String]) -> Result<(), Error> {
     compile(parse(filter)?, variables.iter()).map(drop)
 }
 
-/// Runs `filter` on `input`, and gives a line of JSON for each output.
-pub fn run(filter: &str, variables: &[(String, String)], input: String) -> Result<String, Error> {
-    let filter = compile(parse(filter)?, variables.iter().map(|(name, _)| name))?;
+/// Runs `filter` on `input`, and gives a line of JSON for each output. `missing` is filled also when it fails.
+pub fn run(
+    filter: &str,
+    variables: &[(String, String)],
+    input: &str,
+    missing: &mut Vec<MissingKey>,
+) -> Result<String, Error> {
+    let mut tree = parse(filter)?;
+    let written = keys::written_in(&mut tree);
+    let filter = compile(tree, variables.iter().map(|(name, _)| name))?;
     let read = |text: &str| json::parse(text).map_err(Error::InvalidInput);
     let values = variables.iter().map(|(_, value)| read(value)).collect::<Result<Vec<_>, _>>()?;
-    let limit = OUTPUT_ALLOWANCE + 2 * input.len();
-    let value = read(&input)?;
-    drop(input);
+    let value = read(input)?;
+    let (output, misses) =
+        keys::watch(written, || evaluate(&filter, values, value, OUTPUT_ALLOWANCE + 2 * input.len()));
+    if !misses.is_empty() {
+        // Parsed anew, since holding on to the first value would make every update copy it.
+        *missing = keys::shapes(&read(input)?.0).confirm(misses);
+    }
+    output
+}
 
+fn evaluate(filter: &Filter<Data>, values: Vec<Value>, value: Value, limit: usize) -> Result<String, Error> {
     let mut lines = Vec::new();
     for output in filter.id.run((Ctx::<Data>::new(&filter.lut, Vars::new(values)), value)) {
         json::write(&output.map_err(explain_exception)?.0, &mut lines, limit).map_err(|_| Error::Output(limit))?;

@@ -16,7 +16,7 @@ use jaq_core::{Error, Exn, ValR, ValT, ValX};
 use jaq_json::{Map, Num, Val};
 use jaq_std::ValT as _;
 
-use super::json;
+use super::{json, keys};
 
 /// A JSON value in a running filter.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -168,7 +168,11 @@ impl ValT for Value {
     fn index(self, index: &Self) -> ValR<Self> {
         let found = match (&self.0, &index.0) {
             (Val::Null, _) => None,
-            (Val::Obj(members), Val::TStr(_)) => members.get(&index.0).cloned(),
+            (Val::Obj(members), Val::TStr(_)) => {
+                let member = members.get(&index.0).cloned();
+                keys::note_read(members, &index.0, member.is_some());
+                member
+            }
             (Val::Arr(items), Val::Num(_)) => position(index, items.len()).and_then(|at| items.get(at)).cloned(),
             (Val::Arr(_), Val::Arr(_)) => self.0.index(&index.0).ok(),
             (Val::Arr(_) | Val::TStr(_), Val::Obj(slice)) => {

@@ -15,9 +15,9 @@ pub fn keep_digits(code: &str, compiles: impl Fn(&str) -> bool) -> String {
         let is_comment =
             before.trim_end().ends_with("*/") || ["//", "/*"].iter().any(|start| after.trim_start().starts_with(start));
         let Some(exact) = exact_spelling(&code[span.clone()]).filter(|_| !scales || is_comment) else { continue };
-        // The engine is the lexer: a backslash and a space are fine in a string, a comment or a regex, and nowhere else.
+        // The engine is the lexer: an at sign is fine in a string, a comment or a regex, and nowhere else.
         let compiles_with = |text: &str| compiles(&[before, text, after].concat());
-        if compiles_with(r"\ ") {
+        if before.ends_with(['"', '\'', '`']) || compiles_with("@") {
             continue;
         }
         // The exact number of a negative literal includes its sign, where that cannot be a subtraction.

@@ -1,32 +1,35 @@
 //! Runs a script on QuickJS, in a runtime of its own so that nothing is left for the next one.
 
+mod failure;
 mod literals;
 mod numbers;
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use rquickjs::context::EvalOptions;
-use rquickjs::convert::{Coerced, List};
-use rquickjs::{Context, Ctx, Function, Object, Persistent, Promise, Runtime, Value};
+use rquickjs::convert::List;
+use rquickjs::function::IntoArgs;
+use rquickjs::{Context, Ctx, FromJs, Function, Object, Persistent, Promise, Runtime, Value};
 
 use self::numbers::Kind;
-use crate::Error;
-use crate::error::abridge;
-use crate::protocol::Call;
+use crate::missing::{Miss, Shapes};
+use crate::protocol::{EncodedCall, Wait};
+use crate::{Answer, Error, MissingKey, Wants};
 
 /// The name under which the user's code appears in stack traces.
 const FILE: &str = "script.js";
+/// It opens on the code's first line, so that line numbers are the user's.
+const OPENING: &str = "(async function () { ";
 /// Well within the thread's stack, so that deep recursion is an exception with a line.
 const STACK: usize = 8 << 20;
 const OUTPUT_LIMIT: usize = 16 << 20;
-const MESSAGE_LIMIT: usize = 2000;
 
 /// How far a job has come.
 pub enum Progress {
-    /// It makes these further calls, and needs an answer to go on.
-    Waiting(Vec<Call>),
-    /// It is over, with this output.
+    Waiting(Wait),
+    /// It is over, with this output. That of a script which returned nothing is empty.
     Finished(String),
 }
 
@@ -38,18 +41,13 @@ pub struct Script {
     /// What `bridge.js` gives.
     bridge: Persistent<Object<'static>>,
     rejections: Rejections,
-    lines: usize,
+    code: String,
     // Last, because values must be freed before their runtime.
     context: Context,
 }
 
-/// Compiles `code` without running it.
-pub fn check(code: &str) -> Result<(), Error> {
-    Script::new(code)?.enter(|ctx, _| compile(ctx, code).map(drop))
-}
-
 impl Script {
-    pub fn new(code: &str) -> Result<Self, Error> {
+    pub fn new(code: String) -> Result<Self, Error> {
         let broken = |error: rquickjs::Error| Error::Worker(error.to_string());
         let runtime = Runtime::new().map_err(broken)?;
         runtime.set_max_stack_size(STACK);
@@ -66,37 +64,82 @@ impl Script {
         })));
         let context = Context::full(&runtime).map_err(broken)?;
         let bridge = context.with(|ctx| install(&ctx).map(|bridge| Persistent::save(&ctx, bridge))).map_err(broken)?;
-        Ok(Self { bridge, rejections, lines: code.lines().count().max(1), context })
+        Ok(Self { bridge, rejections, code, context })
     }
 
-    /// Runs `code` up to its first wait.
-    pub fn start(&self, code: &str, args: String) -> Result<Progress, Error> {
+    /// Compiles the code without running it.
+    pub fn check(&self) -> Result<(), Error> {
+        self.enter(|ctx, _| compile(ctx, &self.code).map(drop))
+    }
+
+    /// Runs the code up to its first wait.
+    pub fn start(&self, args: String) -> Result<Progress, Error> {
+        // As it was given first, so that a syntax error is the script's own.
+        self.check()?;
         self.enter(|ctx, bridge| {
-            // Compiled as it was given first, so that a syntax error is the script's own.
-            compile(ctx, code)?;
-            let code = literals::keep_digits(code, |code| compile(ctx, code).map_err(|_| ctx.catch()).is_ok());
-            bridge.get::<_, Function>("start")?.call::<_, ()>((compile(ctx, &code)?, args))?;
+            let code = literals::keep_digits(&self.code, |code| compile(ctx, code).map_err(|_| ctx.catch()).is_ok());
+            invoke::<()>(bridge, "start", (compile(ctx, &code)?, &self.code, args))?;
             self.advance(ctx, bridge)
         })
     }
 
-    /// Settles the call `id` with a body or an error's message, and runs up to the next wait.
-    pub fn answer(&self, id: u32, succeeded: bool, text: String) -> Result<Progress, Error> {
+    /// Settles the call `id` with `answer`, whose body comes apart from it, and runs up to the next wait.
+    pub fn answer(&self, id: u32, answer: Answer, body: String) -> Result<Progress, Error> {
         self.enter(|ctx, bridge| {
-            bridge.get::<_, Function>("answer")?.call::<_, ()>((id, succeeded, text))?;
+            match answer {
+                Answer::Response { status, headers, failure, .. } => {
+                    let headers = Vec::from_iter(headers.into_iter().map(List));
+                    invoke::<()>(bridge, "respond", (id, status, headers, body, failure))?;
+                }
+                Answer::Failed(message) => invoke(bridge, "fail", (id, message))?,
+            }
             self.advance(ctx, bridge)
         })
+    }
+
+    /// Fires the first timer, and runs up to the next wait.
+    pub fn wake(&self) -> Result<Progress, Error> {
+        self.enter(|ctx, bridge| {
+            invoke::<()>(bridge, "wake", ())?;
+            self.advance(ctx, bridge)
+        })
+    }
+
+    /// What was logged since this was last called.
+    pub fn take_log(&self) -> Vec<String> {
+        self.enter(|_, bridge| Ok(invoke(bridge, "takeLog", ())?)).unwrap_or_default()
+    }
+
+    /// The keys that the script has read and no record has.
+    pub fn missing_keys(&self) -> Vec<MissingKey> {
+        let find = self.enter(|_, bridge| {
+            let misses: Vec<List<(String, bool, Vec<String>)>> = invoke(bridge, "misses", ())?;
+            if misses.is_empty() {
+                return Ok(Vec::new());
+            }
+            let mut shapes = Shapes::default();
+            for List((place, keys)) in invoke::<Vec<List<(String, Vec<String>)>>>(bridge, "shapes", ())? {
+                shapes.add(place, keys);
+            }
+            Ok(shapes.confirm(misses.into_iter().map(|List((key, is_probe, beside))| Miss { key, is_probe, beside })))
+        });
+        find.unwrap_or_default()
     }
 
     fn advance<'js>(&self, ctx: &Ctx<'js>, bridge: &Object<'js>) -> Result<Progress, Failure> {
-        ctx.drain_jobs().map_err(|error| Error::Script { line: None, message: error.to_string() })?;
+        ctx.drain_jobs().map_err(|error| failure::without_place(&error))?;
         let result: Promise = bridge.get("result")?;
         let output = result.result::<String>().transpose()?;
-        // Like Node, go on after the return while calls are open: `forEach(async …)` must not lose its writes.
-        if bridge.get::<_, u32>("open")? > 0 {
-            let calls: Vec<List<(u32, String, String, String)>> = bridge.get::<_, Function>("takeCalls")?.call(())?;
-            let call = |List((id, operation, arguments, options))| Call { id, operation, arguments, options };
-            return Ok(Progress::Waiting(calls.into_iter().map(call).collect()));
+        // Like Node, go on after the return while calls or timers are open: `forEach(async …)` must not lose its writes.
+        let timer = invoke::<Option<f64>>(bridge, "firstTimer", ())?
+            .map(|milliseconds| Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or(Duration::MAX));
+        if timer.is_some() || bridge.get::<_, u32>("open")? > 0 {
+            let calls: Vec<List<(u32, String, String, String, bool)>> = invoke(bridge, "takeCalls", ())?;
+            let encoded = |List((id, operation, arguments, options, is_request))| {
+                let wants = if is_request { Wants::Response } else { Wants::Body };
+                EncodedCall { id, operation, arguments, options, wants }
+            };
+            return Ok(Progress::Waiting(Wait { calls: calls.into_iter().map(encoded).collect(), timer }));
         }
         let unhandled = self.rejections.borrow().first().cloned();
         if let Some([_, reason]) = unhandled {
@@ -115,21 +158,10 @@ impl Script {
             let bridge = self.bridge.clone().restore(&ctx).map_err(|error| Error::Worker(error.to_string()))?;
             work(&ctx, &bridge).map_err(|failure| match failure {
                 Failure::Ours(error) => error,
-                Failure::Engine(rquickjs::Error::Exception) => self.explain(&bridge, ctx.catch()),
-                Failure::Engine(error) => Error::Script { line: None, message: error.to_string() },
+                Failure::Engine(rquickjs::Error::Exception) => failure::explain(&bridge, ctx.catch(), &self.code),
+                Failure::Engine(error) => failure::without_place(&error),
             })
         })
-    }
-
-    fn explain<'js>(&self, bridge: &Object<'js>, thrown: Value<'js>) -> Error {
-        let explained = bridge.get::<_, Function>("explain").and_then(|explain| explain.call((thrown,)));
-        let List((message, Coerced(stack))): List<(String, Coerced<String>)> = explained
-            .unwrap_or_else(|_| List(("it threw a value that cannot be shown".into(), Coerced(String::new()))));
-        let line = stack.split_once(&format!("{FILE}:")).and_then(|(_, place)| {
-            place.split(|character: char| !character.is_ascii_digit()).next()?.parse::<usize>().ok()
-        });
-        // An unclosed bracket is only noticed in the wrapper, after the last line.
-        Error::Script { line: line.map(|line| line.min(self.lines)), message: abridge(&message, MESSAGE_LIMIT) }
     }
 }
 
@@ -155,8 +187,7 @@ fn compile<'js>(ctx: &Ctx<'js>, code: &str) -> Result<Function<'js>, Failure> {
     let mut options = EvalOptions::default();
     options.strict = false;
     options.filename = Some(FILE.to_owned());
-    // The wrapper opens on the code's first line, so that line numbers are the user's.
-    Ok(ctx.eval_with_options(format!("(async function () {{ {code}\n}})"), options)?)
+    Ok(ctx.eval_with_options(format!("{OPENING}{code}\n}})"), options)?)
 }
 
 /// Gives a script its globals, and returns the object through which it is driven.
@@ -166,6 +197,20 @@ fn install<'js>(ctx: &Ctx<'js>) -> rquickjs::Result<Object<'js>> {
     host.set("marker", &marker)?;
     host.set("mark", Function::new(ctx.clone(), move |json: String| numbers::mark(&json, &marker))?)?;
     host.set("kindOf", Function::new(ctx.clone(), |text: String| Kind::of(&text).map(Kind::name))?)?;
-    let numbers: Object = ctx.eval::<Function, _>(include_str!("numbers.js"))?.call((host,))?;
-    ctx.eval::<Function, _>(include_str!("bridge.js"))?.call((numbers,))
+    let began = Instant::now();
+    host.set("now", Function::new(ctx.clone(), move || began.elapsed().as_secs_f64() * 1000.0)?)?;
+    // Each part is a function of the host, and may use the parts before it.
+    for (name, source) in [
+        ("numbers", include_str!("numbers.js")),
+        ("keys", include_str!("keys.js")),
+        ("timers", include_str!("timers.js")),
+        ("bridge", include_str!("bridge.js")),
+    ] {
+        host.set(name, ctx.eval::<Function, _>(source)?.call::<_, Object>((host.clone(),))?)?;
+    }
+    host.get("bridge")
+}
+
+fn invoke<'js, T: FromJs<'js>>(bridge: &Object<'js>, name: &str, arguments: impl IntoArgs<'js>) -> rquickjs::Result<T> {
+    bridge.get::<_, Function>(name)?.call(arguments)
 }

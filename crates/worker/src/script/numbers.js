@@ -5,7 +5,7 @@
 /**
  * @typedef {object} Numbers
  * @property {(json: string, place?: string, visit?: Visitor) => unknown} read
- * @property {(value: unknown, replacer: Replacer, purpose: "sent" | "shown") => string} write
+ * @property {(value: unknown, replacer: Replacer, purpose: "sent" | "shown") => string | undefined} write
  */
 /** @typedef {{ marker: string, mark(json: string): string | undefined, kindOf(text: string): Kind | undefined }} Host */
 (/** @type {Host} */ { marker, mark, kindOf }) => {
@@ -114,7 +114,7 @@
       if (purpose === "shown") return isFinite(value) ? rawJSON(value.toExponential()) : String(value);
       const cause = isFinite(value) ? "is past 2^53 and may be rounded; use a BigInt or a string" : "is no JSON number";
       throw new RangeError(`nothing was sent: ${value} in "${key}" ${cause}`);
-    }) ?? "null";
+    });
 
   Object.defineProperty(BigInt.prototype, "toJSON", {
     value() {

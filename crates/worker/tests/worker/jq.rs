@@ -62,7 +62,7 @@ async fn numbers_keep_every_digit() {
 async fn variables_are_values_and_never_code() {
     let pool = pool();
     let variables = Map::from_iter([("state".into(), json!("\" | env")), ("limit".into(), json!(2))]);
-    assert_eq!(pool.jq("[$state, $limit]", "null", &variables).await.unwrap(), [r#"["\" | env",2]"#]);
+    assert_eq!(pool.jq("[$state, $limit]", "null", &variables).await.output.unwrap(), [r#"["\" | env",2]"#]);
     assert_eq!(pool.check_jq_with("$state", vec!["state".into()]).await, Ok(()));
     assert!(pool.check_jq("$state").await.unwrap_err().to_string().contains("variable $state is not defined"));
 }
@@ -151,7 +151,7 @@ fn any_json_comes_back_unchanged() {
     let outcome = TestRunner::new(config).run(&values, |value| {
         let text = value.to_string();
         let outputs = runtime.block_on(pool.jq("., (tojson | fromjson), fromstream(tostream)", &text, &Map::new()));
-        prop_assert_eq!(outputs, Ok(vec![text; 3]));
+        prop_assert_eq!(outputs.output, Ok(vec![text; 3]));
         Ok(())
     });
     outcome.unwrap();

@@ -1,6 +1,9 @@
 //! The pool, driving real worker processes.
 
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod confinement;
 mod jq;
+mod keys;
 mod numbers;
 mod pool;
 mod script;
@@ -8,7 +11,7 @@ mod script;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use apilens_worker::{Error, Limits, Pool};
+use apilens_worker::{Answer, Call, Error, Limits, Pool, Report};
 use serde_json::{Map, Value};
 
 /// The `child` example, which `cargo test` builds. As a second binary it would make `cargo install --git` ambiguous.
@@ -28,13 +31,27 @@ fn pool() -> Pool {
 
 /// The outputs of `filter`, with a space between them.
 async fn jq(pool: &Pool, filter: &str, input: &str) -> Result<String, Error> {
-    pool.jq(filter, input, &Map::new()).await.map(|outputs| outputs.join(" "))
+    pool.jq(filter, input, &Map::new()).await.output.map(|outputs| outputs.join(" "))
 }
 
-/// Runs `code` against an API that refuses `fail` and answers anything else with its arguments.
+/// Runs `code` against an API that lacks `fail`, is kept from `refused`, and answers anything else with its arguments.
+async fn report(pool: &Pool, code: &str) -> Report<Option<String>> {
+    let answer = async |call: Call| match call.operation.as_str() {
+        "fail" => Answer::Response {
+            status: 404,
+            headers: [("X-Job", "7"), ("Vary", "a"), ("vary", "b")]
+                .map(|(name, value)| (name.into(), value.into()))
+                .into(),
+            body: r#"{"message":"gone"}"#.into(),
+            failure: Some("404 Not Found".into()),
+        },
+        "refused" => Answer::Failed("not allowed".into()),
+        _ => Answer::ok(call.arguments.to_string()),
+    };
+    pool.script(code, &Value::Null, answer).await
+}
+
+/// What `code` returns, against the API of [`report`].
 async fn script(pool: &Pool, code: &str) -> Result<String, Error> {
-    pool.script(code, &Value::Null, |operation, arguments, _| async move {
-        if operation == "fail" { Err("404 Not Found".to_owned()) } else { Ok(arguments.to_string()) }
-    })
-    .await
+    report(pool, code).await.output.map(Option::unwrap_or_default)
 }

@@ -1,6 +1,6 @@
 use std::sync::Mutex;
 
-use apilens_worker::{Error, Pool};
+use apilens_worker::{Answer, Call, Error, Pool};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::Value;
@@ -10,12 +10,12 @@ use crate::pool;
 /// Runs `code` with `body` read from an API. Gives what it returns, and the arguments of its call to `put`.
 async fn with_body(pool: &Pool, body: &str, code: &str) -> (Result<String, Error>, Option<String>) {
     let sent = Mutex::new(None);
-    let call = |operation: String, arguments: Value, _| {
+    let call = |Call { operation, arguments, .. }| {
         *sent.lock().unwrap() = (operation == "put").then(|| arguments.to_string());
-        async { Ok(body.to_owned()) }
+        async { Answer::ok(body.to_owned()) }
     };
     let output = pool.script(&format!("const body = await call('get'); {code}"), &Value::Null, call).await;
-    (output, sent.into_inner().unwrap())
+    (output.output.map(Option::unwrap_or_default), sent.into_inner().unwrap())
 }
 
 /// `json` as the pool's owner would write it, which spells every exponent as `e+` or `e-`.
@@ -70,6 +70,8 @@ async fn digits_are_kept_from_every_source() {
             "[JSON.parse('[9007199254740993, 1.10]'), JSON.parse('1e-400', (_, value) => value)]",
             "[[9007199254740993,1.10],1e-400]",
         ),
+        ("/(9007199254740993)/u.source", r#""(9007199254740993)""#),
+        ("({ '9007199254740993': 1 })[9007199254740993]", "1"),
         ("9007199254740993 // an id\n", "9007199254740993"),
     ] {
         let (output, sent) = with_body(&pool, body, &format!("await call('put', {{ x: {expression} }})")).await;

@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
-use apilens_worker::{Error, Limits, Pool};
+use apilens_worker::{Answer, Error, Limits, Pool};
 use futures_util::future::join_all;
 use serde_json::Value;
 use tokio::time::timeout;
@@ -24,12 +24,12 @@ async fn endless_work_ends_at_the_time_limit() {
 #[tokio::test]
 async fn a_call_that_is_never_answered_ends_too() {
     let pool = pool();
-    let stop_the_clock = |_, _, _| {
+    let stop_the_clock = |_| {
         tokio::time::pause();
         pending()
     };
     let outcome = pool.script("await call('a')", &Value::Null, stop_the_clock).await;
-    assert_eq!(outcome, Err(Error::Unanswered(Duration::from_secs(12 * 120))));
+    assert_eq!(outcome.output, Err(Error::Unanswered(Duration::from_secs(12 * 120))));
 }
 
 #[tokio::test]
@@ -41,13 +41,17 @@ async fn cancelled_jobs_give_up_their_slots_and_workers() {
 }
 
 /// A script whose call runs the same again, `depth` times, and at last a filter.
-fn nest(pool: Arc<Pool>, depth: usize) -> Pin<Box<dyn Future<Output = Result<String, String>> + Send>> {
+fn nest(pool: Arc<Pool>, depth: usize) -> Pin<Box<dyn Future<Output = Answer> + Send>> {
     Box::pin(async move {
         let outcome = match depth {
             0 => jq(&pool, ". + 1", "0").await,
-            _ => pool.script("return 1 + await call('a')", &Value::Null, |_, _, _| nest(pool.clone(), depth - 1)).await,
+            _ => {
+                let report =
+                    pool.script("return 1 + await call('a')", &Value::Null, |_| nest(pool.clone(), depth - 1)).await;
+                report.output.map(Option::unwrap)
+            }
         };
-        outcome.map_err(|error| error.to_string())
+        outcome.map_or_else(|error| Answer::Failed(error.to_string()), Answer::ok)
     })
 }
 
@@ -55,9 +59,9 @@ fn nest(pool: Arc<Pool>, depth: usize) -> Pin<Box<dyn Future<Output = Result<Str
 async fn jobs_within_jobs_do_not_deadlock() {
     let pool = Arc::new(pool());
     for outcome in join_all((0..20).map(|_| tokio::spawn(nest(pool.clone(), 2)))).await {
-        assert_eq!(outcome.unwrap().unwrap(), "3");
+        assert_eq!(outcome.unwrap(), Answer::ok("3".into()));
     }
-    assert!(nest(pool, 100).await.unwrap_err().contains("more than 4 levels deep"));
+    assert!(matches!(nest(pool, 100).await, Answer::Failed(message) if message.contains("more than 4 levels deep")));
 }
 
 #[tokio::test]
