@@ -40,7 +40,7 @@ pub fn natives() -> impl Iterator<Item = Fun<Data>> {
 }
 
 /// The definitions that `main` may reach, and then `main`. Compiling all would take most of a small job's time.
-pub fn definitions_for<'a>(mut main: Def<&'a str>) -> Vec<Def<&'a str>> {
+pub fn definitions_for(mut main: Def<&str>) -> Vec<Def<&str>> {
     let mut reached = HashSet::new();
     note_calls(&mut main.body, &mut reached);
     let mut definitions = vec![main];

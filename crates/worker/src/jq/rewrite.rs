@@ -17,11 +17,9 @@ pub fn as_jq_reads<'a>(term: &mut Term<'a>, names: &'a Arena) {
     children(term).into_iter().for_each(|child| as_jq_reads(child, names));
     match term {
         Term::Fold(kind, _, _, steps) => follow_last_output(kind, steps),
-        Term::BinOp(left, BinaryOp::Math(_) | BinaryOp::Cmp(_), right) => {
-            if !has_one_output(left) {
-                let bindings = bind_generators(vec![right], names);
-                enclose(term, bindings);
-            }
+        Term::BinOp(left, BinaryOp::Math(_) | BinaryOp::Cmp(_), right) if !has_one_output(left) => {
+            let bindings = bind_generators(vec![right], names);
+            enclose(term, bindings);
         }
         Term::Str(..) | Term::Path(..) => {
             let bindings = bind_generators(operands(term), names);

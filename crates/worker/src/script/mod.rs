@@ -36,6 +36,9 @@ pub enum Progress {
 /// Rejected promises that nothing handles so far, each with its reason.
 type Rejections = Rc<RefCell<Vec<[Persistent<Value<'static>>; 2]>>>;
 
+/// A call as `bridge.js` queues it: id, operation, arguments, options, and whether it is a `request`.
+type CallFields = List<(u32, String, String, String, bool)>;
+
 /// A script between two turns.
 pub struct Script {
     /// What `bridge.js` gives.
@@ -134,7 +137,7 @@ impl Script {
         let timer = invoke::<Option<f64>>(bridge, "firstTimer", ())?
             .map(|milliseconds| Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or(Duration::MAX));
         if timer.is_some() || bridge.get::<_, u32>("open")? > 0 {
-            let calls: Vec<List<(u32, String, String, String, bool)>> = invoke(bridge, "takeCalls", ())?;
+            let calls: Vec<CallFields> = invoke(bridge, "takeCalls", ())?;
             let encoded = |List((id, operation, arguments, options, is_request))| {
                 let wants = if is_request { Wants::Response } else { Wants::Body };
                 EncodedCall { id, operation, arguments, options, wants }
