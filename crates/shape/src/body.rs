@@ -6,8 +6,9 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use crate::json::{Document, Node, quote};
+use crate::malformed::{Cause, Malformed, Repair};
 use crate::media::rows::Rows;
-use crate::media::xml;
+use crate::media::{non_finite, xml};
 
 /// What a body claims to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -15,6 +16,8 @@ use crate::media::xml;
 pub enum Media {
     /// One JSON value.
     Json,
+    /// Labelled as something else, but it starts as JSON does. It is text if it turns out not to be JSON.
+    GuessedJson,
     /// A JSON value on each line.
     JsonLines,
     /// Server-sent events.
@@ -34,6 +37,7 @@ pub enum Media {
 pub struct Body<'a> {
     pub(crate) text: &'a str,
     pub(crate) content: Content<'a>,
+    repair: Option<Repair>,
 }
 
 #[derive(Debug)]
@@ -43,29 +47,81 @@ pub(crate) enum Content<'a> {
     Xml(OnceLock<Option<Document<'a>>>),
     Html,
     Text,
+    Malformed(Malformed),
 }
 
 impl<'a> Body<'a> {
-    /// Never fails: what does not parse as `media`, or nests deeper than 256 levels, is text.
+    /// Never fails: what cannot be read as `media` is still shown as text, and [`Self::json`] says why.
     pub fn parse(text: &'a str, media: Media) -> Self {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let content = match media {
-            Media::Json => Document::parse(text.trim_ascii()).map(Content::Json),
-            Media::JsonLines | Media::EventStream | Media::Csv => Rows::parse(text, media).map(Content::Rows),
-            Media::Xml => Some(Content::Xml(OnceLock::new())),
-            Media::Html => Some(Content::Html),
-            Media::Text => None,
-        };
-        Self { text, content: content.unwrap_or(Content::Text) }
+        let plain = |content| Self { text, content, repair: None };
+        let malformed = |format, cause| plain(Content::Malformed(Malformed { format, cause }));
+        match media {
+            Media::Text => plain(Content::Text),
+            Media::Xml => plain(Content::Xml(OnceLock::new())),
+            Media::Html => plain(Content::Html),
+            Media::Json | Media::GuessedJson if text.trim_ascii().is_empty() => plain(Content::Text),
+            Media::Json => Self::of_json(text).unwrap_or_else(|cause| malformed("JSON", cause)),
+            Media::GuessedJson => match Self::of_json(text) {
+                Ok(body) => body,
+                // Text does not stay valid JSON up to its very end by chance.
+                Err(cause @ (Cause::CutOff { .. } | Cause::TooDeep)) if text.contains('"') => malformed("JSON", cause),
+                Err(_) => plain(Content::Text),
+            },
+            Media::JsonLines => Self::of_rows(text, media)
+                .or_else(|cause| Self::of_json(text).map_err(|_| cause))
+                .unwrap_or_else(|cause| malformed("JSON Lines", cause)),
+            Media::Csv => Self::of_rows(text, media).unwrap_or_else(|cause| malformed("CSV", cause)),
+            Media::EventStream => Self::of_rows(text, media).unwrap_or_else(|cause| malformed("events", cause)),
+        }
+    }
+
+    fn of_json(text: &'a str) -> Result<Self, Cause> {
+        let json = text.trim_ascii();
+        if let Some(document) = Document::parse(json) {
+            return Ok(Self { text, content: Content::Json(document), repair: None });
+        }
+        if let Some(document) = non_finite::quoted(json).and_then(Document::parse) {
+            return Ok(Self { text, content: Content::Json(document), repair: Some(Repair::NonFiniteNumbers) });
+        }
+        let first_line = json.lines().next().unwrap_or_default();
+        if Rows::parse(first_line, Media::JsonLines).is_err() {
+            return Err(Cause::in_json(text, 0));
+        }
+        let lines = Self::of_rows(text, Media::JsonLines)?;
+        Ok(Self { repair: lines.repair.or(Some(Repair::JsonLines)), ..lines })
+    }
+
+    fn of_rows(text: &'a str, media: Media) -> Result<Self, Cause> {
+        Rows::parse(text, media).map(|rows| Self { text, repair: rows.repair, content: Content::Rows(rows) })
     }
 
     /// The body as one JSON value: JSON as it was sent, rows and events as an array, and other text as a string.
-    pub fn json(&self) -> Cow<'a, str> {
+    ///
+    /// # Errors
+    ///
+    /// If the body cannot be read as what it claims to be. As a string, it would give a filter wrong answers.
+    pub fn json(&self) -> Result<Cow<'_, str>, Malformed> {
         match &self.content {
-            Content::Json(_) => self.text.into(),
-            Content::Rows(rows) => rows.json(0, |_, _| true).into(),
-            Content::Xml(_) | Content::Html | Content::Text => quote(self.text).into(),
+            Content::Json(document) => Ok(document.root().raw().into()),
+            Content::Rows(rows) => Ok(rows.json(0, |_, _| true).into()),
+            Content::Xml(_) | Content::Html | Content::Text => Ok(quote(self.text).into()),
+            Content::Malformed(malformed) => Err(malformed.clone()),
         }
+    }
+
+    /// How the body had to be mended to be read. Views and exports say so themselves; a filter's result should too.
+    pub fn repair(&self) -> Option<Repair> {
+        self.repair
+    }
+
+    /// `notes`, after what is wrong with the body.
+    pub(crate) fn with_own_note(&self, notes: &[String]) -> Vec<String> {
+        let own = match &self.content {
+            Content::Malformed(malformed) => Some(malformed.to_string()),
+            _ => self.repair.map(|repair| repair.to_string()),
+        };
+        own.into_iter().chain(notes.iter().cloned()).collect()
     }
 
     /// The top of a body that is one tree.
@@ -75,7 +131,7 @@ impl<'a> Body<'a> {
             Content::Xml(tree) => {
                 tree.get_or_init(|| xml::to_json(self.text).and_then(Document::parse)).as_ref().map(Document::root)
             }
-            Content::Rows(_) | Content::Html | Content::Text => None,
+            Content::Rows(_) | Content::Html | Content::Text | Content::Malformed(_) => None,
         }
     }
 }

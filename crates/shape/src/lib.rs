@@ -16,6 +16,7 @@
 mod body;
 mod export;
 mod json;
+mod malformed;
 mod mark;
 mod media;
 mod pages;
@@ -25,14 +26,15 @@ mod records;
 mod render;
 mod request;
 mod selection;
+mod size;
 mod tokens;
 mod view;
-mod words;
 
 pub use body::{Body, Media};
 pub use export::{Format, export};
+pub use malformed::{Cause, Malformed, Repair};
 pub use mark::{clip, has_cut_mark};
 pub use pages::{List, Page, join};
-pub use request::{Error, Hints, MIN_BUDGET, Request, View};
+pub use request::{Completeness, Error, Hints, MIN_BUDGET, Request, View};
 pub use tokens::{count_tokens, fits};
 pub use view::view;

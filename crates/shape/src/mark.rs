@@ -1,4 +1,6 @@
-//! The mark `…[+N]`, which stands for N characters or items that were left out.
+//! The marks that stand in a value for what was left out of it, so that it cannot be written back as if it were whole.
+//!
+//! `…[+N]` stands for N characters or items, and the member `"…+":N` for N members of its object.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -7,6 +9,9 @@ use crate::tokens::{count_tokens, fits, head};
 
 /// How a mark begins.
 pub(crate) const OPENING: &str = "…[+";
+
+/// The key under which an object counts the members that it lost.
+pub(crate) const LOST_MEMBERS: &str = "…+";
 
 /// The mark for this many characters or items.
 pub(crate) struct Mark(pub usize);
@@ -17,11 +22,16 @@ impl fmt::Display for Mark {
     }
 }
 
-/// Whether `text` holds the mark `…[+N]`, and so may have been copied from a shortened value.
+/// Whether `text` holds a mark, and so may have been copied from a view that did not show the real value.
+///
+/// Ask it of every string and every key in what is about to be written.
 pub fn has_cut_mark(text: &str) -> bool {
-    text.split(OPENING).skip(1).any(|after| {
-        let rest = after.trim_start_matches(|c: char| c.is_ascii_digit());
-        rest.len() < after.len() && rest.starts_with(']')
+    text.match_indices('…').any(|(at, _)| {
+        let (before, rest) = text.split_at(at);
+        let count = rest.strip_prefix(OPENING).filter(|count| count.starts_with(|c: char| c.is_ascii_digit()));
+        let is_key = |after: &str| text == LOST_MEMBERS || (before.ends_with('"') && after.starts_with('"'));
+        count.is_some_and(|count| count.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(']'))
+            || rest.strip_prefix(LOST_MEMBERS).is_some_and(is_key)
     })
 }
 

@@ -1,5 +1,7 @@
 //! What callers ask for, and what they get.
 
+use crate::malformed::Malformed;
+
 /// The smallest budget that leaves room for a view's notes. A smaller one still holds, by cutting them.
 pub const MIN_BUDGET: usize = 100;
 
@@ -20,8 +22,24 @@ pub struct Request<'a> {
     pub offset: usize,
     /// The size of the whole collection, when it is known from outside the body.
     pub total: Option<u64>,
+    /// Whether the body holds the whole collection. `None` for a body that is no page of one.
+    pub completeness: Option<Completeness>,
+    /// The response's headers, which only the JSON export shows.
+    pub headers: &'a [(String, String)],
     /// Called only when the view has to choose among fields.
     pub hints: Option<&'a dyn Fn() -> Hints>,
+}
+
+/// What the caller's evidence says of a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Completeness {
+    /// It has every row.
+    Complete,
+    /// More rows are known to exist.
+    Partial,
+    /// More rows may exist.
+    Unknown,
 }
 
 /// What a schema says of a body's fields, as dot paths from its root that pass through arrays.
@@ -31,6 +49,8 @@ pub struct Hints {
     pub required: Vec<String>,
     /// Fields that take one of a few named values.
     pub categories: Vec<String>,
+    /// Fields that no write can change, so that a record which lost only these may be written back.
+    pub read_only: Vec<String>,
 }
 
 /// A body as it is to be shown.
@@ -58,8 +78,11 @@ pub enum Error {
         known: String,
     },
     /// Fields were asked of text, or of a lone value.
-    #[error("this result has no fields: it is text, a lone value, or data that does not parse; leave `fields` out")]
+    #[error("this result has no fields: it is text or a lone value; leave `fields` out")]
     NoFields,
+    /// Fields or CSV were asked of a body that does not parse.
+    #[error(transparent)]
+    Malformed(#[from] Malformed),
     /// The offset is not less than the number of rows or characters.
     #[error("offset {offset} is past the end: there are {len} {unit}, and offsets start at 0")]
     PastTheEnd {

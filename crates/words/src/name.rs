@@ -45,6 +45,24 @@ impl Name {
         &self.0
     }
 
+    /// The name without the leading and the trailing words that add nothing to it. One word always stays.
+    pub fn trimmed(&self, leading: impl Fn(&str) -> bool, trailing: impl Fn(&str) -> bool) -> Self {
+        let mut words = &self.0[..];
+        while let [rest @ .., last] = words
+            && !rest.is_empty()
+            && trailing(last)
+        {
+            words = rest;
+        }
+        while let [first, rest @ ..] = words
+            && !rest.is_empty()
+            && leading(first)
+        {
+            words = rest;
+        }
+        Self(words.to_vec())
+    }
+
     /// Whether the key is a version, a date or the like, which names nothing.
     pub fn is_data(&self) -> bool {
         self.0.first().is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_digit()))

@@ -8,7 +8,6 @@ use super::Source;
 use crate::json::{Kind, Node, is_literal};
 use crate::path::Found;
 use crate::records::{Records, Row};
-use crate::render::listing::extent;
 use crate::request::View;
 use crate::selection::{KEY_COLUMN, VALUE_COLUMN};
 
@@ -51,11 +50,11 @@ pub(super) fn export(source: &Source) -> View {
 
 fn remarks(source: &Source, shown: usize, len: usize) -> Vec<String> {
     let request = source.request;
-    let extent = extent(request.offset, shown, len, source.total);
+    let extent = source.size.extent(request.offset, shown, len);
     let mut remarks = Vec::new();
     if shown < len {
         remarks.push(format!("truncated: {extent} · result {}", request.handle));
-    } else if source.total > Some(len as u64) {
+    } else if source.size.total_beyond(len).is_some() {
         remarks.push(extent);
     }
     match (&source.selection, &source.records) {

@@ -1,9 +1,12 @@
 //! The result as one JSON object.
 
+use indexmap::IndexMap;
+use serde_json::json;
+
 use super::Source;
 use crate::json::{Document, Joined, Kind, Node, write_compact, write_string};
-use crate::mark::clip;
-use crate::rank::worth::Subject;
+use crate::mark::{LOST_MEMBERS, Mark, clip};
+use crate::rank::worth::FieldsOf;
 use crate::records::{Records, Row};
 use crate::render::omitted::Omitted;
 use crate::render::record::Pruning;
@@ -41,7 +44,14 @@ fn of_rows(source: &Source, records: &Records) -> Option<(String, bool)> {
     let (text, shown) = source.fill(rows, |shown, rows| {
         let ranges = [(0, offset), (offset + shown, records.len)].into_iter().filter(|(start, end)| start < end);
         let omitted: Vec<_> = ranges.map(|(start, end)| format!("rows {}-{end}", start + 1)).collect();
-        let data = [&before, opening, rows.strip_suffix(',').unwrap_or_default(), closing, &after];
+        // Rows that the budget took are marked. Chosen fields are no copy of the body to begin with.
+        let mark = match records.len - offset - shown {
+            left if left == 0 || source.selection.is_some() => String::new(),
+            left if is_map => format!("\"{LOST_MEMBERS}\":{left}"),
+            left => format!("\"{}\"", Mark(left)),
+        };
+        let rows = if mark.is_empty() { rows.strip_suffix(',').unwrap_or_default() } else { rows };
+        let data = [&before, opening, rows, &mark, closing, &after];
         compose(source, &data, envelope.as_deref(), &omitted)
     })?;
     Some((text, shown < records.len))
@@ -77,9 +87,9 @@ fn of_record(source: &Source) -> (String, bool) {
 }
 
 fn of_some_values(source: &Source, object: Node) -> Option<(String, bool)> {
-    let subject = if source.selection.is_some() { Subject::Asked } else { Subject::Record };
+    let fields_of = if source.selection.is_some() { FieldsOf::Asked } else { FieldsOf::Record };
     let hints = source.request.hints.map_or_else(Hints::default, |hints| hints());
-    let pruning = Pruning { whole_values: true, ..Pruning::new(object, subject, "", &hints) };
+    let pruning = Pruning { whole_values: true, ..Pruning::new(object, fields_of, "", &hints) };
     let fitted = pruning.fit(source.budget(), |pruned| {
         compose(source, &[&pruned.json], None, &pruned.omitted.list(Omitted::reserve(source.budget())))
     });
@@ -111,7 +121,8 @@ fn compose_with(
         object.member("envelope").push_str(envelope);
     }
     object.member("truncated").push_str(if omitted.is_empty() { "false" } else { "true" });
-    object.member("total").push_str(&source.total.map_or("null".to_owned(), |total| total.to_string()));
+    object.member("total").push_str(&json!(source.size.total).to_string());
+    object.member("complete").push_str(&json!(source.complete).to_string());
     write_strings(object.member("_omitted"), omitted.iter());
     match object.member("result") {
         out if omitted.is_empty() || request.handle.is_empty() => out.push_str("null"),
@@ -119,8 +130,18 @@ fn compose_with(
     }
     let note_budget = source.budget() / 4 / request.notes.len().max(1);
     write_strings(object.member("notes"), request.notes.iter().map(|note| clip(note, note_budget)));
+    object.member("headers").push_str(&headers(source));
     drop(object);
     text
+}
+
+/// An object with the values of a repeated header joined by commas, or null if it would crowd out the data.
+fn headers(source: &Source) -> String {
+    let mut headers = IndexMap::<&str, String>::new();
+    for (name, value) in source.request.headers {
+        headers.entry(name).and_modify(|values| values.extend([", ", value])).or_insert_with(|| value.clone());
+    }
+    Some(json!(headers).to_string()).filter(|json| fits(json, source.budget() / 4)).unwrap_or_else(|| "null".into())
 }
 
 fn write_strings(out: &mut String, strings: impl Iterator<Item = impl AsRef<str>>) {

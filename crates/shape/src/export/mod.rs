@@ -4,16 +4,18 @@ mod csv;
 mod json;
 
 use crate::body::{Body, Content};
-use crate::json::{Document, Node};
+use crate::json::{Document, Node, quote};
 use crate::records::Records;
 use crate::request::{Error, Request, View};
 use crate::selection::Selection;
+use crate::size::Size;
 use crate::tokens::{fits, most_bytes};
 
 /// A format for scripts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
-    /// `{status, data, truncated, total, _omitted, result, notes}`, and `envelope` if fields of one were asked for.
+    /// `{status, data, truncated, total, complete, _omitted, result, notes, headers}`, and `envelope` if fields of
+    /// one were asked for.
     Json,
     /// A header and a line for each record. What it cannot say is in [`View::remarks`].
     Csv,
@@ -26,7 +28,9 @@ struct Source<'s> {
     /// The rows, unless there is one record or only the envelope's fields were asked for.
     records: Option<Records<'s>>,
     selection: Option<Selection<'s, 's>>,
-    total: Option<u64>,
+    size: Size,
+    /// Whether the body holds the whole collection, if that is known.
+    complete: Option<bool>,
 }
 
 /// Writes `body` for a script. Without a budget nothing is left out; with one, only whole rows or values are.
@@ -36,16 +40,23 @@ struct Source<'s> {
 /// If `request` names a field that the body lacks, or an offset past its end.
 pub fn export(body: &Body, request: &Request, format: Format) -> Result<View, Error> {
     let wants_fields = format == Format::Csv || !request.fields.is_empty();
+    let notes = body.with_own_note(request.notes);
+    let request = &Request { notes: &notes, ..*request };
     let converted;
     let root = match body.root().filter(|_| wants_fields || matches!(body.content, Content::Json(_))) {
         Some(root) => root,
         None => {
-            converted = Document::parse(body.json()).or_else(|| Document::parse(crate::json::quote(body.text)));
+            let json = match body.json() {
+                Err(malformed) if wants_fields => return Err(malformed.into()),
+                json => json.ok(),
+            };
+            converted = json.and_then(Document::parse).or_else(|| Document::parse(quote(body.text)));
             converted.as_ref().ok_or(Error::NoFields)?.root()
         }
     };
     let mut records = Records::find(root);
-    let total = request.total.or_else(|| records.as_ref()?.total(root));
+    let size = Size::new(request, || records.as_ref()?.total(root));
+    let complete = size.is_complete(records.as_ref().map(|records| records.len));
     let mut selection = None;
     if !request.fields.is_empty() {
         records = selection.insert(Selection::new(root, records.as_ref(), request.fields)?).records.clone();
@@ -55,7 +66,7 @@ pub fn export(body: &Body, request: &Request, format: Format) -> Result<View, Er
         None if request.offset > 0 => return Err(Error::NothingToOffset),
         None => {}
     }
-    let source = Source { request, root, records, selection, total };
+    let source = Source { request, root, records, selection, size, complete };
     Ok(match format {
         Format::Json => json::export(&source),
         Format::Csv => csv::export(&source),

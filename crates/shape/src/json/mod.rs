@@ -5,8 +5,8 @@ mod write;
 
 use std::borrow::Cow;
 
-pub(crate) use scan::MAX_DEPTH;
 use scan::Span;
+pub(crate) use scan::{MAX_DEPTH, string_end};
 pub(crate) use write::{Joined, escape, quote, write_compact, write_string};
 
 /// Text that is known to be one JSON value.

@@ -107,8 +107,9 @@ fn after(bytes: &[u8], at: usize, separator: u8) -> Option<usize> {
     (*bytes.get(at)? == separator).then(|| skip_space(bytes, at + 1))
 }
 
+/// Where the string that opens at `start` ends.
 #[inline(always)]
-fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
+pub(crate) fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
     let mut at = start + 1;
     loop {
         at = skip_plain(bytes, at);

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::first_char;
-use crate::mark::OPENING;
+use crate::mark::{LOST_MEMBERS, OPENING};
 
 /// Appends the JSON text `json` in its shortest spelling. Stops, returning false, once `out` passes `limit` bytes.
 pub(crate) fn write_compact(out: &mut String, json: &str, limit: usize) -> bool {
@@ -81,6 +81,11 @@ impl<'a> Joined<'a> {
         Self { out, closing: '}', empty: true }
     }
 
+    /// The length of the text that it is being appended to.
+    pub fn position(&self) -> usize {
+        self.out.len()
+    }
+
     /// Where to write the next item.
     pub fn item(&mut self) -> &mut String {
         if !std::mem::take(&mut self.empty) {
@@ -95,6 +100,11 @@ impl<'a> Joined<'a> {
         write_string(out, key);
         out.push(':');
         out
+    }
+
+    /// Marks an object as having lost `count` members.
+    pub fn mark_lost(&mut self, count: usize) {
+        let _ = write!(self.member(LOST_MEMBERS), "{count}");
     }
 }
 

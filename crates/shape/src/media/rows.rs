@@ -4,11 +4,16 @@ use std::borrow::Cow;
 
 use indexmap::IndexSet;
 
+use super::non_finite;
 use crate::body::Media;
 use crate::json::{Document, Joined, write_compact, write_string};
+use crate::malformed::{Cause, Repair};
 
 /// Each row of CSV repeats the names as JSON. Past this many times the text, that would cost out of all proportion.
 const MOST_GROWTH: usize = 64;
+
+/// The field for the cells of a row of CSV that the header has no name for.
+const EXTRA_CELLS: &str = "_extra";
 
 /// A body that is known to be a sequence of rows.
 #[derive(Debug)]
@@ -18,19 +23,29 @@ pub(crate) struct Rows<'a> {
     pub len: usize,
     /// The last row as JSON.
     pub last: Option<Cow<'a, str>>,
+    pub repair: Option<Repair>,
+}
+
+/// A row as JSON.
+struct Row<'a> {
+    json: Cow<'a, str>,
+    repair: Option<Repair>,
 }
 
 impl<'a> Rows<'a> {
-    pub fn parse(text: &'a str, media: Media) -> Option<Self> {
-        let mut rows = Self { text, media, len: 0, last: None };
+    pub fn parse(text: &'a str, media: Media) -> Result<Self, Cause> {
+        let mut rows = Self { text, media, len: 0, last: None, repair: None };
         let mut room = text.len().max(1 << 16).saturating_mul(MOST_GROWTH);
         for row in read(text, media) {
-            let row = row?;
-            room = room.checked_sub(row.len())?;
-            (rows.len, rows.last) = (rows.len + 1, Some(row));
+            let Row { json, repair } = row?;
+            room = room.checked_sub(json.len()).ok_or(Cause::TooWide)?;
+            (rows.len, rows.last, rows.repair) = (rows.len + 1, Some(json), rows.repair.or(repair));
         }
         // Without this, any text would pass for a stream of no events.
-        (rows.len > 0 || media == Media::Csv).then_some(rows)
+        let is_idle =
+            |line: &str| line.is_empty() || [":", "retry:", "id:"].iter().any(|start| line.starts_with(start));
+        let is_other_text = media == Media::EventStream && rows.len == 0 && !text.lines().all(is_idle);
+        if is_other_text { Err(Cause::NoEvents) } else { Ok(rows) }
     }
 
     /// A JSON array of the rows from `offset` on, for as long as `wanted(rows so far, bytes so far)`.
@@ -38,7 +53,7 @@ impl<'a> Rows<'a> {
         let mut json = String::new();
         let mut array = Joined::array(&mut json);
         let mut bytes = 0;
-        for (count, row) in read(self.text, self.media).flatten().skip(offset).enumerate() {
+        for (count, Row { json: row, .. }) in read(self.text, self.media).flatten().skip(offset).enumerate() {
             if !wanted(count, bytes) {
                 break;
             }
@@ -50,28 +65,36 @@ impl<'a> Rows<'a> {
     }
 }
 
-/// Each row as JSON, or `None` for one that is malformed.
-fn read<'a>(text: &'a str, media: Media) -> Box<dyn Iterator<Item = Option<Cow<'a, str>>> + 'a> {
+fn read<'a>(text: &'a str, media: Media) -> Box<dyn Iterator<Item = Result<Row<'a>, Cause>> + 'a> {
     match media {
-        Media::Csv => Box::new(csv_rows(text).map(|row| row.map(Cow::Owned))),
-        Media::EventStream => Box::new(events(text).map(|event| Some(event.into()))),
-        _ => Box::new(json_lines(text).map(|line| line.map(Cow::Borrowed))),
+        Media::Csv => Box::new(csv_rows(text).map(Ok)),
+        Media::EventStream => Box::new(events(text).map(|event| Ok(Row { json: event.into(), repair: None }))),
+        _ => Box::new(json_lines(text)),
     }
 }
 
-fn json_lines(text: &str) -> impl Iterator<Item = Option<&str>> {
+fn json_lines(text: &str) -> impl Iterator<Item = Result<Row<'_>, Cause>> {
     // RFC 7464's sequences put a record separator before each value.
-    let lines = text.lines().map(|line| line.trim_start_matches('\u{1e}').trim_ascii());
-    lines.filter(|line| !line.is_empty()).map(|line| Document::parse(line).map(|_| line))
+    let lines = text.lines().map(|line| line.trim_start_matches('\u{1e}')).enumerate();
+    lines.filter(|(_, line)| !line.trim_ascii().is_empty()).map(|(index, line)| {
+        let json = line.trim_ascii();
+        if Document::parse(json).is_some() {
+            return Ok(Row { json: json.into(), repair: None });
+        }
+        let quoted = non_finite::quoted(json).filter(|quoted| Document::parse(&**quoted).is_some());
+        let json = quoted.ok_or_else(|| Cause::in_json(line, index))?.into();
+        Ok(Row { json, repair: Some(Repair::NonFiniteNumbers) })
+    })
 }
 
 /// Each row as an object of strings, keyed by the first line.
-fn csv_rows(text: &str) -> impl Iterator<Item = Option<String>> {
+fn csv_rows(text: &str) -> impl Iterator<Item = Row<'_>> {
     let header = text.lines().next().unwrap_or_default();
     let delimiter = [b'\t', b';', b','].into_iter().max_by_key(|&delimiter| {
         header.split('"').step_by(2).flat_map(str::bytes).filter(|&byte| byte == delimiter).count()
     });
     let mut reader = csv::ReaderBuilder::new()
+        .flexible(true)
         .trim(csv::Trim::Headers)
         .delimiter(delimiter.unwrap_or(b','))
         .from_reader(text.as_bytes());
@@ -84,17 +107,23 @@ fn csv_rows(text: &str) -> impl Iterator<Item = Option<String>> {
         }
         names.insert(unique);
     }
-    let mut record = csv::StringRecord::new();
-    std::iter::from_fn(move || match reader.read_record(&mut record) {
-        Ok(false) => None,
-        Ok(true) => {
-            let mut json = String::new();
-            let mut object = Joined::object(&mut json);
-            names.iter().zip(&record).for_each(|(name, cell)| write_string(object.member(name), cell));
-            drop(object);
-            Some(Some(json))
+    let (mut record, mut number) = (csv::StringRecord::new(), 0);
+    std::iter::from_fn(move || {
+        // A flexible reader of text in memory has no way to fail.
+        reader.read_record(&mut record).ok().filter(|&has_row| has_row)?;
+        number += 1;
+        let mut json = String::new();
+        let mut object = Joined::object(&mut json);
+        names.iter().zip(&record).for_each(|(name, cell)| write_string(object.member(name), cell));
+        let extra = || record.iter().skip(names.len());
+        let has_extra = extra().any(|cell| !cell.is_empty());
+        if has_extra {
+            let mut cells = Joined::array(object.member(EXTRA_CELLS));
+            extra().for_each(|cell| write_string(cells.item(), cell));
         }
-        Err(_) => Some(None),
+        drop(object);
+        let repair = (has_extra || record.len() < names.len()).then_some(Repair::UnevenRows { first: number });
+        Some(Row { json: json.into(), repair })
     })
 }
 

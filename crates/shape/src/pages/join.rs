@@ -32,7 +32,9 @@ pub fn join(pages: &[Body]) -> Option<String> {
 
     let converted: Vec<_> = pages
         .iter()
-        .map(|page| matches!(page.content, Content::Rows(_)).then(|| Document::parse(page.json())).flatten())
+        .map(|page| {
+            matches!(page.content, Content::Rows(_)).then(|| page.json().ok().and_then(Document::parse)).flatten()
+        })
         .collect();
     let roots = pages.iter().zip(&converted).map(|(page, rows)| rows.as_ref().map(Document::root).or(page.root()));
     let roots: Vec<Node> = roots.collect::<Option<_>>()?;

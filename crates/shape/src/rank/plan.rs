@@ -4,22 +4,22 @@ use std::cmp::Ordering;
 use std::collections::{BinaryHeap, HashMap};
 
 use super::survey::{FieldId, Survey};
-use super::worth::{Rating, VITAL};
+use super::worth::{ESSENTIAL, Rating};
 use crate::tokens::{count_tokens, fits};
 
 /// Room for any value that has a chance of fitting a budget.
 pub(crate) const WHOLE: usize = 100_000;
 
-/// A long value is offered in stages: the characters that it may take, and the share of its worth that they add.
+/// A long value is shown in stages: the characters that it may take, and the share of its worth that they add.
 const STAGES: [(usize, f32); 7] =
     [(42, 1.0), (100, 0.25), (240, 0.2), (600, 0.2), (1500, 0.15), (4000, 0.1), (WHOLE, 0.1)];
 
 /// How many of the fields that miss a plan are tried again.
-const SECOND_CHANCES: usize = 3;
+const RETRIED_FIELDS: usize = 3;
 
 /// What showing a field within some number of characters costs.
 #[derive(Clone, Copy)]
-pub(crate) struct Price {
+pub(crate) struct Cost {
     pub tokens: usize,
     /// Some value was shortened.
     pub cut: bool,
@@ -31,7 +31,7 @@ pub(crate) struct Plan {
     pub rooms: Vec<Option<usize>>,
     /// The fields that are shortened, most telling first.
     pub cut: Vec<FieldId>,
-    /// Everything on offer is shown whole.
+    /// Every field of any worth is shown whole.
     pub complete: bool,
     /// What it is expected to cost.
     pub tokens: usize,
@@ -49,9 +49,9 @@ impl Plan {
     }
 }
 
-struct Offer {
+struct Step {
     /// Gain per token.
-    appeal: f32,
+    gain_per_token: f32,
     gain: f32,
     field: FieldId,
     stage: usize,
@@ -59,47 +59,47 @@ struct Offer {
     tokens: usize,
 }
 
-impl Ord for Offer {
+impl Ord for Step {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.appeal.total_cmp(&other.appeal).then(other.field.cmp(&self.field))
+        self.gain_per_token.total_cmp(&other.gain_per_token).then(other.field.cmp(&self.field))
     }
 }
 
-impl PartialOrd for Offer {
+impl PartialOrd for Step {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Offer {
+impl PartialEq for Step {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl Eq for Offer {}
+impl Eq for Step {}
 
-/// Makes plans for one set of fields, asking each price once.
+/// Makes plans for one set of fields, asking each cost once.
 pub(crate) struct Planner<'r, F> {
     ratings: &'r [Rating],
-    /// Gives `None` for what is not on offer.
-    quote: F,
-    prices: HashMap<(FieldId, usize), Option<Price>>,
+    /// Gives `None` for what is never shown.
+    cost_of: F,
+    costs: HashMap<(FieldId, usize), Option<Cost>>,
 }
 
-impl<'r, F: Fn(FieldId, usize) -> Option<Price>> Planner<'r, F> {
-    pub fn new(ratings: &'r [Rating], quote: F) -> Self {
-        Self { ratings, quote, prices: HashMap::new() }
+impl<'r, F: Fn(FieldId, usize) -> Option<Cost>> Planner<'r, F> {
+    pub fn new(ratings: &'r [Rating], cost_of: F) -> Self {
+        Self { ratings, cost_of, costs: HashMap::new() }
     }
 
-    /// A plan that costs at most `tokens`, of which at most `optional` go to fields that are not vital.
+    /// A plan that costs at most `tokens`, of which at most `optional` go to fields that are not essential.
     pub fn plan(&mut self, tokens: usize, optional: usize) -> Plan {
         let (mut plan, mut gain) = self.greedy(tokens, optional, &[]);
         // A costly field may just miss, and leave its place to trifles that are worth less together.
         let mut favoured = Vec::new();
         let mut missed: Vec<_> = (0..self.ratings.len()).filter(|&field| plan.rooms[field].is_none()).collect();
         missed.sort_by(|&a, &b| self.ratings[b].worth.total_cmp(&self.ratings[a].worth));
-        for field in missed.into_iter().take(if plan.complete { 0 } else { SECOND_CHANCES }) {
+        for field in missed.into_iter().take(if plan.complete { 0 } else { RETRIED_FIELDS }) {
             favoured.push(field);
             match self.greedy(tokens, optional, &favoured) {
                 better if better.1 > gain => (plan, gain) = better,
@@ -109,30 +109,30 @@ impl<'r, F: Fn(FieldId, usize) -> Option<Price>> Planner<'r, F> {
         plan
     }
 
-    /// Takes the offers in order of gain per token, those for `favoured` fields first. Also gives the total gain.
+    /// Takes the steps in order of gain per token, those for `favoured` fields first. Also gives the total gain.
     fn greedy(&mut self, tokens: usize, mut optional: usize, favoured: &[FieldId]) -> (Plan, f32) {
         let fields = 0..self.ratings.len();
         let mut plan = Plan { rooms: vec![None; fields.len()], cut: Vec::new(), complete: true, tokens: 0 };
-        let first_offer = |field| {
-            let offer = self.offer(field, 0)?;
-            Some(if favoured.contains(&field) { Offer { appeal: f32::MAX, ..offer } } else { offer })
+        let first_step = |field| {
+            let step = self.step(field, 0)?;
+            Some(if favoured.contains(&field) { Step { gain_per_token: f32::MAX, ..step } } else { step })
         };
-        let mut offers: BinaryHeap<_> = fields.filter_map(first_offer).collect();
+        let mut steps: BinaryHeap<_> = fields.filter_map(first_step).collect();
         let mut total_gain = 0.0;
-        while let Some(Offer { field, stage, tokens: cost, gain, .. }) = offers.pop() {
-            let optional_cost = if self.ratings[field].worth < VITAL { cost } else { 0 };
-            if plan.tokens + cost > tokens || optional_cost > optional {
+        while let Some(Step { field, stage, tokens: added, gain, .. }) = steps.pop() {
+            let optional_cost = if self.ratings[field].worth < ESSENTIAL { added } else { 0 };
+            if plan.tokens + added > tokens || optional_cost > optional {
                 plan.complete = false;
                 continue;
             }
-            plan.tokens += cost;
+            plan.tokens += added;
             optional -= optional_cost;
             total_gain += gain;
             plan.rooms[field] = Some(STAGES[stage].0);
             plan.cut.retain(|&other| other != field);
-            if self.price(field, stage).is_some_and(|price| price.cut) {
+            if self.cost(field, stage).is_some_and(|cost| cost.cut) {
                 plan.cut.push(field);
-                offers.extend(self.offer(field, stage + 1));
+                steps.extend(self.step(field, stage + 1));
             }
         }
         plan.cut.sort_by(|&a, &b| self.ratings[b].worth.total_cmp(&self.ratings[a].worth));
@@ -140,25 +140,25 @@ impl<'r, F: Fn(FieldId, usize) -> Option<Price>> Planner<'r, F> {
         (plan, total_gain)
     }
 
-    fn offer(&mut self, field: FieldId, stage: usize) -> Option<Offer> {
+    fn step(&mut self, field: FieldId, stage: usize) -> Option<Step> {
         let worth = Some(self.ratings[field].worth * STAGES.get(stage)?.1).filter(|&worth| worth > 0.0)?;
-        let paid = stage.checked_sub(1).and_then(|before| self.price(field, before)).map_or(0, |price| price.tokens);
-        let tokens = self.price(field, stage)?.tokens.saturating_sub(paid);
+        let paid = stage.checked_sub(1).and_then(|before| self.cost(field, before)).map_or(0, |cost| cost.tokens);
+        let tokens = self.cost(field, stage)?.tokens.saturating_sub(paid);
         // Squared, or else a crowd of cheap trifles would push out a long title or identifier.
         let gain = worth * worth;
-        Some(Offer { appeal: gain / (tokens as f32 + 1.0), gain, field, stage, tokens })
+        Some(Step { gain_per_token: gain / (tokens as f32 + 1.0), gain, field, stage, tokens })
     }
 
-    fn price(&mut self, field: FieldId, stage: usize) -> Option<Price> {
-        *self.prices.entry((field, stage)).or_insert_with(|| (self.quote)(field, STAGES[stage].0))
+    fn cost(&mut self, field: FieldId, stage: usize) -> Option<Cost> {
+        *self.costs.entry((field, stage)).or_insert_with(|| (self.cost_of)(field, STAGES[stage].0))
     }
 }
 
 /// Calls `attempt` with an allowance that is corrected each time, until its text fits in `budget`. If it does not even
 /// with none, that text is the error.
 ///
-/// Prices are estimates, since tokens merge across the parts of a text. This is what makes the budget exact.
-pub(crate) fn settle<T: AsRef<str>>(
+/// Costs are estimates, since tokens merge across the parts of a text. This is what makes the budget exact.
+pub(crate) fn fit_allowance<T: AsRef<str>>(
     budget: usize,
     mut allowance: usize,
     mut attempt: impl FnMut(usize) -> T,

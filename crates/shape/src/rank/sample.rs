@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::survey::Leaf;
+use super::weights::worth;
 
 /// How many of a field's values are looked at.
 pub(super) const SAMPLE: usize = 20;
@@ -58,8 +59,8 @@ impl<'a> Sample<'a> {
     pub fn variety(&self) -> f32 {
         match self.values.len() {
             ..TELLING => 1.0,
-            _ if self.is_unique() => 1.2,
-            len if self.distinct > 1 && self.commonest * 5 >= len * 4 => 0.85,
+            _ if self.is_unique() => worth::UNIQUE,
+            len if self.distinct > 1 && self.commonest * 5 >= len * 4 => worth::MOSTLY_ALIKE,
             _ => 1.0,
         }
     }

@@ -78,16 +78,40 @@ pub(crate) enum Treatment {
 }
 
 impl Scope<'_> {
-    pub fn treatment(&self, node: Node, depth: usize) -> Treatment {
+    /// `is_entry` says that `node` is an item of an array or a value of a map.
+    pub fn treatment(&self, node: Node, depth: usize, is_entry: bool) -> Treatment {
         let all_objects = || node.items().take(self.items).all(|item| item.kind() == Kind::Object);
         match node.kind() {
             _ if self.except.is_some_and(|except| except.is(node)) => Treatment::Excepted,
+            // An empty selector selects everything, and an empty label is still a label.
+            kind if node.is_empty() && (kind == Kind::Object || is_entry) => Treatment::Leaf,
             _ if node.is_empty() && (depth == 0 || (depth == 1 && self.keep_empty)) => Treatment::Leaf,
             _ if node.is_empty() => Treatment::Empty,
             Kind::Object if depth < DEEPEST => Treatment::Members,
             Kind::Array if depth < DEEPEST && depth > 0 && self.items > 0 && all_objects() => Treatment::Items,
             _ => Treatment::Leaf,
         }
+    }
+}
+
+/// Tells whether an object's empty values are entries of a map, whose keys say something by being there.
+pub(crate) struct Entries<'a> {
+    object: Node<'a>,
+    is_map: Option<bool>,
+}
+
+impl<'a> Entries<'a> {
+    pub fn of(object: Node<'a>) -> Self {
+        Self { object, is_map: None }
+    }
+
+    /// A map's values are all of one kind, where a record's are of several.
+    pub fn includes(&mut self, value: Node) -> bool {
+        value.is_empty()
+            && *self.is_map.get_or_insert_with(|| {
+                let mut kinds = self.object.entries().map(|(_, value)| value.kind()).filter(|&kind| kind != Kind::Null);
+                kinds.next().is_none_or(|first| kinds.all(|kind| kind == first))
+            })
     }
 }
 
@@ -105,7 +129,7 @@ pub(crate) struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn of_record(node: Node<'a>, scope: Scope<'a>) -> Self {
         let mut survey = Self { rows: 1, ..Self::empty(scope) };
-        survey.visit(ROW, Leaf { row: 0, node, unseen: None });
+        survey.visit(ROW, Leaf { row: 0, node, unseen: None }, true);
         survey
     }
 
@@ -119,8 +143,8 @@ impl<'a> Survey<'a> {
                 survey.fields[field].leaves.push(leaf(key));
             }
             match records.cells(row) {
-                Some(cells) => cells.for_each(|(name, cell)| survey.visit_member(ROW, name.into(), leaf(cell))),
-                None => survey.visit(ROW, leaf(row.value)),
+                Some(cells) => cells.for_each(|(name, cell)| survey.visit_member(ROW, name.into(), leaf(cell), false)),
+                None => survey.visit(ROW, leaf(row.value), true),
             }
             survey.rows += 1;
         }
@@ -158,8 +182,8 @@ impl<'a> Survey<'a> {
         totals
     }
 
-    fn visit(&mut self, field: FieldId, value: Leaf<'a>) {
-        match self.scope.treatment(value.node, self.fields[field].depth) {
+    fn visit(&mut self, field: FieldId, value: Leaf<'a>, is_entry: bool) {
+        match self.scope.treatment(value.node, self.fields[field].depth, is_entry) {
             Treatment::Excepted => {}
             Treatment::Empty => self.saw_empty = true,
             Treatment::Members => self.visit_members(field, value),
@@ -168,7 +192,7 @@ impl<'a> Survey<'a> {
                 self.saw_long_array |= unseen > 0;
                 self.fields[field].repeats = true;
                 for node in value.node.items().take(self.scope.items) {
-                    self.visit(field, Leaf { node, unseen: Some(unseen + value.unseen.unwrap_or(0)), ..value });
+                    self.visit(field, Leaf { node, unseen: Some(unseen + value.unseen.unwrap_or(0)), ..value }, true);
                 }
             }
             Treatment::Leaf => {
@@ -183,21 +207,23 @@ impl<'a> Survey<'a> {
         let is_long_map =
             field != ROW && object.node.raw().len() > 1000 && object.node.len() > 40 && is_map(object.node);
         let most = if is_long_map { self.scope.items.max(3) } else { MOST_MEMBERS };
+        let mut entries = Entries::of(object.node);
         for (index, (key, node)) in object.node.members().enumerate() {
             let is_full = self.fields.len() >= MOST_FIELDS || self.values >= MOST_VALUES;
             if index == most || (is_full && self.fields[field].depth > 1) {
                 self.fields[field].overflows = true;
                 return;
             }
-            self.visit_member(field, key, Leaf { node, ..object });
+            let is_entry = entries.includes(node);
+            self.visit_member(field, key, Leaf { node, ..object }, is_entry);
         }
     }
 
-    fn visit_member(&mut self, parent: FieldId, key: Cow<'a, str>, value: Leaf<'a>) {
+    fn visit_member(&mut self, parent: FieldId, key: Cow<'a, str>, value: Leaf<'a>, is_entry: bool) {
         let has_room = self.fields.len() < MOST_SHALLOW_FIELDS || self.fields[parent].children.contains_key(&key);
         if has_room && key.len() <= LONGEST_KEY {
             let child = self.child(parent, key);
-            self.visit(child, value);
+            self.visit(child, value, is_entry);
         } else {
             self.fields[parent].overflows = true;
         }

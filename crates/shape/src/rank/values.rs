@@ -11,7 +11,7 @@ pub(super) const LONGEST_LINK: usize = 2048;
 const LONGEST_PHRASE: usize = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Look {
+pub(crate) enum Form {
     Flag,
     Number,
     Time,
@@ -28,7 +28,7 @@ pub(crate) enum Look {
     Compound,
 }
 
-impl Look {
+impl Form {
     pub fn of(node: Node) -> Self {
         match node.kind() {
             Kind::Null | Kind::Bool => Self::Flag,

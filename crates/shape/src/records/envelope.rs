@@ -1,47 +1,38 @@
 //! Tells a list in an envelope from a record that merely holds an array.
 
+use apilens_words::paging::{is_paging_field, mentions_paging};
+use apilens_words::{Name, Vocabulary};
+
 use super::holds_objects;
 use crate::json::{Kind, Node};
-use crate::words::{Name, Vocabulary};
 
 /// An object with more members than this is no envelope.
 pub(super) const WIDEST_ENVELOPE: usize = 24;
 
 /// Names that APIs give to whatever they return.
 const PAYLOAD: Vocabulary = Vocabulary::new(
-    " data item result record value hit edge node feature entry children row doc document element object list \
-     content resource response payload embedded collection member match matches d ",
+    "data item result record value hit edge node feature entry children row doc document element object list \
+     content resource response payload embedded collection member match matches d",
 );
 
 /// Containers that accompany the payload.
 const ALWAYS_ASIDE: Vocabulary = Vocabulary::new(
-    " meta metadata link facet aggregation included include column shard extension warning error context geometry \
-     bbox debug highlighting refinement ",
+    "meta metadata link facet aggregation included include column shard extension warning error context geometry \
+     bbox debug highlighting refinement",
 );
 
 /// Containers that accompany the payload if there is another.
 const ASIDE: Vocabulary =
-    Vocabulary::new(" pagination paging pager page cursor header schema param parameter query request filter sort ");
-
-/// Signs that a body is one page of several.
-pub(crate) const PAGING: Vocabulary = Vocabulary::new(
-    " next cursor more offset page pagination paging pager continuation continue marker truncated after scroll \
-     bookmark skip ",
-);
-
-/// Words that go with those, as in `next_page_token`. A `next_payment` or a `page_count` is no such sign.
-const OF_PAGING: Vocabulary = Vocabulary::new(
-    " has is per total size number current url uri link token key info item result record start odata opensearch ",
-);
+    Vocabulary::new("pagination paging pager page cursor header schema param parameter query request filter sort");
 
 /// Words for the exchange, not for the thing returned.
 const EXCHANGE: Vocabulary = Vocabulary::new(
-    " total count cnt size limit per max start end first last previous prev before found num status stat ok \
+    "total count cnt size limit per max start end first last previous prev before found num status stat ok \
      success code message kind object type version etag url uri href self took timed time timestamp done incomplete \
-     odata api xmlns copyright attribution quota result response ",
+     odata api xmlns copyright attribution quota result response",
 );
 
-const IDENTITY: Vocabulary = Vocabulary::new(" id uuid uid gid sid key number name title ");
+const IDENTITY: Vocabulary = Vocabulary::new("id uuid uid gid sid key number name title");
 
 /// A member of an object that may be an envelope.
 struct Member<'a> {
@@ -103,9 +94,7 @@ fn is_envelope(payload: &Member, others: &[Member], share: usize) -> bool {
 }
 
 fn is_paged(members: &[Member]) -> bool {
-    members.iter().any(|Member { name, .. }| {
-        name.any(PAGING) && name.0.iter().all(|word| PAGING.has(word) || OF_PAGING.has(word))
-    })
+    members.iter().any(|member| is_paging_field(&member.name))
 }
 
 /// An identifier that is a link may be just the address of the page.
@@ -120,7 +109,7 @@ fn is_aside(name: &Name, value: Node) -> bool {
 
 /// `links` accompany the records, though `payment_links` may be them.
 fn is_accessory(name: &Name, value: Node) -> bool {
-    name.any(ALWAYS_ASIDE) && (name.0.len() == 1 || !holds_objects(value))
+    name.any(ALWAYS_ASIDE) && (name.words().len() == 1 || !holds_objects(value))
 }
 
 /// How strongly a member suggests that its object is a record in its own right.
@@ -135,6 +124,6 @@ fn substance(name: &Name, value: Node, payload: Node) -> usize {
     } else if is_identity(name, value) {
         3
     } else {
-        usize::from(!(name.any(EXCHANGE) || name.any(PAGING) || name.any(ASIDE)))
+        usize::from(!(name.any(EXCHANGE) || mentions_paging(name) || name.any(ASIDE)))
     }
 }

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use crate::json::{Kind, Node, is_literal};
-use crate::words::{Name, Vocabulary};
+use apilens_words::{Name, Vocabulary};
 
-const HEADING: Vocabulary = Vocabulary::new(" column col field header heading ");
-const NAMING: Vocabulary = Vocabulary::new(" name label title id ");
+use crate::json::{Kind, Node, is_literal};
+
+const HEADING: Vocabulary = Vocabulary::new("column col field header heading");
+const NAMING: Vocabulary = Vocabulary::new("name label title id");
 
 /// With no names, an array of another length is more likely one value, such as a point or a vector.
 const UNNAMED_WIDTHS: std::ops::RangeInclusive<usize> = 3..=60;

@@ -6,8 +6,6 @@ mod total;
 
 use std::borrow::Cow;
 
-pub(crate) use envelope::PAGING;
-
 use crate::json::{Kind, Node};
 use crate::path;
 

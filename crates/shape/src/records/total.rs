@@ -1,39 +1,33 @@
 //! Reads the size of a whole collection from the envelope around one page of it.
 
+use apilens_words::paging::Count;
+use apilens_words::{Name, Vocabulary};
+
 use super::envelope::WIDEST_ENVELOPE;
 use super::{DEEPEST, Records};
 use crate::json::Node;
-use crate::words::{Name, Vocabulary};
 
-const TOTAL: Vocabulary = Vocabulary::new(" total found nb available ");
-const COUNT: Vocabulary = Vocabulary::new(" count hit matches ");
-const COUNTED: Vocabulary = Vocabulary::new(
-    " total found nb available count hit matches num number of size result item entry record element row \
-             object doc document odata opensearch all ",
-);
 const ABOUT: Vocabulary =
-    Vocabulary::new(" meta metadata pagination paging pager page info resultset summary attr search ");
+    Vocabulary::new("meta metadata pagination paging pager page info resultset summary attr search");
 
 /// The total that `envelope` states most plainly.
 pub(super) fn stated(records: &Records, envelope: Node) -> Option<u64> {
     let mut stated = Vec::new();
     gather(records, envelope, 0, &mut stated);
-    stated.into_iter().min_by_key(|&(doubt, _)| doubt).map(|(_, total)| total)
+    stated.into_iter().min_by_key(|&(kind, _)| kind).map(|(_, total)| total)
 }
 
-fn gather(records: &Records, object: Node, depth: usize, stated: &mut Vec<(usize, u64)>) {
+fn gather(records: &Records, object: Node, depth: usize, stated: &mut Vec<(Count, u64)>) {
     if object.is(records.node) || depth > DEEPEST {
         return;
     }
     let listed = Name::of_last_step(&records.path);
     for (key, value) in object.members().take(WIDEST_ENVELOPE) {
         let name = Name::new(&key);
-        let counts_records =
-            name.0.iter().all(|word| COUNTED.has(word) || listed.0.iter().any(|own| own.resembles(word)));
-        match count(value).filter(|_| counts_records) {
-            Some(total) if name.any(TOTAL) && total >= records.len as u64 => stated.push((0, total)),
+        match count(value).and_then(|number| Some((Count::of(&name, &listed)?, number))) {
+            Some(found @ (Count::Total, total)) if total >= records.len as u64 => stated.push(found),
             // A count that equals the page's length may be just that.
-            Some(total) if name.any(COUNT) && total > records.len as u64 => stated.push((1, total)),
+            Some(found @ (Count::TotalOrPage, total)) if total > records.len as u64 => stated.push(found),
             _ if name.any(ABOUT) || value.holds(records.node) => gather(records, value, depth + 1, stated),
             _ => {}
         }

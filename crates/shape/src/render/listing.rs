@@ -7,6 +7,7 @@ use super::value::{Place, write_name};
 use crate::path;
 use crate::records::{Records, Row};
 use crate::selection::{ROOT, unrooted};
+use crate::size::{Size, range};
 use crate::tokens::{count_tokens, fits, most_bytes};
 
 pub(crate) struct Listing<'l> {
@@ -14,8 +15,7 @@ pub(crate) struct Listing<'l> {
     pub records: &'l Records<'l>,
     /// They lie within a record or within a value that was asked for.
     pub is_inner: bool,
-    /// The size of the whole collection, if known.
-    pub total: Option<u64>,
+    pub size: Size,
     /// What is shown of the body beside the rows.
     pub envelope: Pruned,
     /// Where that lies in the body, as a path that cannot be taken for a field of the rows.
@@ -46,10 +46,10 @@ impl<'l> Listing<'l> {
         let (len, end) = (self.records.len, self.offset() + shown);
         let next = if end < len { format!("{}: {}", range(end, len), self.frame.read_on(end)) } else { String::new() };
         let example = example.or_else(|| self.envelope.cut.as_ref().map(|field| path::join(self.envelope_path, field)));
-        let extent = extent(self.offset(), shown, len, self.total);
+        let extent = self.size.extent(self.offset(), shown, len);
         let mut lines = self.frame.opening(&extent, lossy, &[&next, &self.frame.read_more(example)]);
 
-        let has_envelope = self.envelope.json.len() > "{}".len();
+        let has_envelope = self.envelope.has_values;
         if !self.records.path.is_empty() {
             lines.push_str("rows at: ");
             write_name(&mut lines, &self.records.path, Place::Note);
@@ -88,20 +88,6 @@ impl<'l> Listing<'l> {
     pub fn path_in_each_row(&self, field: String) -> String {
         if self.is_inner { path::join(&self.records.path, &field) } else { field }
     }
-}
-
-/// Such as `rows 1-20 of 50 fetched, 312 in all`.
-pub(crate) fn extent(offset: usize, shown: usize, len: usize, total: Option<u64>) -> String {
-    let rows = if shown == 0 { "no rows".to_owned() } else { range(offset, offset + shown) };
-    match total {
-        Some(total) if total > len as u64 => format!("{rows} of {len} fetched, {total} in all"),
-        _ if len == 0 => rows,
-        _ => format!("{rows} of {len}"),
-    }
-}
-
-fn range(start: usize, end: usize) -> String {
-    if start + 1 == end { format!("row {end}") } else { format!("rows {}-{end}", start + 1) }
 }
 
 /// The draft with as many of `lines` as fit in `budget`, if they are at least `least`.

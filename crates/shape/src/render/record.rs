@@ -1,13 +1,16 @@
 //! Shows one object as JSON that keeps its shape but only its most telling values.
 
+use std::collections::HashSet;
+
 use super::frame::{Draft, Frame};
 use super::omitted::Omitted;
-use super::value::{write_json, write_quoted};
-use crate::json::{Joined, Node};
+use super::pruned::Writer;
+use super::value::write_json;
+use crate::json::Node;
 use crate::path;
-use crate::rank::plan::{Plan, Planner, Price, WHOLE, settle};
-use crate::rank::survey::{FieldId, ROW, Scope, Survey, Treatment};
-use crate::rank::worth::{Subject, rate};
+use crate::rank::plan::{Cost, Planner, WHOLE, fit_allowance};
+use crate::rank::survey::{FieldId, Scope, Survey};
+use crate::rank::worth::{FieldsOf, rate};
 use crate::request::Hints;
 use crate::tokens::{count_tokens, fits};
 
@@ -18,6 +21,8 @@ const FIRST_ITEMS: usize = 5;
 #[derive(Default)]
 pub(crate) struct Pruned {
     pub json: String,
+    /// It holds more than a mark.
+    pub has_values: bool,
     pub omitted: Omitted,
     /// The path of the most telling value that is shortened.
     pub cut: Option<String>,
@@ -51,7 +56,7 @@ impl AsRef<str> for Fitted {
 #[derive(Clone, Copy)]
 pub(crate) struct Pruning<'a> {
     pub node: Node<'a>,
-    pub subject: Subject,
+    pub fields_of: FieldsOf,
     /// Where the value lies in the body, for looking up hints.
     pub base: &'a str,
     pub hints: &'a Hints,
@@ -59,13 +64,13 @@ pub(crate) struct Pruning<'a> {
     pub except: Option<Node<'a>>,
     /// Show each value whole or not at all.
     pub whole_values: bool,
-    /// The most tokens for values that are not vital.
+    /// The most tokens for values that are not essential.
     pub optional: usize,
 }
 
 impl<'a> Pruning<'a> {
-    pub fn new(node: Node<'a>, subject: Subject, base: &'a str, hints: &'a Hints) -> Self {
-        Self { node, subject, base, hints, except: None, whole_values: false, optional: usize::MAX }
+    pub fn new(node: Node<'a>, fields_of: FieldsOf, base: &'a str, hints: &'a Hints) -> Self {
+        Self { node, fields_of, base, hints, except: None, whole_values: false, optional: usize::MAX }
     }
 
     /// Prunes the value until the text that `compose` makes of it fits in `budget`.
@@ -85,23 +90,38 @@ impl<'a> Pruning<'a> {
     }
 
     fn fit_with(self, items: usize, budget: usize, compose: &impl Fn(&Pruned) -> String) -> (Fitted, bool) {
-        let scope = Scope { items, except: self.except, keep_empty: self.subject == Subject::Asked };
+        let scope = Scope { items, except: self.except, keep_empty: self.fields_of == FieldsOf::Asked };
         let survey = Survey::of_record(self.node, scope);
-        let ratings = rate(&survey, self.subject, self.base, self.hints);
-        let mut planner = Planner::new(&ratings, |field, room| self.price(&survey, field, room));
-        let fitted = settle(budget, budget, |allowance| {
+        let ratings = rate(&survey, self.fields_of, self.base, self.hints);
+        let read_only = self.read_only(&survey);
+        let mut planner = Planner::new(&ratings, |field, room| self.cost(&survey, field, room));
+        let fitted = fit_allowance(budget, budget, |allowance| {
             let plan = planner.plan(allowance, self.optional);
-            let mut writer = Writer::new(&survey, &plan, self.whole_values);
-            let mut json = String::new();
-            writer.write(&mut json, self.node, ROW);
+            let mut writer = Writer::new(&survey, &plan, &read_only, self.whole_values);
+            let json = writer.json(self.node);
             let cut = plan.cut.first().copied().or(writer.cut_array).map(|field| survey.path(field));
-            let pruned = Pruned { json, omitted: Omitted::new(&survey, &ratings, &plan), cut };
+            let pruned = Pruned {
+                json,
+                has_values: plan.shown().next().is_some(),
+                omitted: Omitted::new(&survey, &ratings, &plan),
+                cut,
+            };
             Fitted { text: compose(&pruned), pruned, complete: plan.complete }
         });
         (fitted.unwrap_or_else(|least| least), survey.saw_long_array)
     }
 
-    fn price(self, survey: &Survey, field: FieldId, room: usize) -> Option<Price> {
+    /// Whether the schema calls each field, or one around it, read-only.
+    fn read_only(self, survey: &Survey) -> Vec<bool> {
+        let mut read_only = vec![false; survey.fields.len()];
+        let paths: HashSet<_> = self.hints.read_only.iter().collect();
+        for (id, field) in survey.fields.iter().enumerate().skip(1).filter(|_| !paths.is_empty()) {
+            read_only[id] = read_only[field.parent] || paths.contains(&path::join(self.base, &survey.path(id)));
+        }
+        read_only
+    }
+
+    fn cost(self, survey: &Survey, field: FieldId, room: usize) -> Option<Cost> {
         let room = if self.whole_values { WHOLE } else { room };
         let (mut members, mut cut) = (String::new(), false);
         for leaf in &survey.fields[field].leaves {
@@ -111,68 +131,13 @@ impl<'a> Pruning<'a> {
         }
         // Its share of the objects that must be opened around it.
         let nesting = survey.ancestors(field).count().min(2);
-        (!(cut && self.whole_values)).then(|| Price { tokens: count_tokens(&members) + nesting, cut })
-    }
-}
-
-/// Writes the parts of a surveyed value that a plan shows.
-struct Writer<'w> {
-    survey: &'w Survey<'w>,
-    plan: &'w Plan,
-    whole_values: bool,
-    /// Whether each field, or any within it, is shown.
-    shown: Vec<bool>,
-    /// The first array whose later items were left out.
-    cut_array: Option<FieldId>,
-}
-
-impl<'w> Writer<'w> {
-    fn new(survey: &'w Survey<'w>, plan: &'w Plan, whole_values: bool) -> Self {
-        Self { survey, plan, whole_values, shown: plan.reached(survey), cut_array: None }
-    }
-
-    fn treatment(&self, node: Node, field: FieldId) -> Treatment {
-        self.survey.scope.treatment(node, self.survey.fields[field].depth)
-    }
-
-    fn shows(&self, node: Node, field: FieldId) -> bool {
-        match self.treatment(node, field) {
-            Treatment::Excepted | Treatment::Empty => false,
-            Treatment::Members | Treatment::Items => self.shown[field],
-            Treatment::Leaf => self.plan.rooms[field].is_some(),
-        }
-    }
-
-    fn write(&mut self, out: &mut String, node: Node, field: FieldId) {
-        match (self.treatment(node, field), self.plan.rooms[field]) {
-            (Treatment::Members, _) => {
-                let mut object = Joined::object(out);
-                for (key, value) in node.members() {
-                    let child = self.survey.fields[field].children.get(&*key);
-                    if let Some(&child) = child.filter(|&&child| self.shows(value, child)) {
-                        self.write(object.member(&key), value, child);
-                    }
-                }
-            }
-            (Treatment::Items, _) => {
-                let mut array = Joined::array(out);
-                node.items().take(self.survey.scope.items).for_each(|item| self.write(array.item(), item, field));
-                if node.len() > self.survey.scope.items {
-                    write_quoted(array.item(), "", node.len() - self.survey.scope.items);
-                    self.cut_array.get_or_insert(field);
-                }
-            }
-            (Treatment::Leaf, Some(room)) => _ = write_json(out, node, if self.whole_values { WHOLE } else { room }),
-            // An empty item keeps the place of the others.
-            (Treatment::Empty, _) => out.push_str("{}"),
-            (Treatment::Leaf | Treatment::Excepted, _) => {}
-        }
+        (!(cut && self.whole_values)).then(|| Cost { tokens: count_tokens(&members) + nesting, cut })
     }
 }
 
 /// The view of the object `node`, which lies at `base` in the body.
-pub(crate) fn view(frame: &Frame, node: Node, base: &str, subject: Subject) -> Draft {
-    let fitted = Pruning::new(node, subject, base, frame.hints()).fit(frame.budget, |pruned| {
+pub(crate) fn view(frame: &Frame, node: Node, base: &str, fields_of: FieldsOf) -> Draft {
+    let fitted = Pruning::new(node, fields_of, base, frame.hints()).fit(frame.budget, |pruned| {
         let advice = frame.read_more(pruned.example().map(|field| path::join(base, &field)));
         [frame.opening("", pruned.is_lossy(), &[&advice]), pruned.json.clone(), pruned.omitted.line(frame.budget)]
             .concat()
@@ -183,7 +148,7 @@ pub(crate) fn view(frame: &Frame, node: Node, base: &str, subject: Subject) -> D
 /// Values that were asked for: whole if they fit in `budget`, or else their most telling parts.
 pub(crate) fn asked_values(node: Node, budget: usize) -> Pruned {
     if fits(node.raw(), budget) {
-        return Pruned { json: node.raw().to_owned(), ..Pruned::default() };
+        return Pruned { json: node.raw().to_owned(), has_values: !node.is_empty(), ..Pruned::default() };
     }
-    Pruning::new(node, Subject::Asked, "", &Hints::default()).fit(budget, |pruned| pruned.json.clone()).pruned
+    Pruning::new(node, FieldsOf::Asked, "", &Hints::default()).fit(budget, |pruned| pruned.json.clone()).pruned
 }

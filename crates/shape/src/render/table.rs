@@ -6,9 +6,9 @@ use super::omitted::Omitted;
 use super::record::Pruning;
 use super::value::{OF_STRINGS, Place, line, quoted_literal, write_cell, write_json, write_name, write_quoted};
 use crate::json::{Joined, Kind};
-use crate::rank::plan::{Plan, Planner, Price, WHOLE, settle};
+use crate::rank::plan::{Cost, Plan, Planner, WHOLE, fit_allowance};
 use crate::rank::survey::{FieldId, Leaf, ROW, Scope, Survey};
-use crate::rank::worth::{Rating, Subject, rate};
+use crate::rank::worth::{FieldsOf, Rating, rate};
 use crate::records::Row;
 use crate::selection::VALUE_COLUMN;
 use crate::tokens::count_tokens;
@@ -51,11 +51,15 @@ fn single_row(listing: &Listing) -> Draft {
         let text = listing.opening(0, lossy, None).trim_end().to_owned() + &listing.closing(Omitted::default());
         return frame.clip(Draft { text, lossy });
     };
-    let fitted = Pruning::new(value, Subject::Record, &listing.records.path, frame.hints()).fit(frame.budget, |row| {
+    let fitted = Pruning::new(value, FieldsOf::Record, &listing.records.path, frame.hints()).fit(frame.budget, |row| {
         let example = row.example().map(|field| listing.path_in_first_row(field.trim_start_matches(VALUE_COLUMN)));
         let mut text = listing.opening(1, listing.is_lossy(1) || row.is_lossy(), example);
         match key {
-            Some(key) => Joined::object(&mut text).member(&key.text()).push_str(&row.json),
+            Some(key) => {
+                let mut map = Joined::object(&mut text);
+                map.member(&key.text()).push_str(&row.json);
+                map.mark_lost(listing.records.len - 1);
+            }
             None => text.push_str(&row.json),
         }
         text + &listing.closing(row.omitted.clone())
@@ -90,7 +94,7 @@ impl<'t> Table<'t> {
     fn new(listing: &'t Listing<'t>, rows: usize) -> Self {
         let scope = Scope { items: ITEMS_IN_A_CELL, ..Scope::default() };
         let survey = Survey::of_rows(listing.records, listing.rows().take(rows), scope);
-        let mut ratings = rate(&survey, Subject::Rows, &listing.records.path, listing.frame.hints());
+        let mut ratings = rate(&survey, FieldsOf::Rows, &listing.records.path, listing.frame.hints());
         let mut shared: Vec<_> = survey.fields.iter().map(|field| is_shared(&field.leaves, survey.rows)).collect();
         // Rows that are all alike still need a column.
         let offered = || (0..ratings.len()).filter(|&field| ratings[field].worth > 0.0);
@@ -116,7 +120,7 @@ impl<'t> Table<'t> {
 
     /// `None` if this many rows leave no room for a column.
     fn fit(&self, allowance: usize) -> Option<Draft> {
-        let mut planner = Planner::new(&self.ratings, |field, room| Some(self.price(field, room)));
+        let mut planner = Planner::new(&self.ratings, |field, room| Some(self.cost(field, room)));
         let plan = planner.plan(allowance, allowance);
         if plan.complete && self.survey.rows < self.listing.remaining() {
             // A little too many, since those that do not fit are dropped.
@@ -125,7 +129,7 @@ impl<'t> Table<'t> {
                 return Some(draft);
             }
         }
-        let settled = settle(self.listing.frame.budget, allowance, |allowance| {
+        let settled = fit_allowance(self.listing.frame.budget, allowance, |allowance| {
             let plan = planner.plan(allowance, allowance);
             let lines: String = (0..self.survey.rows).map(|row| self.line(&plan, row).0).collect();
             let draft = self.draft(&plan, self.survey.rows, &lines);
@@ -143,7 +147,7 @@ impl<'t> Table<'t> {
         fill(self.listing.frame.budget, lines, least + 1, |shown, lines| self.draft(&plan, shown, lines))
     }
 
-    fn price(&self, field: FieldId, room: usize) -> Price {
+    fn cost(&self, field: FieldId, room: usize) -> Cost {
         let mut column = String::from("\t");
         column.push_str(&self.name(field));
         let (rows, place) = if self.shared[field] { (1, Place::Note) } else { (self.survey.rows, Place::Later) };
@@ -155,7 +159,7 @@ impl<'t> Table<'t> {
                 cut |= self.write_cell(&mut column, field, row, room, place);
             }
         }
-        Price { tokens: count_tokens(&column), cut }
+        Cost { tokens: count_tokens(&column), cut }
     }
 
     fn draft(&self, plan: &Plan, shown: usize, lines: &str) -> Draft {

@@ -2,7 +2,7 @@
 
 use super::frame::{Draft, Frame};
 use crate::mark::Mark;
-use crate::rank::plan::settle;
+use crate::rank::plan::fit_allowance;
 use crate::request::Error;
 use crate::tokens::{head, most_bytes};
 
@@ -12,7 +12,7 @@ pub(crate) fn view(frame: &Frame, characters: impl Iterator<Item = char>, len: u
     Error::check_offset(offset, len, "characters")?;
     // Few texts have more characters to a token than this, and one that has only takes more calls to read.
     let window: String = characters.skip(offset).take(most_bytes(frame.budget) / 8).collect();
-    let draft = settle(frame.budget, frame.budget, |allowance| {
+    let draft = fit_allowance(frame.budget, frame.budget, |allowance| {
         let shown = head(&window, allowance);
         let end = offset + shown.chars().count();
         let lossy = end - offset < len;

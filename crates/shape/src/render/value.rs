@@ -59,14 +59,11 @@ pub(crate) fn write_json(out: &mut String, node: Node, room: usize) -> bool {
         Kind::Object => {
             let mut object = Joined::object(out);
             for (key, value) in node.members() {
-                let out = object.item();
-                if (shown > 0 && out.len() > end) || key.len() > room.max(256) {
-                    write_quoted(out, "", node.len() - shown);
-                    out.push_str(":null");
+                if (shown > 0 && object.position() > end) || key.len() > room.max(256) {
+                    object.mark_lost(node.len() - shown);
                     return true;
                 }
-                write_string(out, &key);
-                out.push(':');
+                let out = object.member(&key);
                 cut |= write_json(out, value, inner_room(end, out));
                 shown += 1;
             }

@@ -1,6 +1,6 @@
 //! Output for scripts.
 
-use apilens_shape::{Body, Format, Media, Request, View, count_tokens, export};
+use apilens_shape::{Body, Completeness, Format, Media, Request, View, count_tokens, export};
 use serde_json::{Value, json};
 
 use crate::{HANDLE, order, orders, prose, request, strings};
@@ -21,7 +21,7 @@ fn json_without_a_budget_holds_everything() {
     assert_eq!(
         as_json(&body, &Request { notes: &strings(&["more: page=2"]), ..request() }),
         json!({
-            "status": "200 OK", "data": body, "truncated": false, "total": 900,
+            "status": "200 OK", "data": body, "truncated": false, "total": 900, "complete": false, "headers": {},
             "_omitted": [], "result": null, "notes": ["more: page=2"],
         })
     );
@@ -38,7 +38,7 @@ fn json_with_fields_is_flat() {
 #[test]
 fn json_with_a_budget_drops_whole_rows() {
     let result = as_json(&json!({"orders": orders(50)}), &Request { budget: Some(800), offset: 1, ..request() });
-    assert_eq!(result["data"], json!({"orders": [order(1), order(2)]}));
+    assert_eq!(result["data"], json!({"orders": [order(1), order(2), "…[+47]"]}));
     assert_eq!(result["_omitted"], json!(["rows 1-1", "rows 4-50"]));
     assert_eq!((&result["truncated"], &result["result"]), (&json!(true), &json!(HANDLE)));
 }
@@ -47,7 +47,7 @@ fn json_with_a_budget_drops_whole_rows() {
 fn json_with_a_budget_drops_whole_values() {
     let budgeted = Request { budget: Some(200), ..request() };
     let result = as_json(&json!({"id": 1, "body": prose(500)}), &budgeted);
-    assert_eq!((&result["data"], &result["_omitted"]), (&json!({"id": 1}), &json!(["body"])));
+    assert_eq!((&result["data"], &result["_omitted"]), (&json!({"id": 1, "…+": 1}), &json!(["body"])));
     let result = as_json(&json!(prose(500)), &budgeted);
     assert_eq!((&result["data"], &result["truncated"]), (&Value::Null, &json!(true)));
 }
@@ -68,4 +68,27 @@ fn csv_says_what_it_left_out() {
     let rows = view.text.lines().count() - 1;
     assert!(view.truncated && view.text.starts_with("id\nord_0\n"));
     assert_eq!(view.remarks, [format!("truncated: rows 1-{rows} of 50 fetched, 900 in all · result {HANDLE}")]);
+}
+
+#[test]
+fn completeness_reaches_json_and_the_heading() {
+    for (completeness, complete, heading) in [
+        (None, json!(null), "rows 1-2 of 2\n"),
+        (Some(Completeness::Complete), json!(true), "rows 1-2 of 2\n"),
+        (Some(Completeness::Partial), json!(false), "rows 1-2 of 2 fetched\n"),
+        (Some(Completeness::Unknown), json!(null), "rows 1-2 of 2 fetched\n"),
+    ] {
+        let (body, fields) = (json!([{"id": 1}, {"id": 2}]), strings(&["id"]));
+        let request = Request { completeness, fields: &fields, ..request() };
+        assert_eq!(as_json(&body, &request)["complete"], complete);
+        let text = crate::try_view(&body.to_string(), Media::Json, &request).unwrap().text;
+        assert!(text.contains(heading), "{text}");
+    }
+}
+
+#[test]
+fn json_has_the_headers() {
+    let headers = [("vary", "a"), ("etag", "1"), ("vary", "b")].map(|(name, value)| (name.into(), value.into()));
+    let result = as_json(&json!(1), &Request { headers: &headers, ..request() });
+    assert_eq!(result["headers"], json!({"vary": "a, b", "etag": "1"}));
 }

@@ -63,7 +63,8 @@ fn a_record_that_is_mostly_rows_shows_both_within_the_budget_of_a_record() {
         let body = json!({id: 7, "owner": "Aoi", "city": "Kyoto", "paid": true, "weight": 3, "lines": orders(50)});
         let text = show(&body);
         assert!(count_tokens(&text) <= 1000 && text.contains("\nord_19\topen\t4919"), "{text}");
-        let own = format!(r#"rest of the record: {{"{id}":7,"owner":"Aoi","city":"Kyoto","paid":true,"weight":3}}"#);
+        let own =
+            format!(r#"rest of the record: {{"{id}":7,"owner":"Aoi","city":"Kyoto","paid":true,"weight":3,"…+":1}}"#);
         assert!(text.contains(&own), "{text}");
         assert!(read(&body, &[], 20).unwrap().contains("\nord_39\t"));
     }

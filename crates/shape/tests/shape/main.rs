@@ -1,6 +1,7 @@
 //! Tests of the public API.
 
 mod export;
+mod faithful;
 mod fields;
 mod growth;
 mod layouts;
@@ -9,6 +10,7 @@ mod media;
 mod properties;
 mod tokens;
 mod views;
+mod write_back;
 
 use apilens_shape::{Body, Error, Media, Request, View, count_tokens, view};
 use proptest::test_runner::{Config, RngSeed};

@@ -1,11 +1,11 @@
 //! Media other than JSON.
 
-use apilens_shape::{Body, Media, Request};
+use apilens_shape::{Body, Cause, Error, Media, Repair, Request};
 
 use crate::{prose, request, strings, try_view};
 
 fn json(text: &str, media: Media) -> String {
-    Body::parse(text, media).json().into_owned()
+    Body::parse(text, media).json().unwrap().into_owned()
 }
 
 fn show(text: &str, media: Media) -> String {
@@ -31,11 +31,48 @@ fn rows_and_events_are_arrays() {
 }
 
 #[test]
-fn what_does_not_parse_is_text() {
-    for media in [Media::Json, Media::JsonLines, Media::EventStream, Media::Csv, Media::Xml] {
-        assert_eq!(json("{oops\na,b", media), r#""{oops\na,b""#, "{media:?}");
-        assert_eq!(Body::parse("{oops\na,b", media).list(), None);
+fn what_can_be_read_rightly_is_read_and_noted() {
+    for (text, media, read, repair) in [
+        (r#"[NaN,"NaN",-Infinity]"#, Media::Json, r#"["NaN","NaN","-Infinity"]"#, Repair::NonFiniteNumbers),
+        ("{\"a\":1}\n{\"a\":2}\n", Media::Json, r#"[{"a":1},{"a":2}]"#, Repair::JsonLines),
+        ("[1]\n[NaN]", Media::JsonLines, r#"[[1],["NaN"]]"#, Repair::NonFiniteNumbers),
+        (
+            "a,b\n1,2,\n3\n4,5,6",
+            Media::Csv,
+            r#"[{"a":"1","b":"2"},{"a":"3"},{"a":"4","b":"5","_extra":["6"]}]"#,
+            Repair::UnevenRows { first: 2 },
+        ),
+    ] {
+        assert_eq!((&*json(text, media), Body::parse(text, media).repair()), (read, Some(repair)));
+        assert!(show(text, media).contains(&repair.to_string()));
     }
+}
+
+#[test]
+fn what_cannot_be_read_names_its_cause() {
+    let deep = "[".repeat(300) + &"]".repeat(300);
+    for (text, media, cause) in [
+        ("[{\"id\":1,\n\"na", Media::Json, Cause::CutOff { line: 2, column: 3 }),
+        ("[{\"id\":1,\n\"na", Media::GuessedJson, Cause::CutOff { line: 2, column: 3 }),
+        ("[INFO] up", Media::Json, Cause::Syntax { line: 1, column: 2 }),
+        ("[1]\n\n[2,", Media::Json, Cause::CutOff { line: 3, column: 3 }),
+        ("[1]\n[x]", Media::JsonLines, Cause::Syntax { line: 2, column: 2 }),
+        (&deep, Media::Json, Cause::TooDeep),
+        ("Bad gateway", Media::EventStream, Cause::NoEvents),
+    ] {
+        let malformed = Body::parse(text, media).json().unwrap_err();
+        assert_eq!(malformed.cause, cause, "{text}");
+        assert!(show(text, media).ends_with(&format!("{malformed}\n\n{text}")));
+        let with_fields = try_view(text, media, &Request { fields: &strings(&["id"]), ..request() });
+        assert_eq!(with_fields, Err(Error::Malformed(malformed)));
+    }
+}
+
+#[test]
+fn a_wrong_guess_at_json_is_plain_text() {
+    assert_eq!(json("[INFO] up", Media::GuessedJson), r#""[INFO] up""#);
+    assert_eq!(show("[INFO] up", Media::GuessedJson), "200 OK\n\n[INFO] up");
+    assert_eq!(json("[1]", Media::GuessedJson), "[1]");
 }
 
 #[test]

@@ -6,13 +6,23 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
+use crate::faithful::{Declared, Losses};
 use crate::{request, seeded, strings, try_view};
 
 const KEYS: &[&str] = &["id", "name", "data", "url", "body", "total", "next", "items", "at", "a b", "富\t", "x=1"];
 
 fn scalar() -> impl Strategy<Value = Value> {
     prop_oneof![
-        select(vec![json!(null), json!(true), json!(""), json!("12"), json!("_omitted: id"), json!("cut…[+3]")]),
+        select(vec![
+            json!(null),
+            json!(true),
+            json!(""),
+            json!({}),
+            json!([]),
+            json!("12"),
+            json!("_omitted: id"),
+            json!("cut…[+3]")
+        ]),
         any::<i64>().prop_map(Value::from),
         "[a-z]{1,8}".prop_map(Value::from),
         "https://example\\.com/[a-z0-9]{1,20}".prop_map(Value::from),
@@ -20,69 +30,14 @@ fn scalar() -> impl Strategy<Value = Value> {
     ]
 }
 
-fn object(value: impl Strategy<Value = Value>) -> impl Strategy<Value = Value> {
+pub fn object(value: impl Strategy<Value = Value>) -> impl Strategy<Value = Value> {
     prop::collection::vec((select(KEYS), value), 0..8).prop_map(Value::from_iter)
 }
 
-fn value() -> impl Strategy<Value = Value> {
+pub fn value() -> impl Strategy<Value = Value> {
     scalar().prop_recursive(4, 60, 8, |inner| {
         prop_oneof![prop::collection::vec(inner.clone(), 0..8).prop_map(Value::from), object(inner)]
     })
-}
-
-/// What a view admits to leaving out.
-struct Declared<'a>(&'a str);
-
-impl Declared<'_> {
-    fn covers(&self, key: &str, value: &Value) -> bool {
-        let is_empty = |value: &Value| [json!(null), json!(""), json!([]), json!({})].contains(value);
-        let spelled = serde_json::to_string(key).unwrap();
-        match value {
-            _ if self.0.contains(" field") || self.0.contains(spelled.trim_matches('"')) => true,
-            _ if is_empty(value) => self.0.contains("empty values"),
-            Value::String(text) => text.starts_with("https://") && self.0.contains("links"),
-            Value::Object(members) => members.iter().all(|(key, value)| self.covers(key, value)),
-            // Only an array's first items are looked at.
-            Value::Array(items) => self.covers(key, &items[0]),
-            _ => false,
-        }
-    }
-}
-
-fn declared(text: &str) -> Declared<'_> {
-    Declared(text.lines().last().and_then(|last| last.strip_prefix("_omitted:")).unwrap_or_default())
-}
-
-/// What is kept before a closing mark, and how much the mark stands for.
-fn cut(text: &str) -> Option<(&str, usize)> {
-    let (kept, left) = text.strip_suffix(']')?.rsplit_once("…[+")?;
-    Some((kept, left.parse().ok()?))
-}
-
-fn is_faithful(shown: &Value, original: &Value, declared: &Declared) -> bool {
-    match (shown, original) {
-        _ if shown == original => true,
-        (Value::String(shown), Value::String(original)) => cut(shown).is_some_and(|(kept, left)| {
-            original.starts_with(kept) && kept.chars().count() + left == original.chars().count()
-        }),
-        (Value::Array(shown), Value::Array(original)) => {
-            let (kept, left) = match shown.last().and_then(Value::as_str).and_then(cut) {
-                Some(("", left)) => (&shown[..shown.len() - 1], left),
-                _ => (&shown[..], 0),
-            };
-            kept.len() + left == original.len() && kept.iter().zip(original).all(|(a, b)| is_faithful(a, b, declared))
-        }
-        (Value::Object(shown), Value::Object(original)) => {
-            let left = shown.keys().find_map(|key| cut(key)).map(|(_, left)| left);
-            let is_counted = left.is_some_and(|left| shown.len() - 1 + left == original.len());
-            shown.keys().all(|key| original.contains_key(key) || is_counted)
-                && original.iter().all(|(key, value)| match shown.get(key) {
-                    Some(shown) => is_faithful(shown, value, declared),
-                    None => is_counted || declared.covers(key, value),
-                })
-        }
-        _ => false,
-    }
 }
 
 fn parse_cell(cell: &str) -> Value {
@@ -104,8 +59,10 @@ proptest! {
         let mut text = format!("{value:#}");
         let at = text.floor_char_boundary(at.index(text.len()));
         text.replace_range(at..text.ceil_char_boundary(at + 1), &damage);
-        let json: Value = serde_json::from_str(&Body::parse(&text, Media::Json).json())?;
-        prop_assert_eq!(json, serde_json::from_str(&text).unwrap_or(Value::from(text)));
+        let body = Body::parse(&text, Media::Json);
+        prop_assume!(body.repair().is_none() && !text.trim().is_empty());
+        let json = body.json().ok().map(|json| serde_json::from_str::<Value>(&json)).transpose()?;
+        prop_assert_eq!(json, serde_json::from_str(&text).ok());
     }
 
     #[test]
@@ -135,7 +92,9 @@ proptest! {
         prop_assume!(Body::parse(&text, Media::Json).list().is_none());
         let view = try_view(&text, Media::Json, &Request { budget: Some(budget), ..request() })?;
         let shown: Value = serde_json::from_str(view.text.lines().find(|line| line.starts_with('{')).unwrap())?;
-        prop_assert!(is_faithful(&shown, &record, &declared(&view.text)), "{}", view.text);
+        let mut losses = Losses::default();
+        prop_assert!(losses.compare(&shown, &record, &[]), "{}", view.text);
+        prop_assert!(Declared::by(&view.text).covers(&losses), "{:?} in\n{}", losses, view.text);
         prop_assert_eq!(view.truncated, shown != record);
     }
 
@@ -149,12 +108,14 @@ proptest! {
         let (notes, cells) = lines.split_at(lines.len() - first.parse::<usize>()?);
         let names: Vec<_> = notes[notes.len() - 1].split('\t').collect();
         let shared = notes.iter().find_map(|line| line.strip_prefix("in all ")).unwrap_or_default();
-        let declared = format!("{} {shared}", declared(&view.text).0);
+        let mut losses = Losses::default();
         for (line, row) in cells.iter().zip(&rows) {
             prop_assert_eq!(line.split('\t').count(), names.len());
             let filled = names.iter().zip(line.split('\t')).filter(|(name, cell)| !cell.is_empty() && **name != "_value");
             let shown = filled.map(|(name, cell)| parse_member(name, cell)).collect();
-            prop_assert!(is_faithful(&shown, row, &Declared(&declared)), "{} in\n{}", row, view.text);
+            prop_assert!(losses.compare_members(&shown, row.as_object().unwrap(), &[]), "{} in\n{}", row, view.text);
         }
+        losses.0.retain(|(path, _)| !shared.contains(&format!(" {}=", path[0])));
+        prop_assert!(Declared::by(&view.text).covers(&losses), "{:?} in\n{}", losses, view.text);
     }
 }

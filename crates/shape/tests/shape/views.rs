@@ -34,7 +34,7 @@ fn a_long_list_is_a_table_of_twenty_rows() {
     let lines: Vec<_> = text.lines().collect();
     assert_eq!(lines[0], "200 OK · truncated: rows 1-20 of 50 fetched, 312 in all · result r_k3v9q2m7x4c1d");
     assert_eq!(lines[1], r#"rows 21-50: read_result offset=20 · cut or omitted values: read_result fields=["note"]"#);
-    assert_eq!(lines[2], r#"rows at: orders · envelope: {"total":312,"next_cursor":"c_8f2"}"#);
+    assert_eq!(lines[2], r#"rows at: orders · envelope: {"total":312,"next_cursor":"c_8f2","…+":1}"#);
     assert_eq!(lines[3], "in all 20 rows: currency=JPY");
     assert!(lines[4].starts_with("id\tstatus\ttotal\t") && lines[4].ends_with("customer.name\tnote\tcreated_at"));
     assert!(lines[5].starts_with("ord_0\tpaid\t4900\t") && lines[5].contains("Customer 0\tParcel 0. word0 "));
@@ -120,7 +120,7 @@ fn a_schema_tips_the_choice() {
     let calls = Cell::new(0);
     let hints = || {
         calls.set(calls.get() + 1);
-        Hints { required: strings(&["data.f58"]), categories: strings(&["data.f59"]) }
+        Hints { required: strings(&["data.f58"]), categories: strings(&["data.f59"]), ..Hints::default() }
     };
     let hinted = try_view(&body.to_string(), Media::Json, &Request { hints: Some(&hints), ..request() }).unwrap().text;
     assert!(hinted.contains("\tf58\tf59\n") && !show(&body).contains("\tf59\n"), "{hinted}");
