@@ -1,6 +1,6 @@
 //! Prints the view of each file, as an agent would get it.
 //!
-//!     cargo run -p apilens-shape --example view -- FILE... [budget=N] [offset=N] [fields=a,b]
+//!     cargo run -p apilens-shape --example view -- FILE... [budget=N] [offset=N] [fields=a,b] [find=WORDS] [source=FILTER]
 
 use std::error::Error;
 use std::path::Path;
@@ -18,6 +18,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         budget: option("budget").map(str::parse).transpose()?,
         offset: option("offset").map_or(Ok(0), str::parse)?,
         fields: &fields,
+        find: option("find"),
+        source: option("source"),
         ..Request::default()
     };
     for file in files {
@@ -27,6 +29,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             Some("csv") => Media::Csv,
             Some("xml") => Media::Xml,
             Some("html") => Media::Html,
+            Some("txt" | "log") => Media::Text,
             _ => Media::Json,
         };
         println!("{}", view(&Body::parse(&fs::read_to_string(file)?, media), &request)?.text);

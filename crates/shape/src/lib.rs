@@ -1,7 +1,7 @@
 //! Fits a response body to a token budget.
 //!
-//! A body that fits is shown whole. Otherwise [`view`] shows what a reader most likely needs, says what it left out,
-//! and says how to read on. It chooses by general signs (a field's name, values, depth, variety and cost) and knows
+//! [`view`] shows what a reader most likely needs, marks and names what it left out, and says how to read
+//! on. It chooses by general signs (a field's name, values, depth, variety and cost) and knows
 //! nothing of any API, nor of OpenAPI or HTTP.
 //!
 //! ```
@@ -15,13 +15,18 @@
 
 mod body;
 mod export;
+mod find;
+mod goal;
+mod handle;
 mod json;
+mod lookup;
 mod malformed;
 mod mark;
 mod media;
 mod pages;
 mod path;
 mod rank;
+mod readable;
 mod records;
 mod render;
 mod request;

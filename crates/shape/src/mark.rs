@@ -1,6 +1,7 @@
 //! The marks that stand in a value for what was left out of it, so that it cannot be written back as if it were whole.
 //!
-//! `…[+N]` stands for N characters or items, and the member `"…+":N` for N members of its object.
+//! `…[+N]` stands for N characters or items, and the member `"…+":N` for N members of its object. `…[from html]` and
+//! the like open a text that was made from the real value.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -22,6 +23,29 @@ impl fmt::Display for Mark {
     }
 }
 
+/// What a value was before it was made readable.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Encoding {
+    Html,
+    Base64,
+    TerminalCodes,
+}
+
+impl Encoding {
+    pub fn mark(self) -> &'static str {
+        match self {
+            Self::Html => "…[from html]",
+            Self::Base64 => "…[from base64]",
+            Self::TerminalCodes => "…[from ansi]",
+        }
+    }
+
+    /// The encoding whose mark opens `text`.
+    pub fn marked_in(text: &str) -> Option<Self> {
+        [Self::Html, Self::Base64, Self::TerminalCodes].into_iter().find(|encoding| text.starts_with(encoding.mark()))
+    }
+}
+
 /// Whether `text` holds a mark, and so may have been copied from a view that did not show the real value.
 ///
 /// Ask it of every string and every key in what is about to be written.
@@ -31,6 +55,7 @@ pub fn has_cut_mark(text: &str) -> bool {
         let count = rest.strip_prefix(OPENING).filter(|count| count.starts_with(|c: char| c.is_ascii_digit()));
         let is_key = |after: &str| text == LOST_MEMBERS || (before.ends_with('"') && after.starts_with('"'));
         count.is_some_and(|count| count.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(']'))
+            || Encoding::marked_in(rest).is_some()
             || rest.strip_prefix(LOST_MEMBERS).is_some_and(is_key)
     })
 }

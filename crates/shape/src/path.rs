@@ -1,6 +1,7 @@
 //! Dot paths. They pass through arrays (`items.sku`) or index them (`items.3.sku`, `items[3].sku`), and a key may
 //! itself hold dots.
 
+use apilens_words::nearest;
 use indexmap::IndexSet;
 
 use crate::json::{Joined, Kind, Node, write_compact};
@@ -99,6 +100,7 @@ pub(crate) fn before<'p>(path: &'p str, rest: &str) -> &'p str {
 /// The error for a `field` that none of `places` has, listing `heading` and what they have where it goes astray.
 pub(crate) fn unknown<'a>(field: &str, heading: &[String], places: impl Iterator<Item = Node<'a>>) -> Error {
     const MOST_NAMES: usize = 300;
+    const TOKENS_FOR_NAMES: usize = 200;
     let mut known: IndexSet<_> = heading.iter().cloned().collect();
     for place in places {
         let mut pending = vec![(place, field)];
@@ -116,6 +118,12 @@ pub(crate) fn unknown<'a>(field: &str, heading: &[String], places: impl Iterator
     // The deepest point that the path reached is the likeliest to hold what was meant.
     let was_reached = |name: &String| name.rsplit_once('.').is_some_and(|(parent, _)| after(field, parent).is_some());
     known.sort_by_key(|name| !was_reached(name));
+    let alike: Vec<_> = nearest(field, known.iter().map(String::as_str), 3).into_iter().map(String::from).collect();
+    let known: IndexSet<_> = alike.into_iter().chain(known).collect();
     let known = known.into_iter().collect::<Vec<_>>().join(" ");
-    Error::UnknownField { field: clip(field, 40).into_owned(), known: clip(&known, 600).into_owned() }
+    Error::UnknownField {
+        field: clip(field, 40).into_owned(),
+        known: clip(&known, TOKENS_FOR_NAMES).into_owned(),
+        shown: None,
+    }
 }

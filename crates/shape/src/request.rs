@@ -26,7 +26,15 @@ pub struct Request<'a> {
     pub completeness: Option<Completeness>,
     /// The response's headers, which only the JSON export shows.
     pub headers: &'a [(String, String)],
-    /// Called only when the view has to choose among fields.
+    /// Words to look for. The view is then of the places that hold them, and `offset` passes over places.
+    pub find: Option<&'a str>,
+    /// The text of the filter or script that made the body. Fields that it names always show.
+    pub source: Option<&'a str>,
+    /// The operation deals in secrets, so no value is decoded.
+    pub holds_secrets: bool,
+    /// Hides the secrets in a value that was decoded, where the caller could not have seen them.
+    pub redact: Option<&'a dyn Fn(String) -> String>,
+    /// Called only when the view has to choose among fields, mark a loss or decode a value.
     pub hints: Option<&'a dyn Fn() -> Hints>,
 }
 
@@ -51,6 +59,8 @@ pub struct Hints {
     pub categories: Vec<String>,
     /// Fields that no write can change, so that a record which lost only these may be written back.
     pub read_only: Vec<String>,
+    /// Strings that hold Base64.
+    pub base64: Vec<String>,
 }
 
 /// A body as it is to be shown.
@@ -76,6 +86,8 @@ pub enum Error {
         field: String,
         /// The paths that exist at the point where it goes astray.
         known: String,
+        /// The view of the other fields that were asked for, if they exist. With the message, it fits the budget.
+        shown: Option<Box<View>>,
     },
     /// Fields were asked of text, or of a lone value.
     #[error("this result has no fields: it is text or a lone value; leave `fields` out")]
@@ -90,15 +102,26 @@ pub enum Error {
         offset: usize,
         /// How many there are.
         len: usize,
-        /// `rows` or `characters`.
+        /// `rows`, `characters` or `places`.
         unit: &'static str,
     },
+    /// `find` has no word in it.
+    #[error("`find` needs a word to look for")]
+    NothingToFind,
+    /// `find` was given to an export.
+    #[error("`find` works only in text results; use `jq` to search for a script")]
+    FindInExport,
     /// An offset was given with fields that are not in one list.
     #[error("`offset` reads on through one list or one text; name just that one in `fields`")]
     NothingToOffset,
 }
 
 impl Error {
+    /// What can be shown in spite of the error. If it is [truncated](View::truncated), the body must be stored.
+    pub fn shown(&self) -> Option<&View> {
+        if let Self::UnknownField { shown, .. } = self { shown.as_deref() } else { None }
+    }
+
     /// Offset 0 is valid even where there is nothing.
     pub(crate) fn check_offset(offset: usize, len: usize, unit: &'static str) -> Result<(), Self> {
         if offset == 0 || offset < len { Ok(()) } else { Err(Self::PastTheEnd { offset, len, unit }) }

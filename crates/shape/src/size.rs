@@ -12,7 +12,9 @@ pub(crate) struct Size {
 impl Size {
     /// What the request says, and failing that the total that is `stated` in the body.
     pub fn new(request: &Request, stated: impl FnOnce() -> Option<u64>) -> Self {
-        Self { total: request.total.or_else(stated), completeness: request.completeness }
+        // What a filter or script makes may copy a total, which does not count the rows that it kept.
+        let total = request.total.or_else(|| request.source.is_none().then(stated).flatten());
+        Self { total, completeness: request.completeness }
     }
 
     /// The same for other rows than those that the total counts.
@@ -48,6 +50,6 @@ impl Size {
     }
 }
 
-pub(crate) fn range(start: usize, end: usize) -> String {
+fn range(start: usize, end: usize) -> String {
     if start + 1 == end { format!("row {end}") } else { format!("rows {}-{end}", start + 1) }
 }

@@ -1,12 +1,16 @@
 //! Chooses the view that suits a body and a request.
 
+use std::borrow::Cow;
+
 use crate::body::{Body, Content};
+use crate::find::{self, Searched};
+use crate::goal::{Goal, LazyHints, Spending};
+use crate::handle::Placeholder;
 use crate::json::{Document, Kind, Node, write_compact};
-use crate::media::html;
 use crate::media::rows::Rows;
 use crate::path::{self, Found};
 use crate::rank::worth::FieldsOf;
-use crate::records::Records;
+use crate::records::{Records, holds_objects};
 use crate::render::frame::{Draft, Frame};
 use crate::render::listing::Listing;
 use crate::render::record::{Pruned, Pruning};
@@ -14,7 +18,8 @@ use crate::render::{columns, record, table, text};
 use crate::request::{Error, Request, View};
 use crate::selection::{ROOT, Selection, row_index};
 use crate::size::Size;
-use crate::tokens::{fits, most_bytes};
+use crate::tokens::{count_tokens, fits, most_bytes};
+use crate::{lookup, readable};
 
 const RECORD_BUDGET: usize = 1000;
 const LIST_BUDGET: usize = 2000;
@@ -22,59 +27,135 @@ const LIST_BUDGET: usize = 2000;
 /// Few values have fewer bytes to a token than this.
 const BYTES_PER_TOKEN: usize = 2;
 
-/// Shows `body` within the budget: whole if it fits, and otherwise what a reader most likely needs of it.
+/// A body that fits is shown as it is, unless another view saves this many tokens and a tenth of them all.
+const LEAST_SAVING: usize = 16;
+
+/// A record with more bytes than this for each token of the budget is too large even without its boilerplate.
+const MOST_BYTES_WITH_BOILERPLATE: usize = 64;
+
+/// Shows what a reader most likely needs of `body`, within the budget.
 ///
 /// # Errors
 ///
 /// If `request` names a field that the body lacks, or an offset past its end.
 pub fn view(body: &Body, request: &Request) -> Result<View, Error> {
-    let notes = body.with_own_note(request.notes);
-    let request = &Request { notes: &notes, ..*request };
+    let (notes, placeholder) = (body.with_own_note(request.notes), Placeholder::new(request.handle));
+    let request = &Request { notes: &notes, handle: &placeholder.text, ..*request };
+    let hints = LazyHints::new(request);
     let root = body.root();
     let records = root.and_then(Records::find);
+    let is_list = records.is_some() || matches!(body.content, Content::Rows(_));
+    let budget = |request: &Request| request.budget.unwrap_or(if is_list { LIST_BUDGET } else { RECORD_BUDGET });
+    let size = Size::new(request, || records.as_ref()?.total(root?));
+    lookup::with_known_fields(body, request, Some(budget(request)), |request| {
+        let mut frame = Frame::new(request, Goal::new(request, &hints), budget(request));
+        let draft = match (&body.content, root) {
+            (Content::Json(_), Some(root)) => {
+                with_readable_values(&mut frame, root, records.clone(), |frame, root, records| {
+                    of_json(frame, root, records, size)
+                })
+            }
+            _ => of_other_media(&mut frame, body, records.clone(), size),
+        }?;
+        Ok(placeholder.replace_in_heading(frame.view(draft)))
+    })
+}
+
+/// What `show` makes of `root` and its `records`, once their encoded values have been decoded.
+fn with_readable_values(
+    frame: &mut Frame,
+    root: Node,
+    records: Option<Records>,
+    show: impl for<'a> FnOnce(&mut Frame, Node<'a>, Option<Records<'a>>) -> Result<Draft, Error>,
+) -> Result<Draft, Error> {
+    let Some(document) = readable::rewrite(root, records.as_ref(), frame.request, frame.goal).and_then(Document::parse)
+    else {
+        return show(frame, root, records);
+    };
+    frame.is_decoded = true;
+    // Whether a body is a list must not depend on which of its values were decoded.
+    let records = records.and_then(|records| match path::follow(document.root(), &records.path) {
+        Found::One(node) => Some(Records { node, ..records }),
+        _ => None,
+    });
+    show(frame, document.root(), records)
+}
+
+fn of_json(frame: &mut Frame, root: Node, records: Option<Records>, size: Size) -> Result<Draft, Error> {
+    let len = records.as_ref().map(|records| records.len);
+    let whole = with_json(opening_of_whole(frame, len, size), root.raw(), frame.budget);
+    frame.over_budget = whole.is_none();
+    if !is_plain(frame.request) {
+        return of_tree(frame, root, records, size);
+    }
+    let most = match &whole {
+        Some(whole) => {
+            let tokens = count_tokens(whole);
+            tokens.saturating_sub(LEAST_SAVING.max(tokens / 10))
+        }
+        None => frame.budget,
+    };
+    let suits = match &records {
+        _ if most < LEAST_SAVING => false,
+        Some(records) => whole.is_some() && records.len > 0 && holds_objects(records.node),
+        None => root.kind() == Kind::Object && root.raw().len() / MOST_BYTES_WITH_BOILERPLATE <= frame.budget,
+    };
+    if suits {
+        let lean = of_value(&frame.with_spending(Spending::Everything), root, "", records.clone(), size)?;
+        if fits(&lean.text, most) {
+            return Ok(lean);
+        }
+    }
+    whole.map_or_else(|| of_tree(frame, root, records, size), |text| Ok(Draft { text, lossy: false }))
+}
+
+fn of_other_media(frame: &mut Frame, body: &Body, records: Option<Records>, size: Size) -> Result<Draft, Error> {
     let len = match &body.content {
         Content::Rows(rows) => Some(rows.len),
         _ => records.as_ref().map(|records| records.len),
     };
-    let budget = request.budget.unwrap_or(if len.is_some() { LIST_BUDGET } else { RECORD_BUDGET });
-    let size = Size::new(request, || records.as_ref()?.total(root?));
-    let mut frame = Frame::new(request, budget);
-
-    let whole = whole(&frame, body, len, size);
+    let whole = with_text(opening_of_whole(frame, len, size), body.text, frame.budget);
     frame.over_budget = whole.is_none();
-    if let Some(text) = whole.filter(|_| request.fields.is_empty() && request.offset == 0) {
-        return Ok(frame.view(Draft { text, lossy: false }));
+    let has_terminal_codes = || matches!(body.content, Content::Text) && body.text.contains('\u{1b}');
+    if let Some(text) = whole.filter(|_| is_plain(frame.request) && !has_terminal_codes()) {
+        return Ok(Draft { text, lossy: false });
     }
-    let draft = match (&body.content, root) {
-        (Content::Rows(rows), _) => of_rows(&frame, rows, size),
-        (content, Some(root)) => {
-            if matches!(content, Content::Xml(_)) {
-                frame.conversion = "XML shown as fields (jq gets the XML as a string)";
-            }
-            of_tree(&frame, root, records, size)
+    match (&body.content, body.root()) {
+        (Content::Rows(rows), _) => of_rows(frame, rows, size),
+        (_, Some(root)) => {
+            frame.conversion = "XML shown as fields (jq gets it as a string)";
+            with_readable_values(frame, root, records, |frame, root, records| of_tree(frame, root, records, size))
         }
-        (Content::Malformed(malformed), _) if !request.fields.is_empty() => Err(malformed.clone().into()),
-        _ if !request.fields.is_empty() => Err(Error::NoFields),
-        (Content::Html, _) if let Some(markdown) = html::to_markdown(body.text) => {
-            frame.conversion = "HTML shown as Markdown, without images (jq gets the HTML as a string)";
-            of_text(&frame, &markdown)
+        (Content::Malformed(malformed), _) if !frame.request.fields.is_empty() => Err(malformed.clone().into()),
+        _ if !frame.request.fields.is_empty() => Err(Error::NoFields),
+        _ => {
+            let text = readable::text(body, frame.request);
+            frame.is_decoded = matches!(text, Cow::Owned(_));
+            of_text(frame, &text)
         }
-        _ => of_text(&frame, body.text),
-    };
-    Ok(frame.view(draft?))
+    }
 }
 
-/// The view of the whole body, if that fits.
-fn whole(frame: &Frame, body: &Body, len: Option<usize>, size: Size) -> Option<String> {
-    let partial = len.filter(|&len| size.total_beyond(len).is_some());
-    let mut text = frame.opening(&partial.map(|len| size.extent(0, len, len)).unwrap_or_default(), false, &[]);
-    match &body.content {
-        Content::Json(document) => return with_json(text, document.root().raw(), frame.budget),
-        _ if body.text.len() > most_bytes(frame.budget) => return None,
-        _ if body.text.is_empty() => _ = text.pop(),
-        _ => text.extend([if text.is_empty() { "" } else { "\n" }, body.text]),
-    }
-    fits(&text, frame.budget).then_some(text)
+/// Whether the request leaves it to the view what to show.
+fn is_plain(request: &Request) -> bool {
+    request.fields.is_empty() && request.offset == 0 && request.find.is_none()
+}
+
+/// The lines before a body that is shown whole, and has `len` rows if it is a list.
+fn opening_of_whole(frame: &Frame, len: Option<usize>, size: Size) -> String {
+    let extent = len.filter(|&len| size.total_beyond(len).is_some()).map(|len| size.extent(0, len, len));
+    frame.opening(&extent.unwrap_or_default(), false, None, None)
+}
+
+/// `opening` followed by `text` after a blank line, if the two fit.
+fn with_text(opening: String, text: &str, budget: usize) -> Option<String> {
+    let whole = match text {
+        _ if text.len() > most_bytes(budget) => return None,
+        "" => opening.trim_end_matches('\n').to_owned(),
+        _ if opening.is_empty() => text.to_owned(),
+        _ => [&opening, "\n", text].concat(),
+    };
+    fits(&whole, budget).then_some(whole)
 }
 
 /// `opening` followed by `json` made compact, if the two fit.
@@ -93,29 +174,36 @@ fn with_json(opening: String, json: &str, budget: usize) -> Option<String> {
 }
 
 fn of_text(frame: &Frame, text: &str) -> Result<Draft, Error> {
-    text::view(frame, text.chars(), text.chars().count())
-}
-
-/// Converts only the rows that could be shown.
-fn of_rows(frame: &Frame, rows: &Rows, size: Size) -> Result<Draft, Error> {
-    let Request { fields, offset, .. } = *frame.request;
-    let named_row = fields.iter().filter(|field| field.starts_with('$')).filter_map(|field| row_index(field)).min();
-    let skipped = named_row.map_or(offset, |(index, _)| index);
-    Error::check_offset(skipped, rows.len, "rows")?;
-    let window = rows.json(skipped, |count, bytes| count < frame.budget.max(1) && (count < 20 || bytes < 1 << 20));
-    match Document::parse(&*window) {
-        Some(document) => {
-            let records =
-                Records { len: rows.len, skipped, ..Records::new(document.root(), String::new(), document.root()) };
-            of_tree(frame, document.root(), Some(records), size)
-        }
-        None => of_text(frame, rows.text),
+    match frame.request.find {
+        Some(words) => find::view(frame, Searched::Text(text), words),
+        None => text::view(frame, text),
     }
 }
 
+/// Converts only the rows that could be shown.
+fn of_rows(frame: &mut Frame, rows: &Rows, size: Size) -> Result<Draft, Error> {
+    let Request { fields, offset, find, .. } = *frame.request;
+    let named_row = fields.iter().filter(|field| field.starts_with('$')).filter_map(|field| row_index(field)).min();
+    let skipped = if find.is_some() { 0 } else { named_row.map_or(offset, |(index, _)| index) };
+    Error::check_offset(skipped, rows.len, "rows")?;
+    let could_show = |count: usize, bytes: usize| count < frame.budget.max(1) && (count < 20 || bytes < 1 << 20);
+    let Some(window) = Document::parse(rows.json(skipped, |count, bytes| find.is_some() || could_show(count, bytes)))
+    else {
+        return of_text(frame, rows.text);
+    };
+    let records = Records { len: rows.len, skipped, ..Records::new(window.root(), String::new(), window.root()) };
+    with_readable_values(frame, window.root(), Some(records), |frame, root, records| {
+        of_tree(frame, root, records, size)
+    })
+}
+
 fn of_tree(frame: &Frame, root: Node, records: Option<Records>, size: Size) -> Result<Draft, Error> {
-    let Request { fields, offset, .. } = *frame.request;
-    if fields.is_empty() {
+    let Request { fields, offset, find, .. } = *frame.request;
+    if let Some(words) = find {
+        // A misspelt field would otherwise pass for one that lacks the words.
+        Selection::new(root, records.as_ref(), fields)?;
+        return find::view(frame, Searched::Values(root), words);
+    } else if fields.is_empty() {
         return of_value(frame, root, "", records, size);
     }
     let selection = Selection::new(root, records.as_ref(), fields);
@@ -138,7 +226,7 @@ fn of_selection(frame: &Frame, root: Node, selection: &Selection, size: Size) ->
         return of_columns(frame, selection, size);
     }
     let whole = |json: &str| {
-        let text = with_json(frame.opening("", false, &[]), json, frame.budget).filter(|_| offset == 0)?;
+        let text = with_json(frame.opening("", false, None, None), json, frame.budget).filter(|_| offset == 0)?;
         Some(Draft { text, lossy: false })
     };
     if let [(path, Found::One(node))] = selection.values[..] {
@@ -173,33 +261,30 @@ fn of_value(frame: &Frame, node: Node, path: &str, records: Option<Records>, siz
     let is_inner = records.is_none() || !path.is_empty();
     let (records, surrounding) = match (node.kind(), records) {
         (_, Some(records)) => (records, FieldsOf::Envelope),
-        (Kind::Object, None) if frame.request.offset == 0 => match rows_with_room(frame, node) {
+        (Kind::Object, None) if frame.request.offset == 0 => match dominant_rows(frame, node) {
             Some(inner) => (inner.under(path), FieldsOf::Record),
             None => return Ok(record::view(frame, node, path, FieldsOf::Record)),
         },
         (Kind::Object | Kind::Array, None) => {
             (Records::largest(node).ok_or(Error::NothingToOffset)?.under(path), FieldsOf::Envelope)
         }
-        (Kind::String, None) => return text::view(frame, node.chars(), node.char_count()),
+        (Kind::String, None) => return text::view(frame, &node.text()),
         (Kind::Number | Kind::Bool | Kind::Null, None) => return of_text(frame, node.raw()),
     };
     Error::check_offset(frame.request.offset, records.len, "rows")?;
     let (step, envelope) = match records.envelope(node) {
-        Some((step, object)) => (step, around(frame, Pruning::new(object, surrounding, path, frame.hints()), &records)),
+        Some((step, object)) => (step, around(frame, Pruning::new(object, surrounding, path, frame.goal), &records)),
         None => Default::default(),
     };
     let envelope_path = &path::join(if path.is_empty() { ROOT } else { path }, step);
     Ok(table::view(&Listing { frame, records: &records, is_inner, size, envelope, envelope_path }))
 }
 
-/// The rows that dominate `record`, if the rest of it is short enough to share the budget with a table of them.
+/// The rows that are the substance of `record`, unless all of it is to be shown.
 ///
-/// Such a body may as well be meant as a list, and this view serves either reading.
-fn rows_with_room<'a>(frame: &Frame, record: Node<'a>) -> Option<Records<'a>> {
-    Records::dominant(record).filter(|inner| {
-        let (mut rest, (before, after)) = (String::new(), inner.node.surroundings_in(record));
-        [before, after].iter().all(|part| write_compact(&mut rest, part, frame.budget.saturating_mul(BYTES_PER_TOKEN)))
-    })
+/// Such a body may as well be meant as a list, and a table beside the record's own fields serves either reading.
+fn dominant_rows<'a>(frame: &Frame, record: Node<'a>) -> Option<Records<'a>> {
+    (frame.goal.spending != Spending::Everything).then(|| Records::dominant(record)).flatten()
 }
 
 /// What to show of the object around `records`.
@@ -208,7 +293,7 @@ fn around<'a>(frame: &Frame, pruning: Pruning<'a>, records: &Records<'a>) -> Pru
     let (budget, optional) = match pruning.fields_of {
         // An envelope is there for paging; the rest of it should not crowd out the rows.
         FieldsOf::Envelope => (frame.budget / 3, frame.budget / 30),
-        _ => (frame.budget / 2, frame.budget / 2),
+        _ => (frame.budget / 2, frame.budget / 3),
     };
     let pruning = Pruning { except: Some(records.node), optional: optional.max(unused), ..pruning };
     pruning.fit(budget.max(unused), |pruned| pruned.json.clone()).pruned
@@ -218,7 +303,8 @@ fn of_columns(frame: &Frame, selection: &Selection, size: Size) -> Result<Draft,
     let records = selection.records.as_ref().ok_or(Error::NothingToOffset)?;
     Error::check_offset(frame.request.offset, records.len, "rows")?;
     let values = Document::parse(selection.values_json());
-    let envelope = values.map(|values| record::asked_values(values.root(), frame.budget / 3)).unwrap_or_default();
+    let envelope =
+        values.map(|values| record::asked_values(values.root(), frame.goal, frame.budget / 3)).unwrap_or_default();
     // Values that were asked for are already named by their whole paths.
     let listing = Listing { frame, records, is_inner: false, size, envelope, envelope_path: "" };
     Ok(columns::view(&listing, &selection.columns))

@@ -4,13 +4,14 @@ use indexmap::IndexMap;
 use serde_json::json;
 
 use super::Source;
+use crate::goal::{Goal, LazyHints};
 use crate::json::{Document, Joined, Kind, Node, write_compact, write_string};
 use crate::mark::{LOST_MEMBERS, Mark, clip};
 use crate::rank::worth::FieldsOf;
 use crate::records::{Records, Row};
 use crate::render::omitted::Omitted;
 use crate::render::record::Pruning;
-use crate::request::{Hints, View};
+use crate::request::View;
 use crate::tokens::fits;
 
 pub(super) fn export(source: &Source) -> View {
@@ -88,8 +89,9 @@ fn of_record(source: &Source) -> (String, bool) {
 
 fn of_some_values(source: &Source, object: Node) -> Option<(String, bool)> {
     let fields_of = if source.selection.is_some() { FieldsOf::Asked } else { FieldsOf::Record };
-    let hints = source.request.hints.map_or_else(Hints::default, |hints| hints());
-    let pruning = Pruning { whole_values: true, ..Pruning::new(object, fields_of, "", &hints) };
+    let hints = LazyHints::new(source.request);
+    let pruning =
+        Pruning { whole_values: true, ..Pruning::new(object, fields_of, "", Goal::new(source.request, &hints)) };
     let fitted = pruning.fit(source.budget(), |pruned| {
         compose(source, &[&pruned.json], None, &pruned.omitted.list(Omitted::reserve(source.budget())))
     });

@@ -4,7 +4,9 @@ mod csv;
 mod json;
 
 use crate::body::{Body, Content};
+use crate::handle::Placeholder;
 use crate::json::{Document, Node, quote};
+use crate::lookup;
 use crate::records::Records;
 use crate::request::{Error, Request, View};
 use crate::selection::Selection;
@@ -39,9 +41,19 @@ struct Source<'s> {
 ///
 /// If `request` names a field that the body lacks, or an offset past its end.
 pub fn export(body: &Body, request: &Request, format: Format) -> Result<View, Error> {
+    if request.find.is_some() {
+        return Err(Error::FindInExport);
+    }
+    let (notes, placeholder) = (body.with_own_note(request.notes), Placeholder::new(request.handle));
+    // CSV names the handle only in its remarks, which no budget counts.
+    let handle = if format == Format::Json { &placeholder.text } else { request.handle };
+    let request = &Request { notes: &notes, handle, ..*request };
+    let view = lookup::with_known_fields(body, request, None, |request| write(body, request, format))?;
+    Ok(if format == Format::Json { placeholder.replace_in_json(view) } else { view })
+}
+
+fn write(body: &Body, request: &Request, format: Format) -> Result<View, Error> {
     let wants_fields = format == Format::Csv || !request.fields.is_empty();
-    let notes = body.with_own_note(request.notes);
-    let request = &Request { notes: &notes, ..*request };
     let converted;
     let root = match body.root().filter(|_| wants_fields || matches!(body.content, Content::Json(_))) {
         Some(root) => root,

@@ -4,6 +4,7 @@ mod scan;
 mod write;
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use scan::Span;
 pub(crate) use scan::{MAX_DEPTH, string_end};
@@ -141,11 +142,36 @@ impl<'a> Node<'a> {
 
     /// The characters of a string. Half of a surrogate pair reads as U+FFFD.
     pub fn chars(self) -> impl Iterator<Item = char> + 'a {
-        let mut rest = self.raw().get(1..self.end - self.start - 1).unwrap_or_default();
+        decode(self.raw().get(1..self.end - self.start - 1).unwrap_or_default())
+    }
+
+    /// The last `count` characters of a string, found without decoding the others.
+    pub fn last_chars(self, count: usize) -> String {
+        /// A surrogate pair, escaped.
+        const LONGEST_CHARACTER: usize = 12;
+        let content = &self.raw()[1..self.raw().len() - 1];
+        let earliest = content.floor_char_boundary(content.len().saturating_sub((count + 1) * LONGEST_CHARACTER));
+        // Only from the start can an escape be told from what follows an escaped backslash.
+        let mut at = 0;
+        while let Some(escape) = content.as_bytes().get(at..earliest).and_then(|before| memchr::memchr(b'\\', before)) {
+            at += escape + first_char(&content[at + escape..]).map_or(1, |(_, length)| length);
+        }
+        let end: Vec<_> = decode(&content[at.max(earliest)..]).collect();
+        end[end.len().saturating_sub(count)..].iter().collect()
+    }
+
+    /// Where the value lies in the text of its document.
+    pub fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    /// Every string, key or value, that starts in `range` of the document. That must start outside any string.
+    pub fn strings_in(self, range: Range<usize>) -> impl Iterator<Item = Node<'a>> {
+        let (bytes, mut at) = (self.document.text.as_bytes(), range.start);
         std::iter::from_fn(move || {
-            let (character, length) = first_char(rest)?;
-            rest = &rest[length..];
-            Some(character.unwrap_or(char::REPLACEMENT_CHARACTER))
+            let string = self.document.node(at + bytes.get(at..range.end)?.iter().position(|&byte| byte == b'"')?)?;
+            at = string.end;
+            Some(string)
         })
     }
 
@@ -207,6 +233,14 @@ impl<'a> Node<'a> {
             Some(child)
         })
     }
+}
+
+fn decode(mut content: &str) -> impl Iterator<Item = char> {
+    std::iter::from_fn(move || {
+        let (character, length) = first_char(content)?;
+        content = &content[length..];
+        Some(character.unwrap_or(char::REPLACEMENT_CHARACTER))
+    })
 }
 
 /// The first character of a string's content (`None` for half a surrogate pair), and the bytes that spell it.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use apilens_words::Vocabulary;
 use htmd::HtmlToMarkdown;
 use htmd::options::{NestingDepthLimit, Options};
 
@@ -9,7 +10,7 @@ use htmd::options::{NestingDepthLimit, Options};
 const LARGEST: usize = 4 << 20;
 
 /// The converter recurses, so this bounds its stack.
-const DEEPEST: usize = 100;
+pub(super) const DEEPEST: usize = 100;
 
 /// A page whose markup would take more steps than this is not tried. Ordinary ones take far fewer.
 const MOST_WORK: usize = 64 << 20;
@@ -25,17 +26,34 @@ const SELF_ENDING: [&str; 16] =
 const FORMATTING: [&str; 14] =
     ["a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"];
 
+pub(super) const WITHOUT_TEXT: [&str; 6] = ["script", "style", "svg", "img", "template", "noscript"];
+
+/// Elements that a fragment of HTML starts with, and other markup hardly does.
+const OPENERS: Vocabulary = Vocabulary::new(
+    "a article b blockquote body br div em figure h1 h2 h3 h4 html i img ol p pre section span strong table ul",
+);
+
+/// Whether `text` opens as HTML does. Text that only has some tags in it may be Markdown or code.
+pub(crate) fn opens_as_html(text: &str) -> bool {
+    let name = text.trim_start().strip_prefix('<').and_then(|tag| tag.split(['>', ' ', '\n', '/']).next());
+    name.map(str::to_ascii_lowercase).is_some_and(|name| OPENERS.has(&name) || name == "!doctype")
+}
+
 /// `None` for a page that is too large, too deep or too tangled, or that has no text.
 pub(crate) fn to_markdown(html: &str) -> Option<String> {
-    if html.len() > LARGEST || work(html) > MOST_WORK {
+    if !is_affordable(html) {
         return None;
     }
     let nesting_depth_limit = NestingDepthLimit::Error(DEEPEST);
     let converter = HtmlToMarkdown::builder()
         .options(Options { nesting_depth_limit, pad_table_cells: false, ..Options::default() })
-        .skip_tags(vec!["script", "style", "svg", "img", "template", "noscript"])
+        .skip_tags(WITHOUT_TEXT.to_vec())
         .build();
     converter.convert(html).ok().filter(|markdown| !markdown.trim().is_empty())
+}
+
+pub(super) fn is_affordable(html: &str) -> bool {
+    html.len() <= LARGEST && work(html) <= MOST_WORK
 }
 
 /// An estimate of the steps that grow faster than the page: each tag is checked against the open elements and each

@@ -3,9 +3,10 @@
 use apilens_words::Name;
 
 use super::lexicon::*;
+use super::links;
 use super::sample::{SAMPLE, Sample};
 use super::survey::{FieldId, Leaf, ROW, Survey};
-use super::values::{Form, LONGEST_LINK, is_link, is_machine_link, is_serial};
+use super::values::{Form, LONGEST_LINK, is_link, is_serial};
 use super::weights::factor;
 use super::weights::strength::*;
 use crate::path;
@@ -46,7 +47,7 @@ pub(super) struct Classifier<'s> {
     /// Each field's place among its siblings, unless they are in alphabetical order, which says nothing.
     places: Vec<Option<usize>>,
     /// How many fields with values lie within each field.
-    sizes: Vec<usize>,
+    pub sizes: Vec<usize>,
     /// What the rows are called.
     collection: Name,
     base: &'s str,
@@ -121,9 +122,8 @@ impl<'s> Classifier<'s> {
                 (1.0 - factor::LOST_PER_PLACE * place as f32).max(factor::LAST_PLACE)
             })
         };
-        let outermost = self.survey.ancestors(field).filter(|&ancestor| !self.is_wrapper(ancestor)).last();
         let words = self.names[field].words().iter().filter(|word| !TIME.has_any_form(word)).count();
-        by_place(outermost.unwrap_or(field)) * if words > 2 { factor::LONG_NAME } else { 1.0 }
+        by_place(self.part_around(field).unwrap_or(field)) * if words > 2 { factor::LONG_NAME } else { 1.0 }
     }
 
     /// The field whose name says what `field` holds: `title` for `title.rendered`.
@@ -153,9 +153,9 @@ impl<'s> Classifier<'s> {
         let head = |vocabulary| name.ends_with(vocabulary);
         match form {
             Form::Link if head(ID) && name.words().len() == 1 => (Role::Id, INDIRECT),
-            Form::Link => (Role::Link, link_strength(&name, leaves)),
+            Form::Link => (Role::Link, links::strength(&name, leaves)),
             Form::Term if head(LINK) && leaves.iter().all(|leaf| leaf.node.raw().starts_with("\"/")) => {
-                (Role::Link, INDIRECT * link_strength(&name, leaves))
+                (Role::Link, INDIRECT * links::strength(&name, leaves))
             }
             Form::Blob => (Role::Other, UNREADABLE),
             Form::Flag if head(CONDITION) => (Role::State, STATE_FLAG * plain),
@@ -172,6 +172,7 @@ impl<'s> Classifier<'s> {
             Form::Number if name.any(AMOUNT) || name.any(COUNT) => (Role::Amount, INDIRECT),
             Form::Opaque if head(TITLE) => (Role::Id, QUALIFIED * plain),
             _ if head(TITLE) && name.any(PERSON) => (Role::Person, LIKELY),
+            _ if head(TITLE) && name.any(PLACE) => (Role::Place, LIKELY),
             _ if head(TITLE) && name.words().iter().rev().skip(1).all(|word| OWN.has_any_form(word)) => {
                 (Role::Title, PLAIN)
             }
@@ -238,7 +239,19 @@ impl<'s> Classifier<'s> {
         let beside = self.sizes[parent] - self.sizes[field];
         let name = &self.names[field];
         let is_most = beside <= 4 && self.sizes[field] > 2 * beside && !name.any(PERSON);
-        is_most || (name.all(WRAPPER) && !self.survey.fields[field].repeats)
+        // Whatever it is called, one of many members that has its own identifier is another record.
+        let is_embedded = || self.survey.fields[parent].children.len() > 20 && self.has_id(field);
+        is_most || (name.all(WRAPPER) && !self.survey.fields[field].repeats && !is_embedded())
+    }
+
+    /// The outermost object around the field that is a part of the record and no mere wrapper. Its own fields have none.
+    pub fn part_around(&self, field: FieldId) -> Option<FieldId> {
+        self.survey.ancestors(field).filter(|&ancestor| !self.is_wrapper(ancestor)).last()
+    }
+
+    /// Whether the field is an object with an identifier of its own.
+    pub fn has_id(&self, field: FieldId) -> bool {
+        self.survey.fields[field].children.values().take(100).any(|&member| self.names[member].all(BARE_ID))
     }
 
     pub fn is_in_array(&self, field: FieldId) -> bool {
@@ -250,14 +263,13 @@ impl<'s> Classifier<'s> {
         let siblings = self.survey.fields[self.survey.fields[field].parent].children.values();
         // A height with no width beside it is not a picture's.
         let is_pixels = name.any(HEIGHT) && siblings.take(100).any(|&sibling| self.names[sibling].any(WIDTH));
-        name.any(NOISE) || is_pixels || (name.is_data() && self.survey.fields[field].depth > 1)
+        name.any(NOISE) || is_node_id(name) || is_pixels || (name.is_data() && self.survey.fields[field].depth > 1)
     }
 
     /// The share of their strength that fields keep inside this one.
     fn share_inside(&self, field: FieldId) -> f32 {
-        let members = self.survey.fields[field].children.values();
         // With an identifier and so much else, it is a thing in its own right, whatever it is called.
-        let is_entity = || self.sizes[field] > 15 && members.take(100).any(|&member| self.names[member].all(BARE_ID));
+        let is_entity = || self.sizes[field] > 15 && self.has_id(field);
         match &self.names[field] {
             name if name.any(INCIDENTAL) || name.any(NOISE) || name.is_data() => factor::INSIDE_INCIDENTAL,
             name if (name.ends_with(STATE) || name.ends_with(WRAPPER)) && !is_entity() => factor::INSIDE_OWN_PART,
@@ -275,6 +287,11 @@ impl<'s> Classifier<'s> {
     }
 }
 
+/// GraphQL's second identifier, which a REST API gives beside the one that its own calls take.
+pub(super) fn is_node_id(name: &Name) -> bool {
+    name.starts_with(NODE) && name.ends_with(BARE_ID)
+}
+
 fn places(survey: &Survey) -> Vec<Option<usize>> {
     let mut places = vec![None; survey.fields.len()];
     for members in survey.fields.iter().map(|field| &field.children) {
@@ -289,12 +306,13 @@ fn places(survey: &Survey) -> Vec<Option<usize>> {
 
 /// The form that most of the first values have. Prose wins if a fair share is.
 fn common_form(leaves: &[Leaf]) -> Form {
-    let mut forms: Vec<_> = leaves.iter().take(SAMPLE).map(|leaf| Form::of(leaf.node)).collect();
+    let filled = || leaves.iter().filter(|leaf| !leaf.node.is_empty());
+    let mut forms: Vec<_> = filled().take(SAMPLE).map(|leaf| Form::of(leaf.node)).collect();
     forms.sort_unstable();
     let runs = forms.chunk_by(|a, b| a == b);
     match runs.max_by_key(|run| run.len() * if run[0] == Form::Prose { 3 } else { 1 }).map(|run| run[0]) {
         // Links are left out without being named, so nothing else may hide among them.
-        Some(Form::Link) if leaves.iter().any(|leaf| !is_link(&leaf.node.text_within(LONGEST_LINK))) => Form::Term,
+        Some(Form::Link) if filled().any(|leaf| !is_link(&leaf.node.text_within(LONGEST_LINK))) => Form::Term,
         form => form.unwrap_or(Form::Flag),
     }
 }
@@ -312,16 +330,4 @@ fn time_role(name: &Name) -> (Role, f32) {
         _ if name.all(TIME) => (Role::Time, ONLY_TIME),
         _ => (Role::Time, QUALIFIED),
     }
-}
-
-/// High for the record's own page on the web.
-fn link_strength(name: &Name, leaves: &[Leaf]) -> f32 {
-    let by_name = match name {
-        _ if name.all(LINK) => ONLY_LINK,
-        _ if name.all(OWN_PAGE) => PLAIN,
-        _ if name.any(NOISE) => factor::USELESS_LINK,
-        _ if name.starts_with(LINK) || name.starts_with(OWN_PAGE) => FAIR,
-        _ => SLIGHT,
-    };
-    by_name * if is_machine_link(&leaves[0].node.text_within(LONGEST_LINK)) { factor::USELESS_LINK } else { 1.0 }
 }

@@ -13,8 +13,9 @@ pub(super) const ID: Vocabulary = words("id key number iid sid gid sha symbol ti
 pub(super) const CODE: Vocabulary =
     words("uuid guid uid code slug sku isbn arn ref reference identifier no pk hash handle ts ip version serial");
 
-pub(super) const TITLE: Vocabulary =
-    words("title name subject headline summary label login nickname display filename question word term");
+pub(super) const TITLE: Vocabulary = words(
+    "title name subject headline header heading summary label login nickname display filename question word term",
+);
 
 /// Words that can stand before a title and leave it the record's own.
 pub(super) const OWN: Vocabulary =
@@ -38,7 +39,7 @@ pub(super) const KIND: Vocabulary = words(
 /// Who did or owns something.
 pub(super) const PERSON: Vocabulary = words(
     "user author owner creator assignee reporter sender from to by actor customer seller buyer artist byline email \
-     recipient organizer publisher company organization vendor merchant contact account member person requester \
+     recipient organizer publisher acct company organization vendor merchant contact account member person requester \
      employer phone",
 );
 
@@ -52,8 +53,9 @@ pub(super) const COUNT: Vocabulary = words(
      cap change population distance weight age capacity speed stock replica",
 );
 
-pub(super) const PLACE: Vocabulary =
-    words("location address city country region place latitude longitude lat lon lng coordinate venue street");
+pub(super) const PLACE: Vocabulary = words(
+    "location address city country region place latitude longitude lat lon lng coordinate venue street node cluster",
+);
 
 pub(super) const TIME: Vocabulary = words(
     "date time timestamp datetime at on created updated modified published changed edited year dt since until \
@@ -81,7 +83,7 @@ pub(super) const FLAG_PREFIX: Vocabulary = words("is has can allow allows should
 
 /// Machinery and presentation, which a reader seldom wants.
 pub(super) const NOISE: Vocabulary = words(
-    "etag checksum fingerprint signature token secret cursor node avatar gravatar thumbnail thumb icon color colour \
+    "etag checksum fingerprint signature token secret cursor avatar gravatar thumbnail thumb icon color colour \
      background width index internal raw html formatted original truncated normalized legacy deprecated permission \
      can allow template schema self href typename object livemode tracking css style sort position offset locale \
      timezone tz md utc gmt expand revision generation graphql encoded highlight highlighted",
@@ -128,3 +130,18 @@ pub(super) const FAULT: Vocabulary = words("error");
 /// The way to the next page, and the ways back.
 pub(super) const NEXT_PAGE: Vocabulary = words("next cursor");
 pub(super) const EARLIER_PAGE: Vocabulary = words("prev previous first self");
+
+pub(super) const NODE: Vocabulary = words("node");
+
+/// Objects and fields that serve the API's machinery or a user interface, and never a reader.
+pub(super) const BOOKKEEPING: Vocabulary = words("managed expandable avatar gravatar thumbnail icon");
+
+/// Members that only an account of a person has.
+pub(super) const OF_PERSON: Vocabulary = words("avatar login");
+
+/// Words in the name of a link for programs.
+pub(super) const REFERENCE: Vocabulary = words("url uri link href self");
+
+/// The two halves of a position.
+pub(super) const LATITUDE: Vocabulary = words("lat latitude y northing");
+pub(super) const LONGITUDE: Vocabulary = words("lon lng long longitude x easting");

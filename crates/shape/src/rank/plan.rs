@@ -10,9 +10,15 @@ use crate::tokens::{count_tokens, fits};
 /// Room for any value that has a chance of fitting a budget.
 pub(crate) const WHOLE: usize = 100_000;
 
+/// The characters of a text that tell what it is about.
+pub(crate) const BRIEF: usize = 42;
+
+/// The characters of a text that give a sentence or two of its start and of its end.
+pub(crate) const EXCERPT: usize = 600;
+
 /// A long value is shown in stages: the characters that it may take, and the share of its worth that they add.
 const STAGES: [(usize, f32); 7] =
-    [(42, 1.0), (100, 0.25), (240, 0.2), (600, 0.2), (1500, 0.15), (4000, 0.1), (WHOLE, 0.1)];
+    [(BRIEF, 1.0), (100, 0.25), (240, 0.2), (EXCERPT, 0.2), (1500, 0.15), (4000, 0.1), (WHOLE, 0.1)];
 
 /// How many of the fields that miss a plan are tried again.
 const RETRIED_FIELDS: usize = 3;
@@ -31,13 +37,19 @@ pub(crate) struct Plan {
     pub rooms: Vec<Option<usize>>,
     /// The fields that are shortened, most telling first.
     pub cut: Vec<FieldId>,
-    /// Every field of any worth is shown whole.
+    /// Nothing had to give way to the budget.
     pub complete: bool,
     /// What it is expected to cost.
     pub tokens: usize,
 }
 
 impl Plan {
+    /// Every field of any worth, each within its `room`. It says nothing of cuts or costs.
+    pub fn of_all(ratings: &[Rating], room: impl Fn(FieldId) -> usize) -> Self {
+        let rooms = ratings.iter().enumerate().map(|(field, rating)| (rating.worth > 0.0).then(|| room(field)));
+        Self { rooms: rooms.collect(), cut: Vec::new(), complete: true, tokens: 0 }
+    }
+
     /// The fields that are shown, each with its room.
     pub fn shown(&self) -> impl Iterator<Item = (FieldId, usize)> {
         self.rooms.iter().enumerate().filter_map(|(field, room)| Some((field, (*room)?)))
@@ -82,7 +94,7 @@ impl Eq for Step {}
 /// Makes plans for one set of fields, asking each cost once.
 pub(crate) struct Planner<'r, F> {
     ratings: &'r [Rating],
-    /// Gives `None` for what is never shown.
+    /// Gives `None` for a field that is not to be shown within that room.
     cost_of: F,
     costs: HashMap<(FieldId, usize), Option<Cost>>,
 }
@@ -120,6 +132,13 @@ impl<'r, F: Fn(FieldId, usize) -> Option<Cost>> Planner<'r, F> {
         let mut steps: BinaryHeap<_> = fields.filter_map(first_step).collect();
         let mut total_gain = 0.0;
         while let Some(Step { field, stage, tokens: added, gain, .. }) = steps.pop() {
+            if stage == 0 && plan.rooms[field].is_some() {
+                continue;
+            }
+            let partner = self.ratings[field].partner.filter(|&partner| plan.rooms[partner].is_none());
+            let partner = partner.and_then(|partner| self.step(partner, 0));
+            let (added, gain) =
+                partner.as_ref().map_or((added, gain), |other| (added + other.tokens, gain + other.gain));
             let optional_cost = if self.ratings[field].worth < ESSENTIAL { added } else { 0 };
             if plan.tokens + added > tokens || optional_cost > optional {
                 plan.complete = false;
@@ -130,13 +149,16 @@ impl<'r, F: Fn(FieldId, usize) -> Option<Cost>> Planner<'r, F> {
             total_gain += gain;
             plan.rooms[field] = Some(STAGES[stage].0);
             plan.cut.retain(|&other| other != field);
+            if let Some(Step { field: partner, .. }) = partner {
+                plan.rooms[partner] = Some(BRIEF);
+                plan.cut.extend(self.cost(partner, 0).filter(|cost| cost.cut).map(|_| partner));
+            }
             if self.cost(field, stage).is_some_and(|cost| cost.cut) {
                 plan.cut.push(field);
                 steps.extend(self.step(field, stage + 1));
             }
         }
         plan.cut.sort_by(|&a, &b| self.ratings[b].worth.total_cmp(&self.ratings[a].worth));
-        plan.complete &= plan.cut.is_empty();
         (plan, total_gain)
     }
 

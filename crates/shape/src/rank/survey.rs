@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use indexmap::IndexMap;
 
+use crate::goal::Source;
 use crate::json::{Kind, Node};
 use crate::path;
 use crate::records::{Records, Row, is_map};
@@ -33,6 +34,8 @@ pub(crate) struct Leaf<'a> {
     pub node: Node<'a>,
     /// Within an array: how many of its items were not looked at.
     pub unseen: Option<usize>,
+    /// The position of its item in the outermost array around it.
+    pub item: usize,
 }
 
 /// A path within a row, passing through arrays.
@@ -64,8 +67,21 @@ pub(crate) struct Scope<'a> {
     pub items: usize,
     /// A value to pass over.
     pub except: Option<Node<'a>>,
-    /// Whether a row's own members count even when they are empty.
-    pub keep_empty: bool,
+    pub empty_values: EmptyValues,
+    /// An array within an array is one value. A cell could not show which item each of its values is from.
+    pub outer_arrays_only: bool,
+    pub source: Source<'a>,
+}
+
+/// Which empty values count.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum EmptyValues {
+    /// Empty objects, items, entries of maps, and fields that a filter or script names.
+    #[default]
+    Meaningful,
+    /// Those, and a row's own members.
+    Own,
+    All,
 }
 
 /// How a survey treats a value.
@@ -85,8 +101,10 @@ impl Scope<'_> {
             _ if self.except.is_some_and(|except| except.is(node)) => Treatment::Excepted,
             // An empty selector selects everything, and an empty label is still a label.
             kind if node.is_empty() && (kind == Kind::Object || is_entry) => Treatment::Leaf,
-            _ if node.is_empty() && (depth == 0 || (depth == 1 && self.keep_empty)) => Treatment::Leaf,
-            _ if node.is_empty() => Treatment::Empty,
+            _ if node.is_empty() => match (self.empty_values, depth) {
+                (EmptyValues::All, _) | (EmptyValues::Own, 1) => Treatment::Leaf,
+                _ => Treatment::Empty,
+            },
             Kind::Object if depth < DEEPEST => Treatment::Members,
             Kind::Array if depth < DEEPEST && depth > 0 && self.items > 0 && all_objects() => Treatment::Items,
             _ => Treatment::Leaf,
@@ -94,24 +112,25 @@ impl Scope<'_> {
     }
 }
 
-/// Tells whether an object's empty values are entries of a map, whose keys say something by being there.
+/// Tells whether an object's empty values say something by being there: as entries of a map, or by being asked for.
 pub(crate) struct Entries<'a> {
     object: Node<'a>,
+    source: Source<'a>,
     is_map: Option<bool>,
 }
 
 impl<'a> Entries<'a> {
-    pub fn of(object: Node<'a>) -> Self {
-        Self { object, is_map: None }
+    pub fn of(object: Node<'a>, scope: Scope<'a>) -> Self {
+        Self { object, source: scope.source, is_map: None }
     }
 
     /// A map's values are all of one kind, where a record's are of several.
-    pub fn includes(&mut self, value: Node) -> bool {
-        value.is_empty()
-            && *self.is_map.get_or_insert_with(|| {
-                let mut kinds = self.object.entries().map(|(_, value)| value.kind()).filter(|&kind| kind != Kind::Null);
-                kinds.next().is_none_or(|first| kinds.all(|kind| kind == first))
-            })
+    pub fn includes(&mut self, key: &str, value: Node) -> bool {
+        let is_map = || {
+            let mut kinds = self.object.entries().map(|(_, value)| value.kind()).filter(|&kind| kind != Kind::Null);
+            kinds.next().is_none_or(|first| kinds.all(|kind| kind == first))
+        };
+        value.is_empty() && (self.source.names(key) || *self.is_map.get_or_insert_with(is_map))
     }
 }
 
@@ -129,7 +148,7 @@ pub(crate) struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn of_record(node: Node<'a>, scope: Scope<'a>) -> Self {
         let mut survey = Self { rows: 1, ..Self::empty(scope) };
-        survey.visit(ROW, Leaf { row: 0, node, unseen: None }, true);
+        survey.visit(ROW, Leaf { row: 0, node, unseen: None, item: 0 }, true);
         survey
     }
 
@@ -137,7 +156,7 @@ impl<'a> Survey<'a> {
     pub fn of_rows(records: &'a Records<'a>, rows: impl Iterator<Item = Row<'a>>, scope: Scope<'a>) -> Self {
         let mut survey = Self::empty(scope);
         for (index, row) in rows.enumerate() {
-            let leaf = |node| Leaf { row: index, node, unseen: None };
+            let leaf = |node| Leaf { row: index, node, unseen: None, item: 0 };
             if let Some(key) = row.key {
                 let field = survey.child(ROW, KEY_COLUMN.into());
                 survey.fields[field].leaves.push(leaf(key));
@@ -187,15 +206,20 @@ impl<'a> Survey<'a> {
             Treatment::Excepted => {}
             Treatment::Empty => self.saw_empty = true,
             Treatment::Members => self.visit_members(field, value),
-            Treatment::Items => {
+            Treatment::Items if !(self.scope.outer_arrays_only && value.unseen.is_some()) => {
                 let unseen = value.node.len().saturating_sub(self.scope.items);
                 self.saw_long_array |= unseen > 0;
                 self.fields[field].repeats = true;
-                for node in value.node.items().take(self.scope.items) {
-                    self.visit(field, Leaf { node, unseen: Some(unseen + value.unseen.unwrap_or(0)), ..value }, true);
+                for (index, node) in value.node.items().take(self.scope.items).enumerate() {
+                    let item = if value.unseen.is_some() { value.item } else { index };
+                    self.visit(
+                        field,
+                        Leaf { node, item, unseen: Some(unseen + value.unseen.unwrap_or(0)), ..value },
+                        true,
+                    );
                 }
             }
-            Treatment::Leaf => {
+            Treatment::Items | Treatment::Leaf => {
                 self.values += 1;
                 self.fields[field].leaves.push(value);
             }
@@ -207,14 +231,14 @@ impl<'a> Survey<'a> {
         let is_long_map =
             field != ROW && object.node.raw().len() > 1000 && object.node.len() > 40 && is_map(object.node);
         let most = if is_long_map { self.scope.items.max(3) } else { MOST_MEMBERS };
-        let mut entries = Entries::of(object.node);
+        let mut entries = Entries::of(object.node, self.scope);
         for (index, (key, node)) in object.node.members().enumerate() {
             let is_full = self.fields.len() >= MOST_FIELDS || self.values >= MOST_VALUES;
             if index == most || (is_full && self.fields[field].depth > 1) {
                 self.fields[field].overflows = true;
                 return;
             }
-            let is_entry = entries.includes(node);
+            let is_entry = entries.includes(&key, node);
             self.visit_member(field, key, Leaf { node, ..object }, is_entry);
         }
     }

@@ -105,11 +105,3 @@ fn is_random(text: &str) -> bool {
     });
     text.len() >= 16 && changes.count() * 6 >= text.len()
 }
-
-/// Whether a link looks meant for programs rather than for people.
-pub(crate) fn is_machine_link(link: &str) -> bool {
-    let is_for_programs = |part: &str| {
-        matches!(part, "api" | "rest" | "json" | "odata" | "v1" | "v2" | "v3" | "v4") || part.ends_with("apis")
-    };
-    link.contains('{') || link.split(['/', '.', '?']).any(is_for_programs)
-}

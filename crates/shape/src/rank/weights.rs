@@ -83,6 +83,16 @@ pub(super) mod worth {
     /// An error or a cursor may change what a reader does next.
     pub const ALERT: f32 = 0.5;
 
+    /// A filter or script names it, so it comes before all that was not asked for.
+    pub const NAMED: f32 = 2.0;
+    /// A sparing view shows nothing of less worth. A column is paid for in every row, so it must be worth more: this
+    /// much in a table of the usual length, and less in a shorter one.
+    pub const LEAST_IN_RECORD: f32 = 0.02;
+    pub const LEAST_IN_ROWS: f32 = 0.1;
+    pub const LEAST_IN_ENVELOPE: f32 = 0.1;
+    /// Beside a table of its substance, a record has room for little more than its own fields.
+    pub const LEAST_BESIDE_ROWS: f32 = 0.25;
+
     /// A record's link is paid for once, and is often what a person asked for.
     pub const LINK_IN_RECORD: f32 = 2.0;
     /// A column of links is paid for in every row.
@@ -95,6 +105,10 @@ pub(super) mod worth {
     pub const OWN_FIELD: f32 = 1.5;
     /// The way back leads to pages that have been read.
     pub const EARLIER_PAGE: f32 = 0.1;
+    /// One hash or UUID is enough to address a record, and a second costs twenty tokens a row.
+    pub const SECOND_OPAQUE_ID: f32 = 0.4;
+    /// Every item of every row has the same value, and a table would repeat it in each cell.
+    pub const CONSTANT_IN_ARRAY: f32 = 0.3;
     /// It tells every row from the others.
     pub const UNIQUE: f32 = 1.2;
     /// Four rows in five have the same value.

@@ -5,17 +5,23 @@
 
 use std::collections::HashSet;
 
+use apilens_words::Vocabulary;
 use apilens_words::paging::mentions_paging;
 
+use super::boilerplate;
 use super::classify::{Candidate, Classifier, Role};
-use super::lexicon::{EARLIER_PAGE, EXTENT, FAULT, NEXT_PAGE};
+use super::lexicon::{EARLIER_PAGE, EXTENT, FAULT, LATITUDE, LONGITUDE, NEXT_PAGE};
 use super::survey::{FieldId, Survey};
 use super::values::Form;
 use super::weights::{RoleWorth, strength, worth};
+use crate::goal::{Goal, Source, Spending};
 use crate::request::Hints;
 
-/// So few rows have room for as many links as a record.
-const FEW_ROWS: usize = 5;
+/// Fields are given up to show this many rows, and rows beyond it are given up to show fields.
+pub(crate) const USUAL_ROWS: usize = 20;
+
+/// So few rows have room for as many links and as much text as a record.
+pub(crate) const FEW_ROWS: usize = 5;
 
 /// The worth of what must be shown if it can be.
 pub(crate) const ESSENTIAL: f32 = 100.0;
@@ -37,10 +43,25 @@ pub(crate) struct Rating {
     pub is_link: bool,
     /// It is an identifier or a title of the record.
     pub names_record: bool,
+    /// A filter or script names it.
+    pub is_named: bool,
+    /// It is long text, which may be shortened where other values may not.
+    pub is_prose: bool,
+    /// It is true, false or empty.
+    pub is_flag: bool,
+    /// It is left out even when there is room.
+    pub is_boilerplate: bool,
+    /// The part of the record that it lies in, unless it is the record's own.
+    pub part: Option<FieldId>,
+    /// The field that it is of no use without, as a latitude is without its longitude.
+    pub partner: Option<FieldId>,
 }
 
 /// A rating for each field of `survey`, whose rows lie at `base` in the body.
-pub(crate) fn rate(survey: &Survey, fields_of: FieldsOf, base: &str, hints: &Hints) -> Vec<Rating> {
+pub(crate) fn rate(survey: &Survey, fields_of: FieldsOf, base: &str, goal: Goal) -> Vec<Rating> {
+    // Hints take time to make, and only tip the choice among fields that compete for room.
+    let no_hints = Hints::default();
+    let hints = if goal.spending == Spending::Everything { &no_hints } else { goal.hints.get() };
     let classifier = Classifier::new(survey, base, hints);
     let fields = (0..survey.fields.len()).filter(|&field| !survey.fields[field].leaves.is_empty());
     let mut candidates: Vec<_> = fields.map(|field| classifier.candidate(field)).collect();
@@ -54,7 +75,9 @@ pub(crate) fn rate(survey: &Survey, fields_of: FieldsOf, base: &str, hints: &Hin
     for Candidate { field, form, role, strength, prominence } in candidates {
         let RoleWorth { best, decay } = role.worth();
         let sample = &classifier.samples[field];
-        let repeats_another = form != Form::Flag && sample.is_distinctive() && !seen.insert(sample);
+        // That one record's assignee is also its author is news, and no repetition.
+        let may_coincide = form == Form::Flag || (survey.rows == 1 && role == Role::Person);
+        let repeats_another = !may_coincide && sample.is_distinctive() && !seen.insert(sample);
         let rank = &mut ranked[role as usize];
         let worth = match role {
             Role::Link if repeats_another || strength < strength::LEAST_CREDIBLE || *rank >= most_links => 0.0,
@@ -63,27 +86,104 @@ pub(crate) fn rate(survey: &Survey, fields_of: FieldsOf, base: &str, hints: &Hin
             }
             Role::Link => worth::LINK_IN_ROWS * best * strength * decay.powi(*rank),
             _ if repeats_another => worth::DUPLICATE * best * strength,
+            Role::Id if *rank > 0 && form == Form::Opaque => {
+                worth::SECOND_OPAQUE_ID * best * decay.powi(*rank) * strength
+            }
             _ if *rank <= 1 && role != Role::Other => {
                 best * decay.powi(*rank) * (strength * prominence).powf(worth::FLATTENING[*rank as usize])
             }
             _ => strength * (best * decay.powi(*rank)).max(worth::LEAST_AT_FULL_STRENGTH),
         };
         *rank += i32::from(!repeats_another && !sample.is_constant());
-        let worth = worth * classifier.presence(field).sqrt() * sample.variety();
+        let is_repeated = fields_of == FieldsOf::Rows && sample.is_constant() && classifier.is_in_array(field);
+        let variety = if is_repeated { worth::CONSTANT_IN_ARRAY } else { sample.variety() };
+        let worth = worth * classifier.presence(field).sqrt() * variety;
         ratings[field] = Rating {
             worth: in_context(&classifier, field, fields_of, worth),
             is_link: role == Role::Link,
             names_record: matches!(role, Role::Id | Role::Title)
                 && worth > worth::LEADING
                 && !classifier.is_in_array(field),
+            is_named: is_named(&classifier, field, goal.source),
+            is_flag: form == Form::Flag,
+            is_prose: form == Form::Prose,
+            ..Rating::default()
         };
     }
     lower_derived(&classifier, &mut ratings);
+    pair_coordinates(&classifier, &mut ratings);
+    (0..ratings.len()).for_each(|field| ratings[field].part = classifier.part_around(field));
+    if fields_of != FieldsOf::Asked {
+        apply_goal(&classifier, &mut ratings, fields_of, goal);
+    }
     if ratings.iter().all(|rating| rating.worth == 0.0) && fields_of != FieldsOf::Envelope {
         // Links are all that there is.
         ratings.iter_mut().filter(|rating| rating.is_link).for_each(|rating| rating.worth = worth::LAST_RESORT);
     }
     ratings
+}
+
+/// Whether `source` names the field, or a group of values around it. A name for a whole record asks for no more of it
+/// than a call would show.
+fn is_named(classifier: &Classifier, field: FieldId, source: Source) -> bool {
+    let survey = classifier.survey;
+    let groups = survey.ancestors(field).take_while(|&id| !classifier.has_id(id) && !classifier.is_wrapper(id));
+    source.0.is_some() && [field].into_iter().chain(groups).any(|id| source.names(&survey.fields[id].key))
+}
+
+/// Takes the worth of boilerplate and of what a sparing view passes over, and gives some to all that must show.
+fn apply_goal(classifier: &Classifier, ratings: &mut [Rating], fields_of: FieldsOf, goal: Goal) {
+    let survey = classifier.survey;
+    let boilerplate = boilerplate::find(classifier, ratings, goal.source);
+    let has_values = |field: &FieldId| !survey.fields[*field].leaves.is_empty();
+    let is_all_there_is = (0..ratings.len()).filter(has_values).all(|field| boilerplate[field]);
+    let is_beside_rows = survey.scope.except.is_some();
+    // Where nothing is worth much, the little that there is must do.
+    let best = ratings.iter().map(|rating| rating.worth).fold(0.0, f32::max).min(1.0);
+    let least = |field: FieldId, part: Option<FieldId>| match fields_of {
+        _ if goal.spending != Spending::Sparing => 0.0,
+        FieldsOf::Envelope => worth::LEAST_IN_ENVELOPE,
+        FieldsOf::Record if is_beside_rows && part.is_some() => worth::LEAST_BESIDE_ROWS,
+        FieldsOf::Record if !classifier.is_in_array(field) => worth::LEAST_IN_RECORD * best,
+        FieldsOf::Rows => worth::LEAST_IN_ROWS * best * (survey.rows as f32 / USUAL_ROWS as f32).min(1.0).sqrt(),
+        _ => worth::LEAST_IN_ROWS * best,
+    };
+    let links = ratings.iter().filter(|rating| rating.is_link).count();
+    for field in (0..ratings.len()).filter(has_values) {
+        let rating = &mut ratings[field];
+        let leads_on = rating.worth >= ESSENTIAL || classifier.names[field].any(NEXT_PAGE);
+        rating.is_boilerplate = boilerplate[field] && !(rating.is_named || leads_on || is_all_there_is);
+        let is_empty = survey.fields[field].leaves.iter().all(|leaf| leaf.node.is_empty());
+        let is_kept_in_record =
+            fields_of == FieldsOf::Record && !is_beside_rows && (is_empty || (rating.is_link && links == 1));
+        rating.worth = match rating.worth {
+            worth if rating.is_named => worth.max(worth::NAMED),
+            _ if rating.is_boilerplate => 0.0,
+            worth if goal.spending == Spending::Everything => worth.max(worth::LAST_RESORT),
+            worth if is_kept_in_record => worth.max(worth::LEAST_AT_FULL_STRENGTH),
+            worth if worth < least(field, rating.part) => 0.0,
+            worth => worth,
+        };
+    }
+}
+
+/// Gives both halves of a position the worth of the better one.
+fn pair_coordinates(classifier: &Classifier, ratings: &mut [Rating]) {
+    let (survey, names) = (classifier.survey, &classifier.names);
+    let half = |field: FieldId, axis: Vocabulary| {
+        let (last, others) = names[field].words().split_last()?;
+        (axis.has(last) && !survey.fields[field].leaves.is_empty()).then_some(others)
+    };
+    for object in &survey.fields {
+        let members = || object.children.values().copied();
+        for (latitude, prefix) in members().filter_map(|field| Some((field, half(field, LATITUDE)?))) {
+            if let Some(longitude) = members().find(|&field| half(field, LONGITUDE) == Some(prefix)) {
+                let worth = ratings[latitude].worth.max(ratings[longitude].worth);
+                (ratings[latitude].worth, ratings[latitude].partner) = (worth, Some(longitude));
+                (ratings[longitude].worth, ratings[longitude].partner) = (worth, Some(latitude));
+            }
+        }
+    }
 }
 
 /// Gives the identifier's, the title's and the time's role to the next best field where no name claims it. This goes
@@ -140,9 +240,7 @@ fn in_context(classifier: &Classifier, field: FieldId, fields_of: FieldsOf, wort
         }
         FieldsOf::Envelope if says(FAULT) => worth.max(worth::ALERT),
         FieldsOf::Record if classifier.names[field].any(NEXT_PAGE) => worth.max(worth::ALERT),
-        FieldsOf::Record if classifier.survey.ancestors(field).all(|id| classifier.is_wrapper(id)) => {
-            worth::OWN_FIELD * worth
-        }
+        FieldsOf::Record if classifier.part_around(field).is_none() => worth::OWN_FIELD * worth,
         _ => worth,
     }
 }

@@ -60,7 +60,7 @@ impl<'a> Records<'a> {
         Self::largest(root).filter(|inner| {
             let has_fields =
                 inner.rows(0).take(1).all(|row| inner.cells(row).is_some() || row.value.kind() == Kind::Object);
-            inner.len >= 10 && has_fields && inner.node.raw().len() >= root.raw().len() / 4 * 3
+            inner.len >= 10 && has_fields && inner.node.raw().len() >= root.raw().len() / 5 * 3
         })
     }
 

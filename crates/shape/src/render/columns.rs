@@ -3,7 +3,7 @@
 use super::frame::Draft;
 use super::listing::{Listing, fill};
 use super::omitted::Omitted;
-use super::value::{line, write_cell, write_json, write_name, write_quoted};
+use super::value::{line, write_cell, write_json, write_lost_items, write_name};
 use crate::json::Joined;
 use crate::path::Found;
 use crate::records::Row;
@@ -61,7 +61,7 @@ fn write_found(out: &mut String, found: &Found, room: usize) -> bool {
             for (shown, item) in items.iter().enumerate() {
                 let out = array.item();
                 if shown > 0 && out.len() > end {
-                    write_quoted(out, "", items.len() - shown);
+                    write_lost_items(out, items.len() - shown);
                     return true;
                 }
                 cut |= write_found(out, item, room);

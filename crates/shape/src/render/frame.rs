@@ -1,15 +1,15 @@
 //! The lines that open every view: the status, the extent of what is shown, and how to read on.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
 
+use crate::goal::{Goal, Spending};
 use crate::json::quote;
 use crate::mark::clip;
-use crate::request::{Hints, Request, View};
+use crate::request::{Request, View};
 
 const SEPARATOR: &str = " · ";
 
-/// A text for a view. Every function that returns one to [`crate::view`] has checked that it fits.
+/// A text for a view. It fits, unless it was made with [`Spending::Everything`].
 pub(crate) struct Draft {
     pub text: String,
     /// It leaves out something that was asked for.
@@ -23,67 +23,75 @@ impl AsRef<str> for Draft {
 }
 
 /// What all views of one request share.
+#[derive(Clone)]
 pub(crate) struct Frame<'r> {
     pub request: &'r Request<'r>,
+    pub goal: Goal<'r>,
     pub budget: usize,
     /// The whole body does not fit, so the handle is worth giving whatever is shown.
     pub over_budget: bool,
+    /// Values were decoded, and only the stored body has them as they were sent.
+    pub is_decoded: bool,
     /// Says how the body was converted, if it was.
     pub conversion: &'static str,
     status: Cow<'r, str>,
     notes: String,
-    hints: OnceCell<Hints>,
 }
 
 impl<'r> Frame<'r> {
-    pub fn new(request: &'r Request<'r>, budget: usize) -> Self {
+    pub fn new(request: &'r Request<'r>, goal: Goal<'r>, budget: usize) -> Self {
         let notes = request.notes.join(SEPARATOR).replace(['\n', '\r', '\t'], " ");
         Self {
             request,
+            goal,
             budget,
             over_budget: false,
+            is_decoded: false,
             conversion: "",
             status: clip(request.status, (budget / 8).max(12)),
             notes: clip(&notes, (budget / 2).min(budget.saturating_sub(70))).into_owned(),
-            hints: OnceCell::new(),
         }
     }
 
-    pub fn hints(&self) -> &Hints {
-        self.hints.get_or_init(|| self.request.hints.map(|hints| hints()).unwrap_or_default())
+    pub fn with_spending(&self, spending: Spending) -> Self {
+        Self { goal: Goal { spending, ..self.goal }, ..self.clone() }
     }
 
     /// The first line, and the line of notes if there are any. Each ends in a line break.
-    pub fn opening(&self, extent: &str, lossy: bool, advice: &[&str]) -> String {
-        let extent = match (lossy, extent) {
-            (false, _) => extent.to_owned(),
-            (true, "") => "truncated".to_owned(),
-            (true, _) => format!("truncated: {extent}"),
-        };
-        let names_handle = (lossy || self.over_budget) && !self.request.handle.is_empty();
-        let handle = if names_handle { format!("result {}", self.request.handle) } else { String::new() };
+    ///
+    /// `next` is the offset at which to read on. `example` is the path to a value that was cut or left out, where a
+    /// reader could not tell it from the view.
+    pub fn opening(&self, extent: &str, lossy: bool, next: Option<usize>, example: Option<String>) -> String {
+        let example = example.map(|field| quote(&field)).filter(|field| field.len() <= self.budget / 4);
+        let example = example.map(|field| format!("whole values: fields=[{field}]")).unwrap_or_default();
+        let read_on = if self.needs_storing(lossy) { self.read_on(next) } else { String::new() };
         let mut lines = String::new();
-        push_line(&mut lines, [&*self.status, &extent, &handle]);
-        push_line(&mut lines, [self.conversion].into_iter().chain(advice.iter().copied()).chain([&*self.notes]));
+        push_line(&mut lines, [&*self.status, extent, &read_on]);
+        push_line(&mut lines, [self.conversion, &example, &self.notes]);
         lines
     }
 
-    /// The call that reads on from `offset` with the same fields.
-    pub fn read_on(&self, offset: usize) -> String {
-        match self.request.fields {
-            [] => format!("read_result offset={offset}"),
-            _ => format!("read_result offset={offset} with the same fields"),
-        }
+    fn needs_storing(&self, lossy: bool) -> bool {
+        lossy || self.over_budget || self.is_decoded
     }
 
-    /// Advice on getting what was shortened or left out, with `example` as the field to ask for.
-    pub fn read_more(&self, example: Option<String>) -> String {
-        let example = example.map(|field| quote(&field)).filter(|field| field.len() <= self.budget / 4);
-        example.map(|field| format!("cut or omitted values: read_result fields=[{field}]")).unwrap_or_default()
+    /// The call that gives more, from the offset `next` if there is one.
+    fn read_on(&self, next: Option<usize>) -> String {
+        let Request { handle, fields, find, .. } = *self.request;
+        match next {
+            _ if handle.is_empty() => String::new(),
+            None => format!("read_result {handle}"),
+            Some(next) if find.is_some() => format!("read_result {handle} offset={next}, same find"),
+            Some(next) if !fields.is_empty() => format!("read_result {handle} offset={next}, same fields"),
+            Some(next) => format!("read_result {handle} offset={next}"),
+        }
     }
 
     /// The last resort, for a budget that is too small for the notes or for the least of a value.
     pub fn clip(&self, draft: Draft) -> Draft {
+        if self.goal.spending == Spending::Everything {
+            return draft;
+        }
         match clip(&draft.text, self.budget) {
             Cow::Borrowed(_) => draft,
             Cow::Owned(text) => Draft { text, lossy: true },
@@ -92,7 +100,7 @@ impl<'r> Frame<'r> {
 
     /// The view for a draft that is known to fit.
     pub fn view(&self, Draft { text, lossy }: Draft) -> View {
-        View { text, truncated: lossy || self.over_budget, over_budget: self.over_budget, remarks: Vec::new() }
+        View { text, truncated: self.needs_storing(lossy), over_budget: self.over_budget, remarks: Vec::new() }
     }
 }
 

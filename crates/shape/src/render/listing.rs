@@ -7,7 +7,7 @@ use super::value::{Place, write_name};
 use crate::path;
 use crate::records::{Records, Row};
 use crate::selection::{ROOT, unrooted};
-use crate::size::{Size, range};
+use crate::size::Size;
 use crate::tokens::{count_tokens, fits, most_bytes};
 
 pub(crate) struct Listing<'l> {
@@ -44,10 +44,9 @@ impl<'l> Listing<'l> {
     /// The lines before the rows. `example` is a field that was cut or left out.
     pub fn opening(&self, shown: usize, lossy: bool, example: Option<String>) -> String {
         let (len, end) = (self.records.len, self.offset() + shown);
-        let next = if end < len { format!("{}: {}", range(end, len), self.frame.read_on(end)) } else { String::new() };
         let example = example.or_else(|| self.envelope.cut.as_ref().map(|field| path::join(self.envelope_path, field)));
         let extent = self.size.extent(self.offset(), shown, len);
-        let mut lines = self.frame.opening(&extent, lossy, &[&next, &self.frame.read_more(example)]);
+        let mut lines = self.frame.opening(&extent, lossy, (end < len).then_some(end), example);
 
         let has_envelope = self.envelope.has_values;
         if !self.records.path.is_empty() {
@@ -84,9 +83,9 @@ impl<'l> Listing<'l> {
             .fold(ROOT.to_owned(), |path, step| path::join(&path, step))
     }
 
-    /// How to ask for `field` of every row. A bare name serves only for the list that the body as a whole is.
-    pub fn path_in_each_row(&self, field: String) -> String {
-        if self.is_inner { path::join(&self.records.path, &field) } else { field }
+    /// How to ask for `field` of every row, unless its bare name serves, as it does for the list that the body is.
+    pub fn path_in_each_row(&self, field: String) -> Option<String> {
+        self.is_inner.then(|| path::join(&self.records.path, &field))
     }
 }
 

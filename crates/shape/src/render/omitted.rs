@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::value::{Place, write_name};
 use crate::path;
 use crate::rank::plan::Plan;
-use crate::rank::survey::{ROW, Survey};
+use crate::rank::survey::{FieldId, ROW, Survey};
 use crate::rank::worth::Rating;
 use crate::selection::VALUE_COLUMN;
 use crate::tokens::count_tokens;
@@ -16,11 +16,19 @@ const THE_REST: &str = "*";
 /// The tokens that the line takes besides the names.
 const CLOSING_WORDS: usize = 14;
 
+/// How many of the fields that one part of a record lost are named.
+const NAMES_OF_A_PART: usize = 2;
+
+/// What puts a record's own field before those of its parts.
+const OWN_FIELD: f32 = 0.5;
+
 #[derive(Clone)]
 struct Omission {
     parent: String,
     key: String,
     worth: f32,
+    /// How many fields it stands for.
+    count: usize,
 }
 
 #[derive(Clone, Default)]
@@ -34,7 +42,7 @@ pub(crate) struct Omitted {
 impl Omitted {
     /// The tokens to set aside for the line.
     pub fn reserve(budget: usize) -> usize {
-        (CLOSING_WORDS + budget / 32).min(120)
+        (CLOSING_WORDS + budget / 20).min(160)
     }
 
     pub fn new(survey: &Survey, ratings: &[Rating], plan: &Plan) -> Self {
@@ -46,20 +54,47 @@ impl Omitted {
             |a, b| a || b,
         );
         let mut omitted = Self { empty_values: survey.saw_empty, ..Self::default() };
+        let mut named = Vec::new();
         for (id, field) in survey.fields.iter().enumerate() {
             let is_left_out = has_values(id) && plan.rooms[id].is_none();
+            omitted.empty_values |= is_left_out && field.leaves.iter().any(|leaf| leaf.node.is_empty());
             omitted.links |= is_left_out && ratings[id].is_link;
             let is_named = match id {
                 ROW => is_left_out,
                 _ if shown[id] => is_left_out,
                 _ => is_more_than_links[id] && (shown[field.parent] || field.parent == ROW),
             };
-            if is_named {
-                let key = if id == ROW { VALUE_COLUMN } else { &field.key };
-                omitted.fields.push(Omission { parent: survey.path(field.parent), key: key.into(), worth: worth[id] });
-            }
+            named.extend(is_named.then_some(id));
             if field.overflows && (shown[id] || id == ROW) {
-                omitted.fields.push(Omission { parent: survey.path(id), key: THE_REST.into(), worth: 1.0 });
+                omitted.fields.push(Omission {
+                    parent: survey.path(id),
+                    key: THE_REST.into(),
+                    worth: f32::MAX,
+                    count: 1,
+                });
+            }
+        }
+        named.sort_by(|&a, &b| worth[b].total_cmp(&worth[a]));
+        // A reader looks for the record's own fields first. Of each part, the best few say what else it has.
+        let mut parts = IndexMap::<FieldId, (usize, usize)>::new();
+        for id in named {
+            let mut place = OWN_FIELD;
+            if let Some(part) = ratings[id].part {
+                let (names, rest) = parts.entry(part).or_default();
+                if *names == NAMES_OF_A_PART || worth[id] == 0.0 {
+                    *rest += 1;
+                    continue;
+                }
+                (*names, place) = (*names + 1, 0.0);
+            }
+            let key = if id == ROW { VALUE_COLUMN } else { &survey.fields[id].key };
+            let parent = survey.path(survey.fields[id].parent);
+            omitted.fields.push(Omission { parent, key: key.into(), worth: place + worth[id], count: 1 });
+        }
+        for (part, (_, count)) in parts.into_iter().filter(|(_, (_, rest))| *rest > 0) {
+            let parent = survey.path(part);
+            if !(survey.fields[part].overflows && shown[part]) {
+                omitted.fields.push(Omission { parent, key: THE_REST.into(), worth: OWN_FIELD, count });
             }
         }
         omitted.fields.sort_by(|a, b| b.worth.total_cmp(&a.worth));
@@ -114,6 +149,7 @@ impl Omitted {
             groups.entry(parent).or_default().push(written(key));
         }
         let others = self.others(groups.values().map(Vec::len).sum());
+        groups.values_mut().for_each(|keys| keys.sort_by_key(|key| key == THE_REST));
         let names = groups.into_iter().map(|(parent, keys)| match &keys[..] {
             _ if parent.is_empty() => keys.join(" "),
             [key] => format!("{}.{key}", written(parent)),
@@ -125,7 +161,7 @@ impl Omitted {
 
     /// What is left out besides the first `named` fields.
     fn others(&self, named: usize) -> impl Iterator<Item = String> + use<> {
-        let unnamed = self.fields.len() - named;
+        let unnamed = self.fields[named..].iter().map(|field| field.count).sum::<usize>();
         let (more, plural) = (if named > 0 { "more " } else { "" }, if unnamed == 1 { "" } else { "s" });
         let fields = (unnamed > 0).then(|| format!("{unnamed} {more}field{plural}"));
         [fields, self.links.then(|| "links".into()), self.empty_values.then(|| "empty values".into())]

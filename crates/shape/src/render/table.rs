@@ -1,20 +1,18 @@
 //! Shows a list as a table of its most telling fields, with each value that all rows share said once.
 
-use super::frame::Draft;
+use super::frame::{Draft, Frame};
 use super::listing::{Listing, fill};
 use super::omitted::Omitted;
 use super::record::Pruning;
-use super::value::{OF_STRINGS, Place, line, quoted_literal, write_cell, write_json, write_name, write_quoted};
+use super::value::{OF_STRINGS, Place, line, quoted_literal, write_cell, write_json, write_lost_items, write_name};
+use crate::goal::Spending;
 use crate::json::{Joined, Kind};
-use crate::rank::plan::{Cost, Plan, Planner, WHOLE, fit_allowance};
-use crate::rank::survey::{FieldId, Leaf, ROW, Scope, Survey};
-use crate::rank::worth::{FieldsOf, Rating, rate};
+use crate::rank::plan::{BRIEF, Cost, EXCERPT, Plan, Planner, WHOLE, fit_allowance};
+use crate::rank::survey::{EmptyValues, FieldId, Leaf, ROW, Scope, Survey};
+use crate::rank::worth::{FEW_ROWS, FieldsOf, Rating, USUAL_ROWS, rate};
 use crate::records::Row;
 use crate::selection::VALUE_COLUMN;
 use crate::tokens::count_tokens;
-
-/// Fields are given up to show this many rows, and rows beyond it are given up to show fields.
-const USUAL_ROWS: usize = 20;
 
 /// A row with fewer tokens than this says too little, so a small budget gets fewer rows.
 const LEAST_ROW_TOKENS: usize = 24;
@@ -25,12 +23,18 @@ const ITEMS_IN_A_CELL: usize = 3;
 /// With fewer strings that look like numbers, their quotes cost no more than saying so in the header.
 const LEAST_QUOTED: usize = 5;
 
+/// The characters that a sparing table of many rows shows of each long text.
+const LINE: usize = 100;
+
 /// A shared value is so cheap that, at full worth, every trifle would be shown before any column.
 const SHARED_WORTH: f32 = 0.4;
 
 pub(crate) fn view(listing: &Listing) -> Draft {
     let budget = listing.frame.budget;
-    let around = count_tokens(&listing.opening(1, true, Some("name".into()))) + Omitted::reserve(budget);
+    if listing.frame.goal.spending == Spending::Everything && listing.remaining() > 1 {
+        return Table::new(listing, listing.remaining()).without_boilerplate();
+    }
+    let around = count_tokens(&listing.opening(1, true, None)) + Omitted::reserve(budget);
     let allowance = budget.saturating_sub(around);
     let mut rows = listing.remaining().min(USUAL_ROWS).min((allowance / LEAST_ROW_TOKENS).max(2));
     // One array of cells still needs the header to name them.
@@ -51,7 +55,7 @@ fn single_row(listing: &Listing) -> Draft {
         let text = listing.opening(0, lossy, None).trim_end().to_owned() + &listing.closing(Omitted::default());
         return frame.clip(Draft { text, lossy });
     };
-    let fitted = Pruning::new(value, FieldsOf::Record, &listing.records.path, frame.hints()).fit(frame.budget, |row| {
+    let fitted = Pruning::new(value, FieldsOf::Record, &listing.records.path, frame.goal).fit(frame.budget, |row| {
         let example = row.example().map(|field| listing.path_in_first_row(field.trim_start_matches(VALUE_COLUMN)));
         let mut text = listing.opening(1, listing.is_lossy(1) || row.is_lossy(), example);
         match key {
@@ -69,7 +73,8 @@ fn single_row(listing: &Listing) -> Draft {
 
 struct Attempt {
     draft: Draft,
-    has_columns: bool,
+    /// It has a column, and every field that was asked for by name.
+    is_enough: bool,
 }
 
 impl AsRef<str> for Attempt {
@@ -92,9 +97,13 @@ struct Table<'t> {
 
 impl<'t> Table<'t> {
     fn new(listing: &'t Listing<'t>, rows: usize) -> Self {
-        let scope = Scope { items: ITEMS_IN_A_CELL, ..Scope::default() };
+        let goal = listing.frame.goal;
+        let mut scope = Scope { items: ITEMS_IN_A_CELL, source: goal.source, ..Scope::default() };
+        if goal.spending == Spending::Everything {
+            scope = Scope { items: usize::MAX, empty_values: EmptyValues::All, outer_arrays_only: true, ..scope };
+        }
         let survey = Survey::of_rows(listing.records, listing.rows().take(rows), scope);
-        let mut ratings = rate(&survey, FieldsOf::Rows, &listing.records.path, listing.frame.hints());
+        let mut ratings = rate(&survey, FieldsOf::Rows, &listing.records.path, listing.frame.goal);
         let mut shared: Vec<_> = survey.fields.iter().map(|field| is_shared(&field.leaves, survey.rows)).collect();
         // Rows that are all alike still need a column.
         let offered = || (0..ratings.len()).filter(|&field| ratings[field].worth > 0.0);
@@ -106,7 +115,7 @@ impl<'t> Table<'t> {
         let mut varying = Vec::new();
         for (field, rating) in ratings.iter_mut().enumerate().filter(|(_, rating)| rating.worth > 0.0) {
             if shared[field] {
-                rating.worth *= SHARED_WORTH;
+                rating.worth *= if rating.is_named { 1.0 } else { SHARED_WORTH };
             } else {
                 varying.push(field);
             }
@@ -118,33 +127,92 @@ impl<'t> Table<'t> {
         Self { listing, survey, ratings, shared, of_strings, varying }
     }
 
-    /// `None` if this many rows leave no room for a column.
-    fn fit(&self, allowance: usize) -> Option<Draft> {
-        let mut planner = Planner::new(&self.ratings, |field, room| Some(self.cost(field, room)));
-        let plan = planner.plan(allowance, allowance);
-        if plan.complete && self.survey.rows < self.listing.remaining() {
-            // A little too many, since those that do not fit are dropped.
-            let rows = self.survey.rows * (allowance + allowance / 4) / plan.tokens.max(1);
-            if let Some(draft) = Table::new(self.listing, rows.min(allowance)).whole_rows(self.survey.rows) {
-                return Some(draft);
-            }
-        }
-        let settled = fit_allowance(self.listing.frame.budget, allowance, |allowance| {
-            let plan = planner.plan(allowance, allowance);
-            let lines: String = (0..self.survey.rows).map(|row| self.line(&plan, row).0).collect();
-            let draft = self.draft(&plan, self.survey.rows, &lines);
-            Attempt { draft, has_columns: self.columns(&plan).next().is_some() }
-        });
-        settled.ok().filter(|attempt| attempt.has_columns).map(|attempt| attempt.draft)
+    /// Every row and field but boilerplate. Only very long text is shortened.
+    fn without_boilerplate(&self) -> Draft {
+        let is_long =
+            |field: FieldId| self.survey.fields[field].leaves.iter().any(|leaf| leaf.node.raw().len() > 2 * EXCERPT);
+        let is_cut = |field: FieldId| self.ratings[field].is_prose && !self.ratings[field].is_named && is_long(field);
+        self.all_rows(&self.with_cuts(Plan::of_all(&self.ratings, |field| if is_cut(field) { EXCERPT } else { WHOLE })))
     }
 
-    /// As many rows as fit with every field whole, if they are more than `least`.
-    fn whole_rows(&self, least: usize) -> Option<Draft> {
-        let rooms = self.ratings.iter().map(|rating| (rating.worth > 0.0).then_some(WHOLE)).collect();
-        let plan = Plan { rooms, cut: Vec::new(), complete: true, tokens: 0 };
-        let lines = (0..self.survey.rows).map(|row| self.line(&plan, row));
-        let lines = lines.map_while(|(line, cut)| (!cut).then_some(line));
-        fill(self.listing.frame.budget, lines, least + 1, |shown, lines| self.draft(&plan, shown, lines))
+    /// `None` if this many rows leave no room for a column, or for a field that was asked for.
+    fn fit(&self, allowance: usize) -> Option<Draft> {
+        self.with_more_rows(allowance).or_else(|| self.fit_fields(allowance, |field| self.ratings[field].is_named))
+    }
+
+    /// The best choice of fields for all of its rows, if that has those which are `needed`.
+    fn fit_fields(&self, allowance: usize, needed: impl Fn(FieldId) -> bool) -> Option<Draft> {
+        let mut planner =
+            Planner::new(&self.ratings, |field, room| (room <= self.most_room(field)).then(|| self.cost(field, room)));
+        let fitted = fit_allowance(self.listing.frame.budget, allowance, |allowance| {
+            let plan = planner.plan(allowance, allowance);
+            let has_needed = (0..self.ratings.len()).all(|field| plan.rooms[field].is_some() || !needed(field));
+            let is_enough = has_needed && self.columns(&plan).next().is_some();
+            Attempt { draft: self.all_rows(&plan), is_enough }
+        });
+        fitted.ok().filter(|attempt| attempt.is_enough).map(|attempt| attempt.draft)
+    }
+
+    /// A sparing table does not spend what is left of the budget on more of a text that it cannot show whole.
+    fn most_room(&self, field: FieldId) -> usize {
+        let Frame { goal, budget, .. } = *self.listing.frame;
+        let bytes = || self.survey.fields[field].leaves.iter().map(|leaf| leaf.node.raw().len()).sum::<usize>();
+        match self.survey.rows {
+            _ if goal.spending != Spending::Sparing || self.ratings[field].is_named || bytes() / 3 <= budget => WHOLE,
+            ..=FEW_ROWS => EXCERPT,
+            _ => LINE,
+        }
+    }
+
+    /// A longer table with every field of any worth, in which long text gives way to the rows.
+    fn with_more_rows(&self, allowance: usize) -> Option<Draft> {
+        let (listing, remaining) = (self.listing, self.listing.remaining());
+        if self.survey.rows == remaining {
+            return None;
+        }
+        let brief = self.brief_plan();
+        let mut costs = brief.shown().map(|(field, room)| self.cost(field, room).tokens);
+        let tokens = costs.try_fold(1, |sum, tokens| Some(sum + tokens).filter(|&sum| sum <= allowance))?;
+        // A little too many, since those that do not fit are dropped.
+        let rows = (self.survey.rows.saturating_mul(allowance.saturating_add(allowance / 4)) / tokens).min(allowance);
+        let longer = Table::new(listing, rows);
+        if rows >= remaining
+            && let Some(draft) = longer.fit_fields(allowance, |field| longer.ratings[field].worth > 0.0)
+        {
+            return Some(draft);
+        }
+        // More of a list that stays unfinished is worth its tokens only if the rows are all that was asked for.
+        let plan = longer.with_cuts(longer.brief_plan());
+        let is_whole =
+            plan.cut.is_empty() && Omitted::new(&longer.survey, &longer.ratings, &plan).paths().next().is_none();
+        if listing.frame.goal.spending == Spending::Sparing && !is_whole {
+            return None;
+        }
+        let lines = (0..longer.survey.rows).map(|row| longer.line(&plan, row));
+        fill(listing.frame.budget, lines, self.survey.rows + 1, |shown, lines| longer.draft(&plan, shown, lines))
+    }
+
+    /// Every field of any worth, with only the start of long text.
+    fn brief_plan(&self) -> Plan {
+        let is_brief = |rating: Rating| rating.is_prose && !rating.is_named;
+        Plan::of_all(&self.ratings, |field| {
+            if is_brief(self.ratings[field]) { BRIEF } else { self.most_room(field).max(EXCERPT) }
+        })
+    }
+
+    /// The plan with the fields that it shortens, which one that was made without costs does not know.
+    fn with_cuts(&self, plan: Plan) -> Plan {
+        let is_cut = |&(field, room): &(FieldId, usize)| {
+            let may_be_cut = self.survey.fields[field].leaves.iter().any(|leaf| leaf.node.raw().len() > room);
+            may_be_cut
+                && (0..self.survey.rows).any(|row| self.write_cell(&mut String::new(), field, row, room, Place::Later))
+        };
+        Plan { cut: plan.shown().filter(is_cut).map(|(field, _)| field).collect(), ..plan }
+    }
+
+    fn all_rows(&self, plan: &Plan) -> Draft {
+        let lines: String = (0..self.survey.rows).map(|row| self.line(plan, row)).collect();
+        self.draft(plan, self.survey.rows, &lines)
     }
 
     fn cost(&self, field: FieldId, room: usize) -> Cost {
@@ -167,7 +235,8 @@ impl<'t> Table<'t> {
         let cut = plan.cut.first().copied().or_else(|| self.with_unseen_items(plan)).map(|field| self.name(field));
         let lossy = self.listing.is_lossy(shown) || cut.is_some() || !omitted.is_empty();
         let example = cut.or_else(|| omitted.paths().next());
-        let mut text = self.listing.opening(shown, lossy, example.map(|field| self.listing.path_in_each_row(field)));
+        let mut text =
+            self.listing.opening(shown, lossy, example.and_then(|field| self.listing.path_in_each_row(field)));
 
         let mut shared = String::new();
         for (field, room) in plan.shown().filter(|&(field, _)| self.shared[field]) {
@@ -196,13 +265,9 @@ impl<'t> Table<'t> {
         self.varying.iter().filter_map(|&field| Some((field, plan.rooms[field]?)))
     }
 
-    /// A row's cells and its line break, and whether any was cut.
-    fn line(&self, plan: &Plan, row: usize) -> (String, bool) {
-        let mut cut = false;
-        let line = line(self.columns(plan), |out, (field, room), place| {
-            cut |= self.write_cell(out, field, row, room, place);
-        });
-        (line, cut)
+    /// A row's cells and its line break.
+    fn line(&self, plan: &Plan, row: usize) -> String {
+        line(self.columns(plan), |out, (field, room), place| _ = self.write_cell(out, field, row, room, place))
     }
 
     fn write_cell(&self, out: &mut String, field: FieldId, row: usize, room: usize, place: Place) -> bool {
@@ -217,9 +282,15 @@ impl<'t> Table<'t> {
             },
             leaves => {
                 let mut array = Joined::array(out);
-                let cut = leaves.iter().fold(false, |cut, leaf| write_json(array.item(), leaf.node, room) | cut);
+                let (mut cut, mut written) = (false, 0);
+                for leaf in leaves {
+                    // Items that lack the field keep their places, so that the columns of one array line up.
+                    (written..leaf.item).for_each(|_| array.item().push_str("null"));
+                    written = written.max(leaf.item) + 1;
+                    cut |= write_json(array.item(), leaf.node, room);
+                }
                 if let Some(unseen @ 1..) = leaves.iter().filter_map(|leaf| leaf.unseen).max() {
-                    write_quoted(array.item(), "", unseen);
+                    write_lost_items(array.item(), unseen);
                 }
                 cut
             }
@@ -242,7 +313,7 @@ fn saves_quotes(leaves: &[Leaf]) -> bool {
 }
 
 fn is_shared(leaves: &[Leaf], rows: usize) -> bool {
-    let same = |a: &Leaf, b: &Leaf| a.node.raw() == b.node.raw() && a.unseen == b.unseen;
+    let same = |a: &Leaf, b: &Leaf| a.node.raw() == b.node.raw() && (a.unseen, a.item) == (b.unseen, b.item);
     let cells = || leaves.chunk_by(|a, b| a.row == b.row);
     let first = cells().next().unwrap_or_default();
     cells().all(|cell| cell.len() == first.len() && cell.iter().zip(first).all(|(a, b)| same(a, b)))

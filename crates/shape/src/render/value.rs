@@ -4,12 +4,15 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use crate::json::{Joined, Kind, Node, escape, is_literal, write_string};
-use crate::mark::{Mark, OPENING};
+use crate::json::{Joined, Kind, Node, escape, is_literal, quote, write_string};
+use crate::mark::{Encoding, Mark, OPENING};
 use crate::rank::values::is_indivisible;
 
 /// Characters that may overrun the room: to finish a word, or because a mark would cost as much as they do.
 const SLACK: usize = 16;
+
+/// With less room, the start of a text needs all of it.
+const LEAST_ROOM_FOR_END: usize = 100;
 
 /// Follows the name of a column of strings that look like numbers, and spares each of them its quotes.
 pub(crate) const OF_STRINGS: &str = " (string)";
@@ -34,22 +37,22 @@ pub(crate) fn line<C>(columns: impl IntoIterator<Item = C>, mut write: impl FnMu
     line + "\n"
 }
 
-/// Appends `node` as JSON. A long string ends in a mark, and a long array or object in a mark of its own.
+/// Appends `node` as JSON. A long string, array or object has a mark for what it lost.
 pub(crate) fn write_json(out: &mut String, node: Node, room: usize) -> bool {
     let end = out.len().saturating_add(room);
     let (mut cut, mut shown) = (false, 0);
     match node.kind() {
         Kind::String => {
-            let (kept, left) = shorten(node, room);
-            write_quoted(out, &kept, left);
-            return left > 0;
+            let excerpt = Excerpt::of(node, room);
+            excerpt.write_quoted(out);
+            return excerpt.left > 0;
         }
         Kind::Array => {
             let mut array = Joined::array(out);
             for item in node.items() {
                 let out = array.item();
                 if shown > 0 && out.len() > end {
-                    write_quoted(out, "", node.len() - shown);
+                    write_lost_items(out, node.len() - shown);
                     return true;
                 }
                 cut |= write_json(out, item, inner_room(end, out));
@@ -83,9 +86,9 @@ pub(crate) fn write_cell(out: &mut String, node: Node, room: usize, place: Place
     if node.kind() != Kind::String {
         return write_json(out, node, room);
     }
-    let (kept, left) = shorten(node, room);
-    write_text(out, &kept, left, place);
-    left > 0
+    let excerpt = Excerpt::of(node, room);
+    excerpt.write_cell(out, place);
+    excerpt.left > 0
 }
 
 /// What a string says, if that would read as a number, `true`, `false` or `null` without quotes.
@@ -95,46 +98,69 @@ pub(crate) fn quoted_literal(node: Node<'_>) -> Option<&str> {
 
 /// Appends a field's name as a cell.
 pub(crate) fn write_name(out: &mut String, name: &str, place: Place) {
-    if name.ends_with(OF_STRINGS) { write_string(out, name) } else { write_text(out, name, 0, place) }
+    if name.ends_with(OF_STRINGS) { write_string(out, name) } else { Excerpt::whole(name).write_cell(out, place) }
 }
 
-fn write_text(out: &mut String, text: &str, left: usize, place: Place) {
-    let misleads = match place {
-        Place::First => text.contains(": "),
-        Place::Later => false,
-        Place::Note => text.contains(|c: char| c.is_whitespace() || matches!(c, '=' | ',')),
-    };
-    let is_padded = text.starts_with(char::is_whitespace) || (left == 0 && text.ends_with(char::is_whitespace));
-    let reads_as_json = text.is_empty() || text.starts_with(['"', '[', '{']) || is_literal(text);
-    if misleads || is_padded || reads_as_json || text.contains(OPENING) {
-        return write_quoted(out, text, left);
+/// Appends the item that stands for the last `count` items of an array.
+pub(crate) fn write_lost_items(out: &mut String, count: usize) {
+    let _ = write!(out, "\"{}\"", Mark(count));
+}
+
+/// The start and the end of a string, and how many characters are left out between them.
+struct Excerpt<'a> {
+    start: Cow<'a, str>,
+    left: usize,
+    end: String,
+}
+
+impl<'a> Excerpt<'a> {
+    fn whole(text: impl Into<Cow<'a, str>>) -> Self {
+        Self { start: text.into(), left: 0, end: String::new() }
     }
-    text.chars().for_each(|character| escape(out, character));
-    write_mark(out, left);
-}
 
-/// Appends a JSON string, with a mark before its closing quote if anything is `left`.
-pub(crate) fn write_quoted(out: &mut String, text: &str, left: usize) {
-    write_string(out, text);
-    out.pop();
-    write_mark(out, left);
-    out.push('"');
-}
-
-fn write_mark(out: &mut String, left: usize) {
-    if left > 0 {
-        let _ = write!(out, "{}", Mark(left));
+    fn of(string: Node<'a>, room: usize) -> Self {
+        let room = room.saturating_add(Encoding::marked_in(&string.raw()[1..]).map_or(0, |from| from.mark().len()));
+        let longest = room.saturating_add(SLACK);
+        if string.raw().len() <= longest || is_indivisible(string) || string.chars().nth(longest).is_none() {
+            return Self::whole(string.text());
+        }
+        // Logs, notes and letters often close with what they come to.
+        let for_end = if room >= LEAST_ROOM_FOR_END { room / 3 } else { 0 };
+        let within = string.chars().take(longest - for_end).enumerate();
+        let start: String =
+            within.take_while(|&(at, c)| at < room - for_end || c.is_ascii_alphabetic()).map(|(_, c)| c).collect();
+        let mut end = if for_end > 0 { string.last_chars(for_end) } else { String::new() };
+        end.drain(..end.find(' ').filter(|&space| space < SLACK).unwrap_or(0));
+        let left = string.char_count() - start.chars().count() - end.chars().count();
+        Self { start: start.into(), left, end }
     }
-}
 
-/// The start of a string, and how many characters are left.
-fn shorten(string: Node<'_>, room: usize) -> (Cow<'_, str>, usize) {
-    let longest = room.saturating_add(SLACK);
-    if string.raw().len() <= longest || is_indivisible(string) || string.chars().nth(longest).is_none() {
-        return (string.text(), 0);
+    fn write_cell(&self, out: &mut String, place: Place) {
+        let Self { start, left, end } = self;
+        let misleads = |text: &str| match place {
+            _ if text.contains(OPENING) => true,
+            Place::First => text.contains(": "),
+            Place::Later => false,
+            Place::Note => text.contains(|c: char| c.is_whitespace() || matches!(c, '=' | ',')),
+        };
+        let last: &str = if *left == 0 { start } else { end };
+        let is_padded = start.starts_with(char::is_whitespace) || last.ends_with(char::is_whitespace);
+        let reads_as_json = start.is_empty() || start.starts_with(['"', '[', '{']) || is_literal(start);
+        if misleads(start) || misleads(end) || is_padded || reads_as_json {
+            return self.write_quoted(out);
+        }
+        start.chars().for_each(|character| escape(out, character));
+        if *left > 0 {
+            let _ = write!(out, "{}", Mark(*left));
+            end.chars().for_each(|character| escape(out, character));
+        }
     }
-    let within = string.chars().take(longest).enumerate();
-    let kept: String = within.take_while(|&(at, c)| at < room || c.is_ascii_alphabetic()).map(|(_, c)| c).collect();
-    let left = string.char_count() - kept.chars().count();
-    (kept.into(), left)
+
+    fn write_quoted(&self, out: &mut String) {
+        write_string(out, &self.start);
+        if self.left > 0 {
+            out.pop();
+            let _ = write!(out, "{}{}", Mark(self.left), &quote(&self.end)[1..]);
+        }
+    }
 }

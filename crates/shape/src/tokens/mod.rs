@@ -62,6 +62,19 @@ pub(crate) fn head(text: &str, budget: usize) -> &str {
     &text[..text.floor_char_boundary(low)]
 }
 
+/// An end of `text` of about `budget` tokens. It starts a line if that costs little of it.
+pub(crate) fn tail(text: &str, budget: usize) -> &str {
+    let text = &text[text.ceil_char_boundary(text.len().saturating_sub(budget.saturating_mul(8)))..];
+    let mut spent = 0;
+    let costs: Vec<_> = costs(text).collect();
+    let affordable = costs.iter().rev().take_while(|(_, tokens)| {
+        spent += tokens;
+        spent <= budget
+    });
+    let end = &text[text.ceil_char_boundary(text.len() - affordable.map(|(bytes, _)| bytes).sum::<usize>())..];
+    end.find('\n').filter(|&at| at < end.len() / 4).map_or(end, |at| &end[at..])
+}
+
 /// The length of the leading pieces of `text` that fit in `budget` tokens.
 fn bytes_within(text: &str, budget: usize) -> usize {
     let mut spent = 0;

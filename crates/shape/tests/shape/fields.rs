@@ -3,6 +3,7 @@
 use apilens_shape::{Error, Media, Request};
 use serde_json::{Value, json};
 
+use crate::write_back::record_in;
 use crate::{next_offset, order, orders, prose, read, request, strings, try_view};
 
 /// Reads a long string by following each view's own advice.
@@ -41,7 +42,7 @@ fn paths_pass_through_arrays_and_dotted_keys() {
 #[test]
 fn an_unknown_field_lists_the_real_ones() {
     let message = read(&orders(3), &["id", "customer.nmae"], 0).unwrap_err().to_string();
-    assert!(message.starts_with("no field \"customer.nmae\"; the fields are: customer.id customer.name"), "{message}");
+    assert!(message.starts_with("no field \"customer.nmae\"; the fields are: customer.name customer.id"), "{message}");
     let message = read(&json!({"orders": orders(3), "next": "c"}), &["state"], 0).unwrap_err().to_string();
     assert!(message.contains(" status ") && message.ends_with(" next"), "{message}");
     assert_eq!(read(&json!("text"), &["a"], 0), Err(Error::NoFields));
@@ -80,18 +81,18 @@ fn a_long_string_is_reached_as_the_view_says() {
     assert_eq!(read_text(&json!(long), &[]), long);
 
     let record = json!({"id": 1, "name": "A", "post": {"body": long}});
-    assert!(read(&record, &[], 0).unwrap().contains(r#"read_result fields=["post.body"]"#));
+    assert!(read(&record, &[], 0).unwrap().contains(r#""post":{"body":"word0 "#));
     assert_eq!(read_text(&record, &["post.body"]), long);
 
     let list = json!({"posts": [{"body": "short"}, {"body": long}]});
-    assert!(read(&list, &["body"], 1).unwrap().contains(r#"read_result fields=["$.posts.1.body"]"#));
+    assert!(read(&list, &["body"], 1).unwrap().contains(r#"whole values: fields=["$.posts.1.body"]"#));
     assert_eq!(read_text(&list, &["$.posts.1.body"]), long);
 }
 
 #[test]
 fn an_array_within_a_record_reads_as_a_list() {
     let record = json!({"id": 1, "name": "A", "lines": orders(60)});
-    assert!(read(&record, &["lines"], 0).unwrap().contains("rows 21-60: read_result offset=20 with the same fields"));
+    assert!(read(&record, &["lines"], 0).unwrap().contains("offset=20, same fields"));
     assert!(read(&record, &["lines"], 40).unwrap().contains("\nord_59\t"));
     assert!(read(&record, &["lines.id", "lines.total"], 59).unwrap().ends_with("\nord_59\t4959"));
     assert!(read(&record, &["status", "total"], 59).unwrap().ends_with("\nopen\t4959"));
@@ -104,7 +105,7 @@ fn an_array_within_a_record_reads_as_a_list() {
 fn advice_on_rows_within_a_record_can_be_followed() {
     let record = json!({"id": 1, "note": "A", "lines": orders(60)});
     for (fields, offset) in [(&[][..], 0), (&[], 20), (&["lines"], 0)] {
-        assert!(read(&record, fields, offset).unwrap().contains(r#"read_result fields=["lines.note"]"#));
+        assert!(read(&record, fields, offset).unwrap().contains(r#"whole values: fields=["lines.note"]"#));
     }
     assert!(read(&record, &["lines._value"], 0).unwrap().contains("\n{\"etag\":"));
     assert!(read(&record, &["lines.note"], 0).unwrap().contains(order(1)["note"].as_str().unwrap()));
@@ -114,7 +115,7 @@ fn advice_on_rows_within_a_record_can_be_followed() {
 fn fields_that_do_not_fit_are_all_shown_in_part() {
     let record = json!({"id": 1, "a": prose(2000), "b": format!("B {}", prose(2000)), "c": null, "d": 4});
     let text = read(&record, &["a", "b", "c"], 0).unwrap();
-    let shown: Value = serde_json::from_str(text.lines().nth(2).unwrap()).unwrap();
+    let shown: Value = record_in(&text);
     assert_eq!(shown.as_object().unwrap().keys().collect::<Vec<_>>(), ["a", "b", "c"]);
     assert_eq!(read(&record, &["a", "b"], 5), Err(Error::NothingToOffset));
 }
@@ -125,7 +126,26 @@ fn a_stream_is_read_at_any_row() {
     let read = |fields: &[&str], offset| {
         try_view(&lines, Media::JsonLines, &Request { fields: &strings(fields), offset, ..request() }).unwrap().text
     };
-    assert!(read(&["text"], 2999).ends_with("row 3000 of 3000 · result r_k3v9q2m7x4c1d\ntext\nline 2999"));
+    assert!(read(&["text"], 2999).ends_with("row 3000 of 3000 · read_result r_k3v9q2m7x4c1d\ntext\nline 2999"));
     assert!(read(&["$.2500.text"], 0).ends_with(r#"{"$.2500.text":"line 2500"}"#));
     assert!(read(&["$.2500.text"], 5).ends_with("\n\n2500"));
+}
+
+#[test]
+fn a_last_name_that_is_unique_stands_for_its_path() {
+    let row = |n: usize| json!({"id": n, "from": {"id": 9, "address": {"city": "Kyoto", "zip": 1}}, "to": {"zip": 2}});
+    let body = json!({"parcels": [row(1), row(2)]});
+    assert!(read(&body, &["id", "city"], 0).unwrap().ends_with("\nid\tfrom.address.city\n1\tKyoto\n2\tKyoto"));
+    assert!(read(&row(1), &["address.city"], 0).unwrap().ends_with(r#"{"from.address.city":"Kyoto"}"#));
+    let ambiguous = read(&body, &["zip"], 0).unwrap_err().to_string();
+    assert_eq!(ambiguous, "no field \"zip\"; the fields are: from.address.zip to.zip");
+}
+
+#[test]
+fn an_unknown_field_comes_with_the_values_of_the_known() {
+    let error = read(&orders(900), &["id", "colour", "total"], 0).unwrap_err();
+    let shown = &error.shown().unwrap().text;
+    assert!(error.to_string().starts_with("no field \"colour\"") && shown.contains("\nord_1\t4901\n"), "{shown}");
+    assert!(apilens_shape::count_tokens(&format!("{error}\n{shown}")) <= 2000);
+    assert_eq!(read(&orders(3), &["colour"], 0).unwrap_err().shown(), None);
 }

@@ -24,7 +24,7 @@ fn tangled_html_is_text() {
 #[test]
 fn drawings_and_scripts_do_not_tangle_a_page() {
     let page = format!("<svg>{}</svg><script>{}</script>Hello", "<use/>".repeat(15_000), "a<b;".repeat(15_000));
-    assert!(try_view(&page, Media::Html, &request()).unwrap().text.ends_with("\n\nHello"));
+    assert!(try_view(&page, Media::Html, &request()).unwrap().text.ends_with("\n\n…[from html]Hello"));
 }
 
 #[test]
@@ -44,5 +44,5 @@ fn csv_that_would_swell_as_json_is_text() {
 fn rows_whose_keys_never_repeat_declare_the_rest() {
     let row = |n: usize| (0..300).map(|key| (format!("k{n}_{key}"), json!(key))).collect::<Value>();
     let text = show(&(0..20).map(row).collect());
-    assert!(text.lines().last().unwrap().starts_with("_omitted: *"), "{text}");
+    assert!(text.lines().last().unwrap().contains(" *, "), "{text}");
 }

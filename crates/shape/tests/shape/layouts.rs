@@ -38,7 +38,7 @@ fn arrays_of_cells_take_the_names_of_their_columns() {
         let text = show(&body);
         assert!(text.contains("\nid\t") && text.contains("\nord_18\t") && text.contains("\t4918\n"), "{text}");
         assert!(read(&body, &["total", "id"], 49).unwrap().ends_with("\n4949\tord_49"));
-        assert!(read(&body, &["totl"], 0).unwrap_err().to_string().contains("etag id note signature total"));
+        assert!(read(&body, &["totl"], 0).unwrap_err().to_string().contains("total etag id note signature"));
         let csv = export(&Body::parse(&body.to_string(), Media::Json), &request(), Format::Csv).unwrap().text;
         assert!(csv.starts_with("etag,id,note,signature,total\n"), "{csv}");
     }
@@ -47,7 +47,7 @@ fn arrays_of_cells_take_the_names_of_their_columns() {
 #[test]
 fn a_last_array_of_cells_still_has_its_header() {
     let text = read(&json!({"columns": COLUMNS, "rows": cells(50)}), &[], 49).unwrap();
-    assert!(text.contains("rows at: rows, each an array") && text.contains("\nid\tetag\t"), "{text}");
+    assert!(text.contains("rows at: rows, each an array") && text.contains("\nid\t"), "{text}");
 }
 
 #[test]

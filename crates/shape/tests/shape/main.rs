@@ -3,11 +3,14 @@
 mod export;
 mod faithful;
 mod fields;
+mod find;
 mod growth;
 mod layouts;
+mod lean;
 mod lists;
 mod media;
 mod properties;
+mod readable;
 mod tokens;
 mod views;
 mod write_back;
@@ -32,7 +35,7 @@ fn try_view(text: &str, media: Media, request: &Request) -> Result<View, Error> 
     let view = view(&body, request)?;
     let budget = request.budget.unwrap_or(if body.list().is_some() { 2000 } else { 1000 });
     assert!(count_tokens(&view.text) <= budget, "over {budget}:\n{}", view.text);
-    assert_eq!(view.truncated, view.text.lines().next().is_some_and(|first| first.ends_with(HANDLE)), "{}", view.text);
+    assert_eq!(view.truncated, view.text.lines().next().is_some_and(|first| first.contains(HANDLE)), "{}", view.text);
     Ok(view)
 }
 
@@ -47,7 +50,7 @@ fn read(body: &Value, fields: &[&str], offset: usize) -> Result<String, Error> {
 
 /// The offset at which a view says to read on.
 fn next_offset(text: &str) -> Option<usize> {
-    let (_, rest) = text.lines().nth(1)?.split_once("offset=")?;
+    let (_, rest) = text.lines().next()?.split_once("offset=")?;
     rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 

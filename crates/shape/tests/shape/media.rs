@@ -102,10 +102,7 @@ fn xml_prose_stays_text() {
 #[test]
 fn long_html_becomes_markdown() {
     let page = format!("<style>{}</style><h1>Back soon</h1><script>x()</script>", ".note{margin:0}".repeat(2000));
-    assert_eq!(
-        show(&page, Media::Html),
-        "200 OK · result r_k3v9q2m7x4c1d\nHTML shown as Markdown, without images (jq gets the HTML as a string)\n\n# Back soon"
-    );
+    assert_eq!(show(&page, Media::Html), "200 OK · read_result r_k3v9q2m7x4c1d\n\n…[from html]# Back soon");
 }
 
 #[test]
@@ -113,5 +110,5 @@ fn deep_markup_is_text() {
     for (depth, media) in [(500, Media::Html), (100_000, Media::Html), (100_000, Media::Xml)] {
         assert!(show(&format!("{}{}", "<div>".repeat(depth), prose(2000)), media).contains("\n\n<div><div>"));
     }
-    assert!(show(&format!("{}{}", "<div>".repeat(90), prose(2000)), Media::Html).contains("\n\nword0 "));
+    assert!(show(&format!("{}{}", "<div>".repeat(90), prose(2000)), Media::Html).contains("\n\n…[from html]word0 "));
 }

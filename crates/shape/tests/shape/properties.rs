@@ -72,11 +72,13 @@ proptest! {
         budget in 0..300_usize,
         fields in prop::collection::vec(select(KEYS), 0..3),
         offset in 0..2_usize,
+        find in prop::option::weighted(0.2, select(vec!["a", "富 a", "EXAMPLE none"])),
+        source in prop::option::weighted(0.2, select(KEYS)),
         notes in prop::collection::vec(".{0,200}", 0..3),
     ) {
         let text = value.to_string();
         let body = Body::parse(&text, media);
-        let request = Request { budget: Some(budget), fields: &strings(&fields), offset, notes: &notes, ..request() };
+        let request = Request { budget: Some(budget), fields: &strings(&fields), offset, notes: &notes, find, source, ..request() };
         let json = export(&body, &request, Format::Json);
         if let Ok(json) = json.as_ref().map(|json| &json.text) && budget >= MIN_BUDGET {
             prop_assert!(serde_json::from_str::<Value>(json).is_ok(), "{}", json);
@@ -101,7 +103,7 @@ proptest! {
     #[test]
     fn a_table_is_shown_faithfully(rows in prop::collection::vec(object(scalar()), 30..60), budget in 200..900_usize) {
         let view = try_view(&json!(rows).to_string(), Media::Json, &Request { budget: Some(budget), ..request() })?;
-        prop_assume!(view.truncated && !view.text.contains("row 1 of"));
+        prop_assume!(view.over_budget && !view.text.contains("row 1 of"));
         let (first, last) = view.text.split_once("rows 1-").and_then(|(_, rest)| rest.split_once(" of ")).unwrap();
         prop_assert!(last.starts_with(&rows.len().to_string()));
         let lines: Vec<_> = view.text.split('\n').filter(|line| !line.starts_with("_omitted:")).collect();

@@ -5,10 +5,11 @@ use std::cell::Cell;
 use apilens_shape::{Hints, Media, Request};
 use serde_json::{Map, Value, json};
 
+use crate::write_back::record_in;
 use crate::{order, orders, prose, request, show, strings, try_view};
 
 #[test]
-fn a_body_that_fits_loses_nothing() {
+fn a_small_body_is_shown_exactly() {
     let body = "\u{feff}{\r\n \"n\": 98765432109876.543211, \"a b\": \"\\u5bcc\\ud83d\\ude00 \\/ \\\"\\n\\ud800\", \"z\": null }\n";
     let hints = || unreachable!("hints are for bodies that do not fit");
     let view = try_view(body, Media::Json, &Request { hints: Some(&hints), ..request() }).unwrap();
@@ -30,17 +31,16 @@ fn a_page_that_fits_still_gives_the_total_and_the_notes() {
 
 #[test]
 fn a_long_list_is_a_table_of_twenty_rows() {
-    let text = show(&json!({"total": 312, "orders": orders(50), "next_cursor": "c_8f2"}));
+    let text = show(&json!({"total": 312, "orders": orders(90), "next_cursor": "c_8f2"}));
     let lines: Vec<_> = text.lines().collect();
-    assert_eq!(lines[0], "200 OK · truncated: rows 1-20 of 50 fetched, 312 in all · result r_k3v9q2m7x4c1d");
-    assert_eq!(lines[1], r#"rows 21-50: read_result offset=20 · cut or omitted values: read_result fields=["note"]"#);
-    assert_eq!(lines[2], r#"rows at: orders · envelope: {"total":312,"next_cursor":"c_8f2","…+":1}"#);
-    assert_eq!(lines[3], "in all 20 rows: currency=JPY");
-    assert!(lines[4].starts_with("id\tstatus\ttotal\t") && lines[4].ends_with("customer.name\tnote\tcreated_at"));
-    assert!(lines[5].starts_with("ord_0\tpaid\t4900\t") && lines[5].contains("Customer 0\tParcel 0. word0 "));
-    assert_eq!(lines.len(), 26);
-    assert!(lines[25].starts_with("_omitted: ") && lines[25].contains("signature"));
-    assert!(lines[25].ends_with(", links, empty values"));
+    assert_eq!(lines[0], "200 OK · rows 1-20 of 90 fetched, 312 in all · read_result r_k3v9q2m7x4c1d offset=20");
+    assert_eq!(lines[1], r#"rows at: orders · envelope: {"total":312,"next_cursor":"c_8f2","…+":1}"#);
+    assert_eq!(lines[2], "in all 20 rows: currency=JPY");
+    assert!(lines[3].starts_with("id\tstatus\ttotal\t") && lines[3].ends_with("customer.name\tnote\tcreated_at"));
+    assert!(lines[4].starts_with("ord_0\tpaid\t4900\t") && lines[4].contains("Customer 0\tParcel 0. word0 "));
+    assert_eq!(lines.len(), 25);
+    assert!(lines[24].starts_with("_omitted: ") && lines[24].contains("signature"));
+    assert!(lines[24].ends_with(", links, empty values"));
 }
 
 #[test]
@@ -85,8 +85,9 @@ fn a_record_keeps_its_shape_and_its_own_page() {
     record["customer"]["html_url"] = json!("https://example.com/people/1");
     record["description"] = json!(prose(3000));
     record["lines"] = orders(30);
+    record["returns"] = orders(30);
     let text = show(&record);
-    let shown: Value = serde_json::from_str(text.lines().nth(2).unwrap()).unwrap();
+    let shown: Value = record_in(&text);
     for path in ["/id", "/status", "/total", "/created_at", "/html_url", "/customer/name", "/lines/0/id"] {
         assert_eq!(shown.pointer(path), record.pointer(path), "{path} in {text}");
     }
@@ -129,8 +130,8 @@ fn a_schema_tips_the_choice() {
 
 #[test]
 fn strings_that_look_like_numbers_are_declared_once() {
-    let text = show(&(0..900).map(|n| json!({"id": format!("{n}"), "price (string)": n})).collect());
-    assert!(text.contains("\nid (string)\t\"price (string)\"\n0\t0\n1\t1\n"), "{text}");
+    let text = show(&(0..900).map(|n| json!({"id": format!("{n}"), "price (string)": n * 2})).collect());
+    assert!(text.contains("\nid (string)\t\"price (string)\"\n0\t0\n1\t2\n"), "{text}");
 }
 
 #[test]
@@ -157,7 +158,7 @@ fn values_alone_give_a_sensible_view() {
 #[test]
 fn few_rows_leave_their_room_to_the_envelope() {
     let text = show(&json!({"data": [], "errors": [{"message": prose(3000)}]}));
-    assert!(text.contains(" word200 "), "{text}");
+    assert!(text.contains(" word40 ") && text.contains(" word2999"), "{text}");
 }
 
 #[test]

@@ -1,0 +1,71 @@
+//! Finds the fields that are not worth their tokens even when there is room for them.
+
+use std::collections::HashMap;
+
+use super::classify::{Classifier, is_node_id};
+use super::lexicon::{BARE_ID, BOOKKEEPING, OF_PERSON, PERSON, REFERENCE};
+use super::links;
+use super::survey::FieldId;
+use super::values::Form;
+use super::worth::Rating;
+use crate::goal::Source;
+
+/// How many fields of an embedded person are kept beside the identifier: a name or two, and an address.
+const KEPT_OF_PERSON: usize = 3;
+
+/// The same for any other embedded record, which must have half as many again to be shortened at all.
+const KEPT_OF_RECORD: usize = 8;
+
+/// Whether each field is a machine link, bookkeeping, or a detail of another record that is embedded in this one.
+pub(super) fn find(classifier: &Classifier, ratings: &[Rating], source: Source) -> Vec<bool> {
+    let survey = classifier.survey;
+    let mut found = vec![false; ratings.len()];
+    let mut links_by_host = HashMap::<String, Vec<FieldId>>::new();
+    let mut embedded = HashMap::<FieldId, Vec<FieldId>>::new();
+    let is_embedded: Vec<_> = (0..ratings.len())
+        .map(|id| classifier.has_id(id) && !classifier.is_wrapper(id) && !source.names(&survey.fields[id].key))
+        .collect();
+    for (id, field) in survey.fields.iter().enumerate().skip(1).filter(|(_, field)| !field.leaves.is_empty()) {
+        let says = |vocabulary| survey.ancestors(id).any(|ancestor| classifier.names[ancestor].any(vocabulary));
+        let (name, is_link) = (&classifier.names[id], ratings[id].is_link);
+        // A flag such as `managed`, or an icon's name, is an ordinary value.
+        found[id] = says(BOOKKEEPING) || (is_link && name.any(BOOKKEEPING)) || is_second_id(classifier, id);
+        if is_link && (name.any(REFERENCE) || says(REFERENCE)) {
+            let link = links::first(&field.leaves);
+            if links::is_for_programs(name, &link) {
+                links_by_host.entry(links::host(&link).to_owned()).or_default().push(id);
+            }
+        }
+        if let Some(record) = survey.ancestors(id).filter(|&ancestor| is_embedded[ancestor]).last()
+            && !(field.parent == record && name.all(BARE_ID))
+        {
+            embedded.entry(record).or_default().push(id);
+        }
+    }
+    // An API links to itself again and again. The only link to a host, such as a webhook's, is a value like any other.
+    links_by_host.into_values().filter(|fields| fields.len() > 1).flatten().for_each(|field| found[field] = true);
+    for (record, mut fields) in embedded {
+        let mut members = survey.fields[record].children.values();
+        let is_person =
+            classifier.names[record].ends_with(PERSON) || members.any(|&id| classifier.names[id].any(OF_PERSON));
+        let kept = if is_person { KEPT_OF_PERSON } else { KEPT_OF_RECORD };
+        if fields.len() > kept + kept / 2 {
+            fields
+                .iter()
+                .for_each(|&field| found[field] |= is_person && (ratings[field].is_flag || ratings[field].is_link));
+            fields.retain(|&field| !found[field]);
+            fields.sort_by(|&a, &b| ratings[b].worth.total_cmp(&ratings[a].worth));
+            fields.iter().skip(kept).for_each(|&field| found[field] = true);
+        }
+    }
+    found
+}
+
+/// A `node_id` that is a number, a word or a UUID refers to a machine or the like, and stays.
+fn is_second_id(classifier: &Classifier, id: FieldId) -> bool {
+    let field = &classifier.survey.fields[id];
+    is_node_id(&classifier.names[id])
+        && classifier.has_id(field.parent)
+        && Form::of(field.leaves[0].node) == Form::Opaque
+        && field.leaves[0].node.raw().contains(|c: char| c.is_ascii_uppercase())
+}
