@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::classify::{Classifier, is_node_id};
-use super::lexicon::{BARE_ID, BOOKKEEPING, OF_PERSON, PERSON, REFERENCE};
+use super::lexicon::{BARE_ID, BOOKKEEPING, DECORATION, OF_PERSON, PERSON, REFERENCE};
 use super::links;
 use super::survey::FieldId;
 use super::values::Form;
@@ -25,11 +25,13 @@ pub(super) fn find(classifier: &Classifier, ratings: &[Rating], source: Source) 
     let is_embedded: Vec<_> = (0..ratings.len())
         .map(|id| classifier.has_id(id) && !classifier.is_wrapper(id) && !source.names(&survey.fields[id].key))
         .collect();
+    let is_bookkeeping: Vec<_> = (0..ratings.len()).map(|id| is_bookkeeping(classifier, id)).collect();
     for (id, field) in survey.fields.iter().enumerate().skip(1).filter(|(_, field)| !field.leaves.is_empty()) {
         let says = |vocabulary| survey.ancestors(id).any(|ancestor| classifier.names[ancestor].any(vocabulary));
         let (name, is_link) = (&classifier.names[id], ratings[id].is_link);
-        // A flag such as `managed`, or an icon's name, is an ordinary value.
-        found[id] = says(BOOKKEEPING) || (is_link && name.any(BOOKKEEPING)) || is_second_id(classifier, id);
+        found[id] = survey.ancestors(id).any(|ancestor| is_bookkeeping[ancestor])
+            || (is_link && name.any(DECORATION))
+            || is_second_id(classifier, id);
         if is_link && (name.any(REFERENCE) || says(REFERENCE)) {
             let link = links::first(&field.leaves);
             if links::is_for_programs(name, &link) {
@@ -68,4 +70,10 @@ fn is_second_id(classifier: &Classifier, id: FieldId) -> bool {
         && classifier.has_id(field.parent)
         && Form::of(field.leaves[0].node) == Form::Opaque
         && field.leaves[0].node.raw().contains(|c: char| c.is_ascii_uppercase())
+}
+
+/// Pictures that are most of the record are what it was fetched for.
+fn is_bookkeeping(classifier: &Classifier, object: FieldId) -> bool {
+    let name = &classifier.names[object];
+    BOOKKEEPING.iter().any(|words| name.words() == *words) || (name.any(DECORATION) && !classifier.is_wrapper(object))
 }

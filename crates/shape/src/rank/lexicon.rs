@@ -133,8 +133,11 @@ pub(super) const EARLIER_PAGE: Vocabulary = words("prev previous first self");
 
 pub(super) const NODE: Vocabulary = words("node");
 
-/// Objects and fields that serve the API's machinery or a user interface, and never a reader.
-pub(super) const BOOKKEEPING: Vocabulary = words("managed expandable avatar gravatar thumbnail icon");
+/// The whole names of objects that serve only an API's machinery. A word would not do: `managedPolicies` are data.
+pub(super) const BOOKKEEPING: [&[&str]; 2] = [&["managed", "fields"], &["expandable"]];
+
+/// Pictures for a user interface.
+pub(super) const DECORATION: Vocabulary = words("avatar gravatar thumbnail icon");
 
 /// Members that only an account of a person has.
 pub(super) const OF_PERSON: Vocabulary = words("avatar login");

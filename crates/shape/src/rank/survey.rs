@@ -140,8 +140,8 @@ pub(crate) struct Survey<'a> {
     pub rows: usize,
     /// Empty values were passed over.
     pub saw_empty: bool,
-    /// Items of arrays were passed over.
-    pub saw_long_array: bool,
+    /// The most items that an array of objects has, whether they were looked at or not.
+    pub longest_array: usize,
     values: usize,
 }
 
@@ -171,7 +171,7 @@ impl<'a> Survey<'a> {
     }
 
     fn empty(scope: Scope<'a>) -> Self {
-        Self { scope, fields: vec![Field::default()], rows: 0, saw_empty: false, saw_long_array: false, values: 0 }
+        Self { scope, fields: vec![Field::default()], rows: 0, saw_empty: false, longest_array: 0, values: 0 }
     }
 
     pub fn path(&self, field: FieldId) -> String {
@@ -208,7 +208,7 @@ impl<'a> Survey<'a> {
             Treatment::Members => self.visit_members(field, value),
             Treatment::Items if !(self.scope.outer_arrays_only && value.unseen.is_some()) => {
                 let unseen = value.node.len().saturating_sub(self.scope.items);
-                self.saw_long_array |= unseen > 0;
+                self.longest_array = self.longest_array.max(value.node.len());
                 self.fields[field].repeats = true;
                 for (index, node) in value.node.items().take(self.scope.items).enumerate() {
                     let item = if value.unseen.is_some() { value.item } else { index };

@@ -157,6 +157,8 @@ fn apply_goal(classifier: &Classifier, ratings: &mut [Rating], fields_of: Fields
         let is_kept_in_record =
             fields_of == FieldsOf::Record && !is_beside_rows && (is_empty || (rating.is_link && links == 1));
         rating.worth = match rating.worth {
+            // What stands beside the rows gets little room, unless it is essential.
+            _ if rating.is_named && is_beside_rows => ESSENTIAL,
             worth if rating.is_named => worth.max(worth::NAMED),
             _ if rating.is_boilerplate => 0.0,
             worth if goal.spending == Spending::Everything => worth.max(worth::LAST_RESORT),

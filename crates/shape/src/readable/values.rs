@@ -20,7 +20,7 @@ use crate::request::Request;
 use crate::selection::ROOT;
 
 /// A view shows no more of a body than the usual number of rows, or than this many bytes of shorter ones.
-const BYTES: usize = 64 << 10;
+const BYTES: usize = 32 << 10;
 
 /// HTML is slow to convert, so values beyond this many bytes of it stay as they are.
 const MOST_HTML: usize = 512 << 10;
@@ -40,7 +40,17 @@ pub(crate) fn rewrite(root: Node, records: Option<&Records>, request: &Request, 
     }
     // Whoever names a field may want its markup, and nobody wants to read its Base64.
     let converts_html = request.fields.is_empty() && request.find.is_none();
-    let strings = root.strings_in(within_reach(root, records, request));
+    let may_ask_for_any = match records {
+        Some(_) => request.fields.iter().any(|field| field.starts_with(ROOT)),
+        None => !request.fields.is_empty() || request.offset > 0,
+    };
+    let mut parts = Vec::new();
+    if may_ask_for_any || request.find.is_some() {
+        parts.push(root.range());
+    } else {
+        gather_reach(root, records, request.offset, &mut parts);
+    }
+    let strings = parts.into_iter().flat_map(|part| root.strings_in(part));
     let candidates: Vec<_> = strings.filter_map(|string| Some((string, guess(string)?))).collect();
     let mut rewriter = Rewriter {
         root,
@@ -55,14 +65,23 @@ pub(crate) fn rewrite(root: Node, records: Option<&Records>, request: &Request, 
     (rewriter.copied > 0).then(|| rewriter.json + &root.raw()[rewriter.copied..])
 }
 
-/// The part of the body that the view may draw on.
-fn within_reach(root: Node, records: Option<&Records>, request: &Request) -> Range<usize> {
-    let may_name_any_row = request.find.is_some() || request.fields.iter().any(|field| field.starts_with(ROOT));
-    let Some(records) = records.filter(|_| !may_name_any_row && root.raw().len() > BYTES) else { return root.range() };
-    let mut rows = records.rows(request.offset).map(|row| row.value.range());
-    let Some(first) = rows.next() else { return 0..0 };
-    let reached = rows.enumerate().take_while(|(index, row)| index + 1 < USUAL_ROWS || row.start < first.start + BYTES);
-    first.start..reached.last().map_or(first.end, |(_, row)| row.end)
+/// Gathers the parts of `node` that a view may draw on: all but the later items of long lists.
+fn gather_reach(node: Node, records: Option<&Records>, offset: usize, parts: &mut Vec<Range<usize>>) {
+    if node.raw().len() <= BYTES || !node.is_container() {
+        return parts.push(node.range());
+    }
+    let values = node.items().chain(node.entries().map(|(_, value)| value));
+    let is_the_list = records.is_some_and(|records| records.node.is(node));
+    if is_the_list || (node.kind() == Kind::Array && records.is_none_or(|records| !node.holds(records.node))) {
+        let skipped = records.filter(|_| is_the_list).map_or(0, |records| offset.saturating_sub(records.skipped));
+        let mut rows = values.skip(skipped).map(Node::range);
+        let Some(first) = rows.next() else { return };
+        let reached =
+            rows.enumerate().take_while(|(index, row)| index + 1 < USUAL_ROWS || row.start < first.start + BYTES);
+        parts.push(first.start..reached.last().map_or(first.end, |(_, row)| row.end));
+    } else {
+        values.for_each(|value| gather_reach(value, records, offset, parts));
+    }
 }
 
 /// What a string may be, by a quick look at it.

@@ -11,7 +11,7 @@ use crate::json::Node;
 use crate::path;
 use crate::rank::plan::{Cost, EXCERPT, Plan, Planner, WHOLE, fit_allowance};
 use crate::rank::survey::{EmptyValues, Field, FieldId, Scope, Survey};
-use crate::rank::worth::{FieldsOf, Rating, rate};
+use crate::rank::worth::{FieldsOf, Rating, USUAL_ROWS, rate};
 use crate::tokens::{count_tokens, fits};
 
 /// How many items of each array are shown until all fields are.
@@ -87,17 +87,20 @@ impl<'a> Pruning<'a> {
             return Fitted { text: compose(&pruned), pruned, complete: true };
         }
         let mut items = if self.whole_values { 0 } else { FIRST_ITEMS };
-        let (mut best, mut has_more_items) = self.fit_with(items, budget, &compose);
-        let mut has_room = best.complete;
-        while has_room && has_more_items {
-            items += items / 2;
+        let (mut best, mut longest) = self.fit_with(items, budget, &compose);
+        while best.complete && longest > items {
+            items = match self.goal.spending {
+                // A few more items of a long array tell nothing new, but all of them save a call.
+                Spending::Sparing if longest > USUAL_ROWS => break,
+                Spending::Sparing => longest,
+                _ => items + items / 2,
+            };
             let longer;
-            (longer, has_more_items) = self.fit_with(items, budget, &compose);
-            has_room = longer.complete;
-            // A few more items of a long array tell a sparing view nothing new, but all of them save a call.
-            if has_room && !(has_more_items && self.goal.spending == Spending::Sparing) {
-                best = longer;
+            (longer, longest) = self.fit_with(items, budget, &compose);
+            if !longer.complete {
+                break;
             }
+            best = longer;
         }
         best
     }
@@ -111,7 +114,8 @@ impl<'a> Pruning<'a> {
         self.write(&survey, &ratings, plan)
     }
 
-    fn fit_with(self, items: usize, budget: usize, compose: &impl Fn(&Pruned) -> String) -> (Fitted, bool) {
+    /// Looks at `items` of each array. Also gives the length of the longest.
+    fn fit_with(self, items: usize, budget: usize, compose: &impl Fn(&Pruned) -> String) -> (Fitted, usize) {
         let empty_values = if self.fields_of == FieldsOf::Asked { EmptyValues::Own } else { EmptyValues::Meaningful };
         let survey = self.survey(items, empty_values);
         let ratings = rate(&survey, self.fields_of, self.base, self.goal);
@@ -126,7 +130,7 @@ impl<'a> Pruning<'a> {
             let pruned = self.write(&survey, &ratings, plan);
             Fitted { text: compose(&pruned), pruned, complete }
         });
-        (fitted.unwrap_or_else(|least| least), survey.saw_long_array)
+        (fitted.unwrap_or_else(|least| least), survey.longest_array)
     }
 
     fn survey(self, items: usize, empty_values: EmptyValues) -> Survey<'a> {

@@ -171,25 +171,28 @@ impl<'t> Table<'t> {
             return None;
         }
         let brief = self.brief_plan();
-        let mut costs = brief.shown().map(|(field, room)| self.cost(field, room).tokens);
-        let tokens = costs.try_fold(1, |sum, tokens| Some(sum + tokens).filter(|&sum| sum <= allowance))?;
+        let add_cost =
+            |sum: usize, (field, room)| Some(sum + self.cost(field, room).tokens).filter(|&sum| sum <= allowance);
+        let tokens = brief.shown().try_fold(1, add_cost)?;
         // A little too many, since those that do not fit are dropped.
         let rows = (self.survey.rows.saturating_mul(allowance.saturating_add(allowance / 4)) / tokens).min(allowance);
-        let longer = Table::new(listing, rows);
+        // More of a list that stays unfinished is worth its tokens only if no field gives way to them.
+        let may_stay_unfinished = listing.frame.goal.spending != Spending::Sparing || self.shows_all_fields(brief);
+        let longer = (rows >= remaining || may_stay_unfinished).then(|| Table::new(listing, rows))?;
         if rows >= remaining
             && let Some(draft) = longer.fit_fields(allowance, |field| longer.ratings[field].worth > 0.0)
         {
             return Some(draft);
         }
-        // More of a list that stays unfinished is worth its tokens only if the rows are all that was asked for.
-        let plan = longer.with_cuts(longer.brief_plan());
-        let is_whole =
-            plan.cut.is_empty() && Omitted::new(&longer.survey, &longer.ratings, &plan).paths().next().is_none();
-        if listing.frame.goal.spending == Spending::Sparing && !is_whole {
-            return None;
-        }
+        let plan = may_stay_unfinished.then(|| longer.with_cuts(longer.brief_plan()))?;
         let lines = (0..longer.survey.rows).map(|row| longer.line(&plan, row));
         fill(listing.frame.budget, lines, self.survey.rows + 1, |shown, lines| longer.draft(&plan, shown, lines))
+    }
+
+    /// Whether `plan` cuts no value, and leaves out none of the rows' own fields but links.
+    fn shows_all_fields(&self, plan: Plan) -> bool {
+        let plan = self.with_cuts(plan);
+        plan.cut.is_empty() && Omitted::new(&self.survey, &self.ratings, &plan).paths().next().is_none()
     }
 
     /// Every field of any worth, with only the start of long text.

@@ -51,6 +51,12 @@ fn what_a_filter_names_always_shows() {
 }
 
 #[test]
+fn what_a_filter_names_beside_many_rows_shows() {
+    let text = made_by("{why, items}", &json!({"why": prose(60), "items": orders(90)}));
+    assert!(text.contains(&prose(60)) && text.contains("\nord_1\t"), "{text}");
+}
+
+#[test]
 fn a_filters_rows_are_not_mixed_with_the_total_that_it_copied() {
     assert!(
         !made_by("{total, items: .items[:2]}", &json!({"total": 105, "items": [{"a": 1}, {"a": 2}]}))

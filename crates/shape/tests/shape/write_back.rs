@@ -41,7 +41,9 @@ proptest! {
         if body.list().is_none() {
             prop_assert!(is_safe(&record_in(&view), &record), "{}", view);
         } else if let Some((_, envelope)) = view.split_once("envelope: ") {
-            let envelope = serde_json::from_str(envelope.lines().next().unwrap())?;
+            // In the smallest budgets the view itself is cut short, and ends in a mark.
+            let line = envelope.lines().next().unwrap_or_default();
+            let envelope = serde_json::from_str(line).unwrap_or_else(|_| json!(envelope));
             prop_assert!(is_safe(&envelope, &record), "{}", view);
         }
         let exported: Value = serde_json::from_str(&export(&body, &request, Format::Json)?.text)?;
