@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::classify::{Classifier, is_node_id};
 use super::lexicon::{BARE_ID, BOOKKEEPING, DECORATION, OF_PERSON, PERSON, REFERENCE};
 use super::links;
-use super::survey::FieldId;
+use super::survey::{FieldId, ROW};
 use super::values::Form;
 use super::worth::Rating;
 use crate::goal::Source;
@@ -16,14 +16,27 @@ const KEPT_OF_PERSON: usize = 3;
 /// The same for any other embedded record, which must have half as many again to be shortened at all.
 const KEPT_OF_RECORD: usize = 8;
 
+/// An envelope has no more values than this beside the record that it delivers.
+const MOST_AROUND_A_RECORD: usize = 8;
+
 /// Whether each field is a machine link, bookkeeping, or a detail of another record that is embedded in this one.
 pub(super) fn find(classifier: &Classifier, ratings: &[Rating], source: Source) -> Vec<bool> {
     let survey = classifier.survey;
     let mut found = vec![false; ratings.len()];
     let mut links_by_host = HashMap::<String, Vec<FieldId>>::new();
     let mut embedded = HashMap::<FieldId, Vec<FieldId>>::new();
+    // An object with no identifier and next to nothing else around it is the record itself, whatever it is called.
+    let is_within_record = |id: FieldId| {
+        classifier.has_id(survey.fields[id].parent)
+            || classifier.sizes[ROW] - classifier.sizes[id] > MOST_AROUND_A_RECORD
+    };
     let is_embedded: Vec<_> = (0..ratings.len())
-        .map(|id| classifier.has_id(id) && !classifier.is_wrapper(id) && !source.names(&survey.fields[id].key))
+        .map(|id| {
+            is_within_record(id)
+                && classifier.has_id(id)
+                && !classifier.is_wrapper(id)
+                && !source.names(&survey.fields[id].key)
+        })
         .collect();
     let is_bookkeeping: Vec<_> = (0..ratings.len()).map(|id| is_bookkeeping(classifier, id)).collect();
     for (id, field) in survey.fields.iter().enumerate().skip(1).filter(|(_, field)| !field.leaves.is_empty()) {

@@ -75,7 +75,7 @@ pub(super) const LAST_TIME: Vocabulary = words(
 /// Flags that amount to a state.
 pub(super) const CONDITION: Vocabulary = words(
     "active enabled disabled paid private public draft merged closed completed done deleted archived verified \
-     running available published success ready resolved read refunded answered online",
+     running available published success ready resolved read refunded answered online deprecated",
 );
 
 /// How the name of a flag starts.
@@ -84,7 +84,7 @@ pub(super) const FLAG_PREFIX: Vocabulary = words("is has can allow allows should
 /// Machinery and presentation, which a reader seldom wants.
 pub(super) const NOISE: Vocabulary = words(
     "etag checksum fingerprint signature token secret cursor avatar gravatar thumbnail thumb icon color colour \
-     background width index internal raw html formatted original truncated normalized legacy deprecated permission \
+     background width index internal raw html formatted original truncated normalized legacy permission \
      can allow template schema self href typename object livemode tracking css style sort position offset locale \
      timezone tz md utc gmt expand revision generation graphql encoded highlight highlighted",
 );

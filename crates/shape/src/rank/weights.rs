@@ -85,12 +85,14 @@ pub(super) mod worth {
 
     /// A filter or script names it, so it comes before all that was not asked for.
     pub const NAMED: f32 = 2.0;
-    /// A sparing view shows nothing of less worth. A column is paid for in every row, so it must be worth more: this
-    /// much in a table of the usual length, and less in a shorter one.
+    /// A sparing view shows nothing of less worth. A nested column is paid for in every row, so it must be worth
+    /// more: this much in a table of the usual length, and less in a shorter one.
     pub const LEAST_IN_RECORD: f32 = 0.02;
     pub const LEAST_IN_ROWS: f32 = 0.1;
+    /// The share of that which is asked of a column that tells most rows apart.
+    pub const LEAST_IF_VARIED: f32 = 0.5;
     pub const LEAST_IN_ENVELOPE: f32 = 0.1;
-    /// Beside a table of its substance, a record has room for little more than its own fields.
+    /// Beside a table of its substance, a record has room for little of the other records that it holds.
     pub const LEAST_BESIDE_ROWS: f32 = 0.25;
 
     /// A record's link is paid for once, and is often what a person asked for.

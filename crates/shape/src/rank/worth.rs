@@ -140,12 +140,20 @@ fn apply_goal(classifier: &Classifier, ratings: &mut [Rating], fields_of: Fields
     let is_beside_rows = survey.scope.except.is_some();
     // Where nothing is worth much, the little that there is must do.
     let best = ratings.iter().map(|rating| rating.worth).fold(0.0, f32::max).min(1.0);
+    let is_of_other_record = |field, part: Option<FieldId>| {
+        classifier.is_in_array(field) || part.is_some_and(|part| classifier.has_id(part))
+    };
     let least = |field: FieldId, part: Option<FieldId>| match fields_of {
         _ if goal.spending != Spending::Sparing => 0.0,
         FieldsOf::Envelope => worth::LEAST_IN_ENVELOPE,
-        FieldsOf::Record if is_beside_rows && part.is_some() => worth::LEAST_BESIDE_ROWS,
+        FieldsOf::Record if is_beside_rows && is_of_other_record(field, part) => worth::LEAST_BESIDE_ROWS,
         FieldsOf::Record if !classifier.is_in_array(field) => worth::LEAST_IN_RECORD * best,
-        FieldsOf::Rows => worth::LEAST_IN_ROWS * best * (survey.rows as f32 / USUAL_ROWS as f32).min(1.0).sqrt(),
+        // A row's own field may be just what was wanted, whatever its name, and a second call costs more than it does.
+        FieldsOf::Rows if part.is_none() => worth::LEAST_IN_RECORD * best,
+        FieldsOf::Rows => {
+            let for_variety = if classifier.samples[field].is_varied() { worth::LEAST_IF_VARIED } else { 1.0 };
+            worth::LEAST_IN_ROWS * for_variety * best * (survey.rows as f32 / USUAL_ROWS as f32).min(1.0).sqrt()
+        }
         _ => worth::LEAST_IN_ROWS * best,
     };
     let links = ratings.iter().filter(|rating| rating.is_link).count();

@@ -36,7 +36,7 @@ fn arrays_of_cells_take_the_names_of_their_columns() {
         [json!(COLUMNS)].into_iter().chain(cells(50)).collect(),
     ] {
         let text = show(&body);
-        assert!(text.contains("\nid\t") && text.contains("\nord_18\t") && text.contains("\t4918\n"), "{text}");
+        assert!(text.contains("\nid\t") && text.contains("\nord_18\t") && text.contains("\t4918"), "{text}");
         assert!(read(&body, &["total", "id"], 49).unwrap().ends_with("\n4949\tord_49"));
         assert!(read(&body, &["totl"], 0).unwrap_err().to_string().contains("total etag id note signature"));
         let csv = export(&Body::parse(&body.to_string(), Media::Json), &request(), Format::Csv).unwrap().text;

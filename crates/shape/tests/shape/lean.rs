@@ -81,6 +81,14 @@ fn an_embedded_person_keeps_only_what_names_them() {
 }
 
 #[test]
+fn a_person_who_is_the_whole_answer_is_not_embedded() {
+    let mut user = json!({"id": 5, "login": "aoi"});
+    (0..20).for_each(|n| user[format!("setting_{n}")] = json!(n));
+    let body = json!({"meta": {"code": 200}, "response": {"user": user}});
+    assert_eq!(record_in(&show(&body)), body);
+}
+
+#[test]
 fn bookkeeping_gives_way_to_deep_settings() {
     let spec = json!({"ingress": [{"from": [{"podSelector": {"matchLabels": {"app": "web"}}}], "ports": []}]});
     let record = json!({"kind": "Policy", "metadata": {"name": "a", "managedFields": orders(8)}, "spec": spec});
@@ -95,6 +103,12 @@ fn a_list_that_fits_is_a_table_that_loses_nothing() {
     let text = show(&(0..8).map(row).collect());
     let table = "in all 8 rows: closed_by=null tags.name=[\"a\",\"b\"]\nnumber\ttags.rank\n0\t[null,0]\n";
     assert!(text.starts_with(&format!("200 OK · rows 1-8 of 8\n{table}")), "{text}");
+}
+
+#[test]
+fn a_rows_own_flags_show_while_there_is_room() {
+    let row = |n: usize| json!({"id": n, "title": format!("T{n}"), "text": prose(400), "shown_in_portal": n.is_multiple_of(5)});
+    assert!(show(&(0..20).map(row).collect()).contains("\tshown_in_portal\n"));
 }
 
 #[test]
