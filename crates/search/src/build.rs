@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
+use apilens_words::verbs::{self, Usage, Verb};
 use foldhash::{HashMap, HashSet};
 
-use crate::action::Action;
 use crate::flat::{Lists, Strings};
 use crate::language::Language;
 use crate::words::{self, Script};
-use crate::{Entry, Index, Posting, TermId, Traits, prose};
+use crate::{Entry, Index, Posting, TermId, Traits, action, prose};
 
 /// BM25's saturation and length normalisation.
 const K1: f32 = 0.9;
@@ -41,7 +41,7 @@ pub fn index(entries: &[Entry]) -> Index {
         keywords.push(lexicon.read([entry.keywords]));
         extras.push(lexicon.read([entry.extra]));
         traits.push(Traits {
-            action: Action::of_operation(entry.method, entry.path, entry.name, &title),
+            action: action::of_operation(entry.method, entry.path, entry.name, &title),
             resource_terms: lexicon.read(segments.last()).count().try_into().unwrap_or(u8::MAX),
             deprecated: entry.deprecated,
         });
@@ -171,6 +171,7 @@ fn is_telling(word: &str) -> bool {
         Script::Hiragana => false,
         _ => word.chars().count() > 1,
     };
-    let is_verb = [word, word.trim_end_matches('s')].into_iter().any(|form| Action::of_verb(form).is_some());
+    let is_verb = verbs::is_plain(word.trim_end_matches('s'))
+        || Verb::of_any_person(word).is_some_and(|verb| verb.usage == Usage::Verb);
     long_enough && !is_verb && !words::is_stop_word(word) && word != "all"
 }

@@ -16,9 +16,9 @@ mod request;
 mod thesaurus;
 mod words;
 
+use apilens_words::verbs::Action;
 use serde::{Deserialize, Serialize};
 
-use crate::action::Action;
 use crate::flat::{Lists, Strings};
 use crate::language::Language;
 

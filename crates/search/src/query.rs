@@ -1,6 +1,7 @@
 //! Puts a query into the terms of an index, with what may stand for each.
 
-use crate::action::Action;
+use apilens_words::verbs::Action;
+
 use crate::request::{self, Request, Role, Word};
 use crate::thesaurus::Synonym;
 use crate::words::{self, Script};

@@ -1,7 +1,7 @@
 //! Scores entries against a query.
 
 use crate::query::{Query, Want};
-use crate::{Hit, Index, Posting, TermId, exact};
+use crate::{Hit, Index, Posting, TermId, action, exact};
 
 // What each sign adds to the text score, which is 1 for the best entry.
 const TITLE_COVERED: f32 = 0.25;
@@ -93,6 +93,6 @@ fn signs(index: &Index, query: &Query, asked: &[f32], entry: usize) -> f32 {
         + PATH_COVERED * covered(path)
         + RESOURCE_NAMED * covered(&path[path.len() - usize::from(traits.resource_terms)..])
         + UNASKED_PATH * (path.len() as f32 * (1.0 - covered(path))).ln_1p()
-        + ACTION_FITS * query.action_surety * query.action.fit(traits.action)
+        + ACTION_FITS * query.action_surety * action::fit(query.action, traits.action)
         + DEPRECATED * f32::from(traits.deprecated)
 }

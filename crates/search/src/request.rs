@@ -1,6 +1,7 @@
 //! Reads a query as a sentence: what part each word plays, and what is to be done.
 
-use crate::action::Action;
+use apilens_words::verbs::{Action, is_plain};
+
 use crate::words::{self, Script};
 
 /// Words past these are ignored, which bounds the work for a pasted document.
@@ -104,13 +105,12 @@ fn action(words: &[Word], texts: &[&str]) -> Option<Action> {
         ["who", "am", ..] => Action::Get,
         ["how", "many", ..] | ["which" | "who", ..] => Action::List,
         [first, ..] if is_question(first) => Action::Get,
-        [first, ..] if let Some(action) = Action::of_verb(first) => action,
-        [first, second, ..] if first.ends_with("ly") || matches!(*first, "bulk" | "batch") => Action::of_verb(second)?,
-        [first, _, ..] if is_command(first) => Action::Perform,
+        [first, ..] if let Some(action) = Action::of(first) => action,
+        [first, second, ..] if first.ends_with("ly") || matches!(*first, "bulk" | "batch") => Action::of(second)?,
         // Any word before "the" is a verb, and the verbs that read are few and known.
         [_, second, ..] if is_determiner(second) && words[0].role == Role::Subject => Action::Perform,
         // Keyword queries can also end with their verb: "issue create".
-        [.., last] if texts.len() <= 4 && is_plain(last) => Action::of_verb(last)?,
+        [.., last] if texts.len() <= 4 && is_plain(last) => Action::of(last)?,
         _ => return None,
     };
     Some(if stated == Action::Get && is_about_many(&words[1..]) { Action::List } else { stated })
@@ -134,7 +134,7 @@ fn unspaced_action(words: &[&str]) -> Option<Action> {
         "作" => vec![Action::Create],
         "変" => vec![Action::Update],
         "消" => vec![Action::Delete],
-        _ => words::terms(word).iter().filter_map(|term| Action::of_verb(term)).collect(),
+        _ => words::terms(word).iter().filter_map(|term| Action::of(term)).collect(),
     };
     words.iter().flat_map(actions).reduce(|earlier, later| match (earlier, later) {
         (Action::List, Action::Get) => Action::List,
@@ -148,34 +148,6 @@ fn is_question(word: &str) -> bool {
         word,
         "what" | "when" | "where" | "why" | "how" | "is" | "are" | "am" | "was" | "were" | "has" | "have" | "does"
             | "do" | "did" | "can"
-    )
-}
-
-/// Further verbs that a request for a change may start with.
-#[rustfmt::skip]
-fn is_command(word: &str) -> bool {
-    matches!(
-        word,
-        "accept" | "activate" | "associate" | "ban" | "book" | "bring" | "buy" | "capture" | "charge" | "clean"
-            | "clone" | "complete" | "confirm" | "connect" | "convert" | "deactivate" | "decline" | "deny" | "deploy"
-            | "disconnect" | "dismiss" | "duplicate" | "end" | "enroll" | "execute" | "extend" | "finalize" | "finish"
-            | "follow" | "forward" | "freeze" | "hide" | "import" | "install" | "invoke" | "join" | "keep" | "kick"
-            | "kill" | "launch" | "leave" | "link" | "migrate" | "mute" | "notify" | "pin" | "promote" | "raise"
-            | "react" | "rebuild" | "redeem" | "refresh" | "refund" | "regenerate" | "remind" | "renew" | "reopen"
-            | "reorder" | "reply" | "rerun" | "reschedule" | "resend" | "reserve" | "resize" | "resolve" | "restrict"
-            | "retry" | "revert" | "rotate" | "scale" | "schedule" | "shut" | "skip" | "snooze" | "subscribe"
-            | "suspend" | "sync" | "terminate" | "unarchive" | "unassign" | "unblock" | "unfollow" | "uninstall"
-            | "unlink" | "unpin" | "unsubscribe" | "upgrade" | "void" | "withdraw"
-    )
-}
-
-/// Verbs that say no more than their [`Action`].
-#[rustfmt::skip]
-fn is_plain(word: &str) -> bool {
-    matches!(
-        word,
-        "get" | "fetch" | "retrieve" | "show" | "view" | "see" | "display" | "look" | "list" | "find" | "create" | "add"
-            | "make" | "open" | "update" | "edit" | "modify" | "change" | "set" | "delete" | "remove"
     )
 }
 

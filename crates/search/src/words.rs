@@ -57,34 +57,22 @@ pub fn fold(text: &str) -> Cow<'_, str> {
 
 /// The words of `text`. Identifiers come apart at their humps, and unspaced text wherever its script changes.
 pub fn split(text: &str) -> impl Iterator<Item = &str> {
-    let mut rest = text;
-    std::iter::from_fn(move || {
-        rest = &rest[rest.find(|character| Script::of(character).is_some())?..];
-        let word;
-        (word, rest) = rest.split_at(first_word_length(rest));
-        Some(word)
+    // Thai's tone marks are not letters, and the identifier splitter would part a word at each.
+    runs_of_one_script(text).flat_map(|run| {
+        let is_spaced = Script::of_word(run) == Script::Spaced;
+        apilens_words::split(if is_spaced { run } else { "" }).chain((!is_spaced).then_some(run))
     })
 }
 
-fn first_word_length(text: &str) -> usize {
-    let script = Some(Script::of_word(text));
-    let mut after_capital = true;
-    for (offset, character) in text.char_indices() {
-        let capital = character.is_ascii_uppercase();
-        // `listUsers` and `S3Bucket` have a hump, but `2FA` and `iOS` have none.
-        let hump = capital && ((offset > 1 && !after_capital) || (offset > 0 && ends_acronym(text, offset)));
-        if hump || Script::of(character) != script {
-            return offset;
-        }
-        after_capital = capital;
-    }
-    text.len()
-}
-
-/// The acronym in `SSHKey` ends before `Key`, but `OAuth`, `IDs` and `IPv6` are one word each.
-fn ends_acronym(text: &str, offset: usize) -> bool {
-    let lowercase = text.as_bytes()[offset + 1..].iter().take(2).take_while(|byte| byte.is_ascii_lowercase()).count();
-    lowercase == 2 && (offset > 1 || text.starts_with('A'))
+fn runs_of_one_script(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = &rest[rest.find(|character| Script::of(character).is_some())?..];
+        let script = Some(Script::of_word(rest));
+        let run;
+        (run, rest) = rest.split_at(rest.find(|character| Script::of(character) != script).unwrap_or(rest.len()));
+        Some(run)
+    })
 }
 
 /// The terms of one word: none for a stop word, its stem, or the bigrams of unspaced text.

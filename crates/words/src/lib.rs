@@ -10,6 +10,7 @@ mod vocabulary;
 
 pub mod paging;
 pub mod secrets;
+pub mod verbs;
 
 pub use identifier::{folded, split, words};
 pub use name::Name;

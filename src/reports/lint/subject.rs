@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use apilens_gateway::Entry;
-use apilens_spec::names::words;
 use apilens_spec::prose::{one_line, plain};
 use apilens_spec::{Schema, Side, Type};
+use apilens_words::verbs::{self, Action};
+use apilens_words::words;
 use serde_json::Value;
 
 use super::saved::{Definition, properties};
@@ -178,13 +179,15 @@ fn is_list(schema: &Schema) -> bool {
             && fields.iter().any(|field| is_endless(&field.schema) && field.schema.element().is(Type::Object))
 }
 
-/// `list_orders` and `ordersSearch` do; `get_mailing_list` does not.
+/// `list_orders` and `ordersSearch` do; `get_mailing_list` and `find_user` do not.
 fn names_a_list(name: &str) -> bool {
     let words = words(name);
-    let verb = words.iter().position(|word| is_among("list search get read create add update set delete remove", word));
-    verb.is_some_and(|at| {
-        is_among("list search", &words[at]) || words[at] == "get" && words[at..].contains(&"all".into())
-    })
+    let Some(at) = words.iter().position(|word| verbs::is_plain(word)) else { return false };
+    match Action::of(&words[at]) {
+        Some(Action::List) => !is_among("find lookup", &words[at]) || words[at..].contains(&"all".into()),
+        Some(Action::Get) => words[at..].contains(&"all".into()),
+        _ => false,
+    }
 }
 
 fn capitalised(text: &str) -> String {

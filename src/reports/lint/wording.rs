@@ -1,7 +1,8 @@
 //! What names and descriptions say, read from general habits of English.
 
-use apilens_spec::names::words;
 use apilens_spec::prose::first_sentence;
+use apilens_words::verbs::{self, Action};
+use apilens_words::words;
 
 const VAGUE_ARGUMENTS: &str = "id ids uid user q s t n k v p data value val item obj object thing input info param \
     params arg args payload str num flag opt opts tmp foo";
@@ -15,14 +16,6 @@ const SAYS_WHEN: &str = "used useful when whenever before after instead prefer u
 const SAYS_RESULT: &str =
     "return returns returned returning responds response result results output outputs gives yields";
 const SMALL_WORDS: &str = "a an the of to for and with by is this it its in on all";
-/// Each is read as its first word.
-const SYNONYMS: [&str; 5] = [
-    "get fetch retrieve read show view",
-    "search find query lookup",
-    "create add new insert make",
-    "update edit modify change",
-    "delete remove destroy erase",
-];
 /// Words after which allowed values follow, and words that may stand between.
 const BEFORE_VALUES: &str = "values options choices either be";
 const FILLERS: &str = "are is one of the following either any set to";
@@ -87,8 +80,9 @@ pub fn gist(text: &str) -> Vec<String> {
     let telling = words(text).into_iter().filter(|word| !is_among("a an the of for by", word));
     let usual = |word: String| {
         let stem = word.strip_suffix('s').unwrap_or(&word);
-        let synonyms = SYNONYMS.into_iter().find(|synonyms| is_among(synonyms, stem));
-        synonyms.and_then(|synonyms| synonyms.split(' ').next()).map_or(word, String::from)
+        // A list and a search of the same thing are two tools.
+        let action = Action::of(stem).filter(|_| verbs::is_plain(stem) && stem != "list");
+        action.map_or(word, |action| format!("{action:?}"))
     };
     telling.map(usual).collect()
 }
