@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use crate::names::{Names, slug};
-use crate::{Body, Location, MediaKind, Parameter, Schema, Side};
+use crate::prose::one_line;
+use crate::{Body, Field, Location, MediaKind, Parameter, Schema, Side, Type};
 
 /// One key of the object that a caller gives.
 #[derive(Clone)]
@@ -13,6 +14,9 @@ pub struct Argument {
     /// `name`, or a plain stand-in where hosts would refuse it as a key.
     pub alias: String,
     pub place: Place,
+    /// The field of the body that declares the same thing as this query parameter. Some servers read only the body
+    /// once there is one, so any body that is sent must carry the value too. The field may be a list of it.
+    pub also_in_body: Option<String>,
     /// For a field of an optional body: once any of the body is given.
     pub required: bool,
     pub description: String,
@@ -28,9 +32,19 @@ pub enum Place {
     Body,
 }
 
-pub(crate) fn lay_out(parameters: &[Parameter], body: Option<&Body>) -> Vec<Argument> {
+/// What becomes of a query parameter and a field of the body that declare the same thing.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Twins {
+    Joined,
+    Apart,
+}
+
+pub(crate) fn lay_out(parameters: &[Parameter], body: Option<&Body>, twins: Twins) -> Vec<Argument> {
     let has_fields = |body: &&Body| body.kind <= MediaKind::Multipart && body.schema.is_only_object();
     let fields = body.filter(has_fields).map(|body| body.schema.fields(Side::Request)).unwrap_or_default();
+    let is_whole = fields.is_empty();
+    let has_twin = |field: &Field| twins == Twins::Joined && parameters.iter().any(|one| are_twins(one, field));
+    let (joined, fields): (Vec<_>, Vec<_>) = fields.into_iter().partition(has_twin);
 
     let mut uses: HashMap<&str, usize> = HashMap::new();
     let names = parameters.iter().map(|parameter| &*parameter.name).chain(fields.iter().map(|field| &*field.name));
@@ -42,6 +56,7 @@ pub(crate) fn lay_out(parameters: &[Parameter], body: Option<&Body>) -> Vec<Argu
         name,
         alias: String::new(),
         place,
+        also_in_body: None,
         required,
         description: both(description, schema),
         schema: schema.clone(),
@@ -52,17 +67,37 @@ pub(crate) fn lay_out(parameters: &[Parameter], body: Option<&Body>) -> Vec<Argu
         let Parameter { name, location, required, description, schema, .. } = parameter;
         let keeps_name = *location == Location::Path && (name != "body" || body.is_none());
         let name = if keeps_name { name.clone() } else { spell(location.as_str(), name) };
-        arguments.push(argument(name, Place::Parameter(index), *required, description, schema));
+        let twin = joined.iter().find(|field| are_twins(parameter, field));
+        let required = *required || twin.is_some_and(|field| field.required) && body.is_some_and(|body| body.required);
+        arguments.push(Argument {
+            also_in_body: twin.map(|field| field.name.clone()),
+            ..argument(name, Place::Parameter(index), required, description, schema)
+        });
     }
     for field in &fields {
         let place = Place::BodyField(field.name.clone());
         arguments.push(argument(spell("body", &field.name), place, field.required, "", &field.schema));
     }
-    if let Some(body) = body.filter(|body| fields.is_empty() && !body.schema.is_empty_object()) {
+    if let Some(body) = body.filter(|body| is_whole && !body.schema.is_empty_object()) {
         arguments.push(argument("body".into(), Place::Body, body.required, &body.description, &body.schema));
     }
     assign_aliases(&mut arguments);
     arguments
+}
+
+/// A name alone is not enough: a `name` in the query may choose the record that a `name` in the body renames.
+fn are_twins(parameter: &Parameter, field: &Field) -> bool {
+    if parameter.location != Location::Query || parameter.name != field.name {
+        return false;
+    }
+    let meaning = |description: &str, schema: &Schema| {
+        one_line(&if description.is_empty() { schema.meaning() } else { description.to_owned() })
+    };
+    let is_object = |schema: &Schema| schema.element().is(Type::Object);
+    let in_query = meaning(&parameter.description, &parameter.schema);
+    !in_query.is_empty()
+        && in_query == meaning("", &field.schema)
+        && is_object(&parameter.schema) == is_object(&field.schema)
 }
 
 /// An enum's own description is where the advice on choosing stands, so it is kept beside the parameter's.

@@ -23,6 +23,8 @@ pub enum Error {
     NotOpenApi,
     #[error("it describes no operation under `paths`")]
     NoOperations,
+    #[error("it describes no operation under `paths` that can be used; {0}")]
+    NoUsableOperation(Finding),
     #[error("it is not a valid Overlay: {0}")]
     Overlay(String),
 }

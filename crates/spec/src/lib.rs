@@ -12,6 +12,7 @@ mod json;
 mod lower;
 mod operation;
 mod outline;
+mod paging;
 mod read;
 mod render;
 mod scan;
@@ -26,10 +27,12 @@ pub mod template;
 pub use arguments::{Argument, Place};
 pub use catalog::Catalog;
 pub use error::{Error, Finding};
+pub use lower::repeated_keys;
 pub use operation::{
     Body, Example, Location, MediaKind, Operation, Parameter, Requirement, Response, Security, Serialization, Style,
 };
 pub use outline::{Head, Info, OAuthFlow, OAuthGrant, Outline, Scheme, SchemeKind, Tag};
+pub use paging::{PagingStyle, StatedPaging};
 pub use read::{Bundle, Limits, apply_overlay, parse, to_json};
 pub use render::{Signature, UnknownField, input_schema, returns, type_text};
 pub use schema::{Bound, Extra, Facts, Field, Schema, Side, Type};

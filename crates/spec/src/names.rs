@@ -17,23 +17,6 @@ pub fn slug(text: &str) -> String {
     words.collect::<Vec<_>>().join("_")
 }
 
-/// The lower-case words of an identifier: `listHTTPHooks` and `list_http-hooks` give the same three.
-pub fn words(identifier: &str) -> Vec<String> {
-    let mut words = vec![];
-    for run in identifier.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty()) {
-        let mut start = 0;
-        for (at, c) in run.char_indices().skip(1).filter(|(_, c)| c.is_uppercase()) {
-            let follows_capital = run[..at].ends_with(char::is_uppercase);
-            if !follows_capital || run[at + c.len_utf8()..].starts_with(char::is_lowercase) {
-                words.push(run[start..at].to_lowercase());
-                start = at;
-            }
-        }
-        words.push(run[start..].to_lowercase());
-    }
-    words
-}
-
 /// Hands out distinct names of at most 64 characters.
 #[derive(Default)]
 pub struct Names(HashSet<String>);

@@ -6,8 +6,9 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::arguments::{Twins, lay_out};
 use crate::document::{Document, Span};
-use crate::{Argument, Schema};
+use crate::{Argument, Schema, StatedPaging};
 
 /// All of an operation beyond its [`Head`](crate::Head).
 #[derive(Clone)]
@@ -21,10 +22,16 @@ pub struct Operation {
     /// The parameters and the body as the one flat object that a caller gives.
     pub arguments: Vec<Argument>,
     pub responses: Vec<Response>,
+    pub paging: Option<StatedPaging>,
     pub security: Security,
 }
 
 impl Operation {
+    /// The arguments as the document declares them, where what stands in both the query and the body is two.
+    pub fn declared_arguments(&self) -> Vec<Argument> {
+        lay_out(&self.parameters, self.body.as_ref(), Twins::Apart)
+    }
+
     /// The response that a successful call most likely gets.
     pub fn success(&self) -> Option<&Response> {
         let successes = || self.responses.iter().filter(|response| response.status.starts_with('2'));

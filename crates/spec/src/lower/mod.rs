@@ -3,9 +3,11 @@
 mod body;
 mod discriminator;
 mod effect;
+mod losses;
 mod merge;
 mod operation;
 mod outline;
+mod paging;
 mod parameter;
 mod response;
 mod schema;
@@ -13,6 +15,7 @@ mod security;
 mod server;
 
 pub(crate) use discriminator::Discriminator;
+pub use losses::repeated_keys;
 pub(crate) use operation::operation;
 pub(crate) use outline::outline;
 pub(crate) use schema::facts;

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use super::{body, parameter, response, security, server};
-use crate::arguments::lay_out;
+use super::{body, paging, parameter, response, security, server};
+use crate::arguments::{Twins, lay_out};
 use crate::document::Document;
 use crate::json::{Json, Object};
 use crate::schema::Link;
@@ -17,10 +17,11 @@ pub(crate) fn operation(document: &Arc<Document>, head: &Head) -> Operation {
         description: operation.prose("description"),
         server: (operation.get("servers").and_then(server::first))
             .or_else(|| server::first(document.at(head.shared_servers?))),
-        arguments: lay_out(&parameters, body.as_ref()),
+        arguments: lay_out(&parameters, body.as_ref(), Twins::Joined),
         parameters,
         body,
         responses: response::responses(document, &operation),
+        paging: paging::paging(document, &operation),
         security: security::requirements(document, &operation),
     }
 }

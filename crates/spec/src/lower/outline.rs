@@ -1,12 +1,12 @@
 //! The one pass over a whole document.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
-use super::{effect, parameter, security, server};
+use super::{effect, losses, parameter, security, server};
 use crate::document::{Anchors, Document, Span};
-use crate::json::{Json, Object, escape_step, references};
+use crate::json::{Json, Object, escape_step};
 use crate::names::{Names, portable, slug};
 use crate::scan::{Member, upper_members};
 use crate::{Error, Finding, Head, Info, Limits, Outline, Tag, prose};
@@ -15,16 +15,18 @@ const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "
 const MAX_SUMMARY_BYTES: usize = 200;
 
 pub(crate) fn outline(json: String, mut findings: Vec<Finding>, limits: Limits) -> Result<(Document, Outline), Error> {
-    let places = places(&json, limits)?;
+    let members = upper_members(&json, losses::LEVELS_CHECKED_FOR_REPEATS, limits)?;
+    let places = places(&json, &members)?;
+    findings.extend(losses::repeats(&members));
     let anchors = Anchors::new(places.iter().map(|(pointer, span)| (&**pointer, *span)));
     let document = Document::new(json.into(), anchors.clone());
 
     let mut heads = heads(&document, &mut findings);
     if heads.is_empty() {
-        return Err(Error::NoOperations);
+        return Err(findings.into_iter().next().map_or(Error::NoOperations, Error::NoUsableOperation));
     }
     name(&mut heads, &mut findings);
-    find_dangling_references(&document, &heads, &places, &mut findings);
+    losses::dangling_references(&document, &heads, &places, &mut findings);
 
     let info = document.root("info").map(|info| document.object(info)).unwrap_or_default();
     let tags = document.root("tags").map(Json::array).unwrap_or_default();
@@ -47,11 +49,11 @@ pub(crate) fn outline(json: String, mut findings: Vec<Finding>, limits: Limits) 
 }
 
 /// The pointer and place of each top-level member, of each member of those, and of each component, in text order.
-fn places(json: &str, limits: Limits) -> Result<Vec<(String, Span)>, Error> {
+fn places(json: &str, members: &[Member]) -> Result<Vec<(String, Span)>, Error> {
     let mut places = vec![];
     let mut pointers = [String::new(), String::new(), String::new()];
-    for Member { level, key, value } in upper_members(json, pointers.len(), limits)? {
-        if level < 2 || pointers[0] == "/components" {
+    for &Member { level, key, value } in members {
+        if level < 2 || level == 2 && pointers[0] == "/components" {
             let parent = level.checked_sub(1).map_or("", |above| &pointers[above]);
             pointers[level] = format!("{parent}/{}", escape_step(&key.text().unwrap_or_default()));
             places.push((pointers[level].clone(), Span::of(value, json)));
@@ -72,6 +74,7 @@ fn heads(document: &Document, findings: &mut Vec<Finding>) -> Vec<Head> {
             let path = prose::one_line(path);
             let path = if path.starts_with('/') { path } else { format!("/{path}") };
             let own = node.object();
+            losses::in_path_item(&path, node, &own, findings);
             let referred = if own.get("$ref").is_some() { document.object(node) } else { Object::default() };
             let shared = |key| own.get(key).or_else(|| referred.get(key)).map(|node| document.span(node));
             for (method, node) in methods(&referred).into_iter().chain(methods(&own)) {
@@ -81,9 +84,9 @@ fn heads(document: &Document, findings: &mut Vec<Finding>) -> Vec<Head> {
                 };
                 let id = operation.string("operationId").map(|id| id.trim().to_owned());
                 let summary = summary(&operation, &own);
-                let lists =
-                    shared("parameters").map(|span| document.at(span)).into_iter().chain(operation.get("parameters"));
-                let path = with_braces(document, &path, lists);
+                let shared_list = shared("parameters").map(|span| document.at(span));
+                let lists: Vec<_> = shared_list.into_iter().chain(operation.get("parameters")).collect();
+                let path = with_braces(document, &path, lists.iter().copied());
                 let head = Head {
                     name: String::new(),
                     is_read: effect::is_read(&method, &path, id.as_deref().unwrap_or(""), &summary),
@@ -97,6 +100,7 @@ fn heads(document: &Document, findings: &mut Vec<Finding>) -> Vec<Head> {
                     shared_parameters: shared("parameters"),
                     shared_servers: shared("servers"),
                 };
+                findings.extend(losses::in_operation(document, &head, &operation, &lists));
                 heads.insert((method, path), head);
             }
         }
@@ -117,8 +121,12 @@ fn with_braces<'a>(document: &'a Document, path: &str, lists: impl Iterator<Item
     segments.collect::<Vec<_>>().join("/")
 }
 
+pub(super) fn is_method(key: &str) -> bool {
+    METHODS.iter().any(|method| method.eq_ignore_ascii_case(key))
+}
+
 fn methods<'a>(path_item: &Object<'a>) -> Vec<(String, Json<'a>)> {
-    let fixed = path_item.iter().filter(|(key, _)| METHODS.iter().any(|method| method.eq_ignore_ascii_case(key)));
+    let fixed = path_item.iter().filter(|(key, _)| is_method(key));
     let mut methods: Vec<_> = fixed.map(|(method, node)| (method.to_ascii_uppercase(), node)).collect();
     methods.extend(path_item.object("additionalOperations").iter().map(|(method, node)| (portable(method), node)));
     methods
@@ -155,35 +163,6 @@ fn name(heads: &mut [Head], findings: &mut Vec<Finding>) {
                 head.route(),
                 format!("operationId `{id}` is used twice; this one is named {}", head.name),
             ));
-        }
-    }
-}
-
-fn find_dangling_references(
-    document: &Document,
-    heads: &[Head],
-    places: &[(String, Span)],
-    findings: &mut Vec<Finding>,
-) {
-    let mut by_start: Vec<_> = heads.iter().collect();
-    by_start.sort_unstable_by_key(|head| head.span.start);
-    let (mut resolves, mut reported) = (HashMap::new(), HashSet::new());
-    for (at, reference) in references(document.text()).filter(|(_, reference)| reference.starts_with('#')) {
-        if document.is_anchor(&reference)
-            || *resolves.entry(reference.clone()).or_insert_with(|| document.target(&reference).is_some())
-        {
-            continue;
-        }
-        let operation = by_start[..by_start.partition_point(|head| head.span.start <= at)].last();
-        let place = match operation.filter(|head| at < head.span.end) {
-            Some(head) => head.route(),
-            None => format!(
-                "#{}",
-                places[..places.partition_point(|(_, span)| span.start <= at)].last().map_or("", |place| &place.0)
-            ),
-        };
-        if reported.insert((place.clone(), reference.clone())) {
-            findings.push(Finding::new(place, format!("the reference `{reference}` leads nowhere")));
         }
     }
 }

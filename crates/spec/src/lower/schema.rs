@@ -121,7 +121,7 @@ impl<'a> Lowering<'a> {
             deprecated: schema.is_true("deprecated"),
             required: schema.array("required").into_iter().filter_map(Json::text).map(Into::into).collect(),
             example: example.map(|example| self.document.span(example)),
-            properties: (properties.iter().filter(|(_, node)| node.is_object() || node.0 == "true"))
+            properties: (properties.iter().filter(|(name, node)| is_property(name, *node)))
                 .map(|(name, node)| (name.to_owned(), self.at(node)))
                 .collect(),
             extra: self.extra(schema),
@@ -171,6 +171,12 @@ impl<'a> Lowering<'a> {
             several => Some(Link::Made(Facts { variants: self.links(several), ..Facts::default() }.into())),
         }
     }
+}
+
+/// A bare `title:` or `title: string` still names a property, while a misplaced `required: [title]` does not.
+fn is_property(name: &str, node: Json) -> bool {
+    let names_type = || node.text().is_some_and(|text| Type::ALL.iter().any(|kind| kind.as_str() == text));
+    node.is_object() || matches!(node.0, "true" | "null") || name != "type" && names_type()
 }
 
 /// Whether a member of a union is there only to allow `null`, as `{type: null}` is in 3.1 and a bare nullable in 3.0.

@@ -27,7 +27,7 @@ impl Default for Limits {
     }
 }
 
-/// Turns JSON or YAML into valid JSON text. JSON comes back as it is.
+/// Turns JSON or YAML into valid JSON text. Strict JSON comes back as it is.
 pub fn to_json(mut text: String, limits: Limits) -> Result<String, Error> {
     if text.starts_with('\u{feff}') {
         text.remove(0);
@@ -35,12 +35,21 @@ pub fn to_json(mut text: String, limits: Limits) -> Result<String, Error> {
     match text.trim_start().as_bytes().first() {
         None => Err(Error::Empty),
         Some(b'<') => Err(Error::Html),
-        Some(b'{' | b'[') => match serde_json::from_str::<IgnoredAny>(&text) {
-            Ok(_) => Ok(text),
-            // YAML's flow style also opens with a bracket, and covers trailing commas.
-            Err(error) => yaml::to_json(&text, limits).map_err(|_| error.into()),
-        },
+        Some(b'{' | b'[' | b'/') if serde_json::from_str::<IgnoredAny>(&text).is_ok() => Ok(text),
+        Some(b'{' | b'[' | b'/') => lenient_json(&text, limits),
         Some(_) => yaml::to_json(&text, limits),
+    }
+}
+
+/// JSON with comments or trailing commas, or else YAML's flow style, which also opens with a bracket.
+fn lenient_json(text: &str, limits: Limits) -> Result<String, Error> {
+    let mut json = text.to_owned();
+    // Whatever stops the stripping is still in the text, and the parser names its place.
+    let _ = json_strip_comments::strip(&mut json);
+    match serde_json::from_str::<IgnoredAny>(&json) {
+        Ok(_) => Ok(json),
+        Err(error) if yaml::has_slashed_comment(text) => Err(error.into()),
+        Err(error) => yaml::to_json(text, limits).map_err(|_| error.into()),
     }
 }
 

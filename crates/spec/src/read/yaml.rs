@@ -43,6 +43,15 @@ pub(super) fn to_json(yaml: &str, limits: Limits) -> Result<String, Error> {
     if writer.json.is_empty() { Err(Error::Empty) } else { Ok(writer.json) }
 }
 
+/// Whether `//` or `/*` stands outside quotes. YAML would read such a comment as part of the key or value beside it.
+pub(super) fn has_slashed_comment(yaml: &str) -> bool {
+    let opens_comment = |word: &str| word.starts_with("//") || word.starts_with("/*");
+    Parser::new_from_str(yaml).map_while(Result::ok).any(|(event, _)| match event {
+        Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } => value.split_whitespace().any(opens_comment),
+        _ => false,
+    })
+}
+
 #[derive(Default)]
 struct Writer {
     json: String,

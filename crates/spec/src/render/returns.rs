@@ -1,7 +1,8 @@
 //! The `returns` line: the names that a caller needs for `fields` and `jq`.
 
+use apilens_words::words;
+
 use super::types::Types;
-use crate::names::words;
 use crate::{Field, MediaKind, Response, Schema, Side, Type};
 
 const MAX_NAMES: usize = 14;

@@ -11,6 +11,7 @@ fn a_get_that_leads_with_a_changing_verb_is_a_write() {
     for (path, id) in [
         ("/#Action=TerminateInstances", "GET_TerminateInstances"),
         ("/#Action=AllocateAddress", "GET_AllocateAddress"),
+        ("/#Action=CancelExportTask", "GET_CancelExportTask"),
         ("/auth.revoke", "auth_revoke"),
         ("/apps.uninstall", ""),
         ("/dialog.submit", ""),
@@ -49,5 +50,28 @@ fn a_verb_that_names_a_thing_leaves_a_read() {
         ("/delete-requests", "listDeleteRequests"),
     ] {
         assert!(is_read(path, id), "{path} {id}");
+    }
+}
+
+#[test]
+fn name_path_and_summary_are_weighed_together() {
+    for (path, id, summary, expected) in [
+        ("/delete_all", "delete_all_delete_all_get", "Delete All", false),
+        ("/x/{id}", "drop_table_x__id__get", "Drop Table", false),
+        ("/job/run", "doDelete", "", false),
+        ("/db", "truncateTable", "", false),
+        ("/trash", "emptyTrash", "", false),
+        ("/trash", "getTrash", "Permanently deletes everything in the trash", false),
+        ("/tidy", "", "This endpoint will remove old rows", false),
+        ("/server/stop", "", "Stop server", false),
+        ("/x", "", "Stops the server", false),
+        ("/deleted", "read_deleted_deleted_get", "Read Deleted", true),
+        ("/empty-slots", "", "Empty slots", true),
+        ("/releases", "", "Release notes", true),
+        ("/jobs/{id}/stop", "", "Get the time at which a job stops", true),
+        ("/chart", "", "Generates a chart", true),
+    ] {
+        let document = json!({"paths": {path: {"get": {"operationId": id, "summary": summary}}}});
+        assert_eq!(catalog(&document).outline().heads[0].is_read, expected, "{path} {id} {summary}");
     }
 }

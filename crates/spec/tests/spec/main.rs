@@ -1,7 +1,9 @@
 mod dialects;
 mod effects;
+mod losses;
 mod naming;
 mod overlays;
+mod paging;
 mod properties;
 mod signatures;
 mod yaml;

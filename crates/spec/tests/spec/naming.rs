@@ -1,3 +1,4 @@
+use apilens_spec::Argument;
 use serde_json::{Value, json};
 
 use crate::{catalog, first_operation};
@@ -43,4 +44,25 @@ fn keys_that_hosts_refuse_get_distinct_aliases() {
         .collect();
     assert!(aliases[0].starts_with("filter_") && aliases[3].is_ascii());
     assert_eq!(aliases[1..3], ["filter", "page_limit"]);
+}
+
+#[test]
+fn what_query_and_body_both_declare_is_one_argument() {
+    let query =
+        |name, meaning| json!({"name": name, "in": "query", "description": meaning, "schema": {"type": "string"}});
+    let parameters = [query("dryRun", "Stores nothing."), query("name", "The old name."), query("id", "")];
+    let properties = json!({
+        "dryRun": {"type": "array", "items": {"type": "string"}, "description": "Stores nothing."},
+        "name": {"type": "string", "description": "The new name."},
+        "id": {"type": "string"},
+    });
+    let body = json!({"content": {"application/json": {"schema": {"properties": properties}}}});
+    let operation = first_operation(&json!({"paths": {"/": {"put": {"parameters": parameters, "requestBody": body}}}}));
+    let names = |arguments: &[Argument]| Vec::from_iter(arguments.iter().map(|one| &*one.name)).join(" ");
+    assert_eq!(names(&operation.arguments), "dryRun query.name query.id body.name body.id");
+    assert_eq!(operation.arguments[0].also_in_body.as_deref(), Some("dryRun"));
+    assert_eq!(
+        names(&operation.declared_arguments()),
+        "query.dryRun query.name query.id body.dryRun body.name body.id"
+    );
 }
