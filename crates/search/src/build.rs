@@ -2,22 +2,24 @@
 
 use std::cmp::Reverse;
 
-use apilens_words::verbs::{self, Usage, Verb};
+use apilens_words::verbs::{self, Action, Usage, Verb};
 use foldhash::{HashMap, HashSet};
 
 use crate::flat::{Lists, Strings};
 use crate::language::Language;
 use crate::words::{self, Script};
-use crate::{Entry, Index, Posting, TermId, Traits, action, prose};
+use crate::{Entry, Index, Posting, TermId, Traits, action, kin, prose, route};
 
-/// BM25's saturation and length normalisation.
-const K1: f32 = 0.9;
-const B: f32 = 0.6;
+/// BM25's saturation and length normalisation. Both are low: that a word is there at all says most.
+const K1: f32 = 0.4;
+const B: f32 = 0.45;
 
 const FIELDS: usize = 7;
 /// Title, path, name, tags, description, keywords and a model's search words.
-const FIELD_WEIGHTS: [f32; FIELDS] = [3.0, 2.0, 1.0, 1.0, 0.7, 0.2, 1.0];
+const FIELD_WEIGHTS: [f32; FIELDS] = [3.0, 2.0, 1.0, 1.0, 1.1, 0.2, 1.0];
 
+/// A term that leads this share of an API's paths tells none of them apart.
+const COMMON_PREFIX_SHARE: f32 = 0.7;
 const TOPICS: usize = 100;
 
 pub fn index(entries: &[Entry]) -> Index {
@@ -25,13 +27,15 @@ pub fn index(entries: &[Entry]) -> Index {
     let mut fields: [Lists<TermId>; FIELDS] = Default::default();
     let mut traits = Vec::with_capacity(entries.len());
     let mut subjects = Vec::with_capacity(entries.len());
-    for (entry, sentences) in entries.iter().zip(prose::telling_sentences(entries)) {
+    let (mut settable, mut apis, mut api_positions) = (Lists::default(), Lists::default(), HashMap::default());
+    let superseded = kin::superseded(entries);
+    for ((entry, sentences), is_superseded) in entries.iter().zip(prose::telling_sentences(entries)).zip(superseded) {
         let (title, description) = match sentences.split_first() {
             Some((first, rest)) if entry.summary.trim().is_empty() => (*first, rest),
             _ => (prose::clip(entry.summary), &sentences[..]),
         };
         let title = prose::without_markup(title);
-        let segments: Vec<&str> = literal_segments(entry.path).collect();
+        let segments = route::segments(entry.path);
         let [titles, paths, names, tags, descriptions, keywords, extras] = &mut fields;
         titles.push(lexicon.read([&title]));
         paths.push(lexicon.read(&segments));
@@ -40,26 +44,39 @@ pub fn index(entries: &[Entry]) -> Index {
         descriptions.push(lexicon.read(description.iter().map(|sentence| prose::without_markup(sentence))));
         keywords.push(lexicon.read([entry.keywords]));
         extras.push(lexicon.read([entry.extra]));
+        let action = action::of_operation(entry.method, entry.path, entry.name, &title);
+        settable.push(lexicon.read((action == Action::Update).then_some(entry.settable)));
+        let next_api = api_positions.len() as u32;
+        let api = *api_positions.entry(entry.api).or_insert_with(|| {
+            apis.push(lexicon.read([entry.api]));
+            next_api
+        });
         traits.push(Traits {
-            action: action::of_operation(entry.method, entry.path, entry.name, &title),
+            action,
             resource_terms: lexicon.read(segments.last()).count().try_into().unwrap_or(u8::MAX),
-            deprecated: entry.deprecated,
+            parents: route::parents(entry.path).try_into().unwrap_or(u8::MAX),
+            api,
+            is_outdated: is_superseded || kin::is_deprecated(entry),
         });
         subjects.push(if title.trim().is_empty() { entry.name.into() } else { title });
     }
 
     let (terms, sorted_ids) = lexicon.sort();
-    for term in fields.iter_mut().flat_map(Lists::items_mut) {
+    for term in fields.iter_mut().chain([&mut settable, &mut apis]).flat_map(Lists::items_mut) {
         *term = sorted_ids[*term as usize];
     }
     let postings = postings(&fields, entries.len(), terms.len());
-    let [titles, path_terms, ..] = fields;
+    let [titles, paths, ..] = fields;
     Index {
         topics: topics(subjects.iter().map(AsRef::as_ref)),
         terms,
         postings,
         titles,
-        path_terms,
+        path_terms: telling_path_terms(&paths, &traits),
+        settable,
+        brands: brands(&apis, &paths),
+        apis,
+        twins: kin::twins(entries, traits.iter().map(|traits| traits.action)),
         traits,
         names: entries.iter().map(|entry| entry.name).collect(),
         routes: entries.iter().map(|entry| [entry.method, entry.path].join(" ")).collect(),
@@ -67,11 +84,33 @@ pub fn index(entries: &[Entry]) -> Index {
     }
 }
 
-/// The parts of a path that are neither parameters, versions nor a file type.
-fn literal_segments(path: &str) -> impl Iterator<Item = &str> {
-    let is_version = |part: &str| part.trim_start_matches(['v', 'V']).starts_with(|first: char| first.is_ascii_digit());
-    let outside_braces = path.trim_end_matches(".json").split('{').map(|part| part.rsplit('}').next().unwrap_or(part));
-    outside_braces.flat_map(|part| part.split('/')).filter(move |part| part.len() > 1 && !is_version(part))
+/// Each path's terms, less those of a prefix such as `/rest/api` that most of its API's paths have.
+fn telling_path_terms(paths: &Lists<TermId>, traits: &[Traits]) -> Lists<TermId> {
+    let leading = |entry: usize| {
+        let path = paths.get(entry);
+        path.split_at(path.len() - usize::from(traits[entry].resource_terms))
+    };
+    let mut sizes: HashMap<u32, usize> = HashMap::default();
+    let mut uses: HashMap<(u32, TermId), usize> = HashMap::default();
+    for (entry, Traits { api, .. }) in traits.iter().enumerate() {
+        *sizes.entry(*api).or_default() += 1;
+        leading(entry).0.iter().for_each(|term| *uses.entry((*api, *term)).or_default() += 1);
+    }
+    let mut telling = Lists::default();
+    for (entry, Traits { api, .. }) in traits.iter().enumerate() {
+        let (prefix, resource) = leading(entry);
+        let is_telling = |term: &&TermId| (uses[&(*api, **term)] as f32) < COMMON_PREFIX_SHARE * sizes[api] as f32;
+        telling.push(prefix.iter().filter(is_telling).chain(resource).copied());
+    }
+    telling
+}
+
+/// The terms of APIs' names, but for those that operations act on, as `payments` is in a "Payments API".
+fn brands(apis: &Lists<TermId>, paths: &Lists<TermId>) -> Vec<TermId> {
+    let resources: HashSet<_> = (0..paths.len()).filter_map(|entry| paths.get(entry).last()).collect();
+    let mut brands: Vec<_> = apis.items().iter().filter(|term| !resources.contains(term)).copied().collect();
+    brands.sort_unstable();
+    brands
 }
 
 /// Numbers the terms, and remembers each word's, since stemming is the costliest step.

@@ -21,6 +21,10 @@ impl<T> Lists<T> {
         self.ends.push(self.items.len() as u32);
     }
 
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
     pub fn get(&self, position: usize) -> &[T] {
         &self.items[span(&self.ends, position)]
     }

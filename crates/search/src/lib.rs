@@ -8,11 +8,13 @@ mod action;
 mod build;
 mod exact;
 mod flat;
+mod kin;
 mod language;
 mod prose;
 mod query;
 mod rank;
 mod request;
+mod route;
 mod thesaurus;
 mod words;
 
@@ -20,11 +22,14 @@ use apilens_words::verbs::Action;
 use serde::{Deserialize, Serialize};
 
 use crate::flat::{Lists, Strings};
+use crate::kin::Twin;
 use crate::language::Language;
 
 /// What is known about one operation. Any text may be empty.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Entry<'a> {
+    /// What the API is called, such as its title. A query that names one of several APIs finds its operations first.
+    pub api: &'a str,
     /// Such as `issues_list-for-repo`.
     pub name: &'a str,
     /// The HTTP method.
@@ -39,6 +44,8 @@ pub struct Entry<'a> {
     pub tags: &'a [String],
     /// Names of parameters and top-level body properties, and enum values.
     pub keywords: &'a str,
+    /// The names of the fields that a request may give values to, so that "set the due date" finds the update that can.
+    pub settable: &'a str,
     /// Search words written by a model.
     pub extra: &'a str,
     /// A deprecated operation ranks below its like.
@@ -75,6 +82,13 @@ pub struct Index {
     titles: Lists<TermId>,
     /// For each entry, the terms of its path's literal segments, in order.
     path_terms: Lists<TermId>,
+    /// For each entry that updates, the terms of the fields that it can set.
+    settable: Lists<TermId>,
+    /// For each API, the terms of its name.
+    apis: Lists<TermId>,
+    /// The terms of APIs' names that name no resource. Sorted.
+    brands: Vec<TermId>,
+    twins: Vec<Twin>,
     traits: Vec<Traits>,
     names: Strings,
     /// For each entry, `METHOD /path`.
@@ -97,7 +111,12 @@ struct Traits {
     action: Action,
     /// How many of the path's last terms name the thing that is acted on.
     resource_terms: u8,
-    deprecated: bool,
+    /// How many path variables lead up to that thing.
+    parents: u8,
+    /// A position in [`Index::apis`].
+    api: u32,
+    /// It is deprecated, or has a later version.
+    is_outdated: bool,
 }
 
 impl Index {
@@ -107,7 +126,8 @@ impl Index {
     }
 
     /// Every entry that matches `query`, best first, with ties in the order of the entries. A query that is an
-    /// operation's name or its `METHOD /path` finds that operation first.
+    /// operation's name or its `METHOD /path` finds that operation first. Of a procedure that takes both GET and POST,
+    /// only the GET is found otherwise.
     ///
     /// `similarity` is each entry's cosine with the query, when there are embeddings. It is fused by score, and can
     /// also find entries that share no word with the query.

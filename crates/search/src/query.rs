@@ -1,6 +1,6 @@
 //! Puts a query into the terms of an index, with what may stand for each.
 
-use apilens_words::verbs::Action;
+use apilens_words::verbs::{self, Action};
 
 use crate::request::{self, Request, Role, Word};
 use crate::thesaurus::Synonym;
@@ -14,16 +14,22 @@ const NEAR_FORM: f32 = 0.5;
 /// What a word is worth when it is probably an argument's value.
 const VALUE: f32 = 0.3;
 /// And when it is a verb that the action already accounts for.
-const PLAIN_VERB: f32 = 0.7;
+const PLAIN_VERB: f32 = 0.9;
+/// And when it is in the name of an API, whose operations mention that by chance.
+const BRAND: f32 = 0.45;
+/// What a document's plain verb is worth when the query has another for the same action.
+const OTHER_VERB: f32 = 0.55;
 /// A sentence names its object early and its circumstances late, so each word weighs this much of the one before.
 const FADING: f32 = 0.95;
 /// How surely a query without a verb wants a read.
-const IMPLIED: f32 = 0.2;
+const IMPLIED: f32 = 0.3;
 
 /// A query, in the terms of one index.
 pub struct Query {
     /// In the order in which they were typed.
     pub wants: Vec<Want>,
+    /// The positions of the APIs that it names.
+    pub apis: Vec<u32>,
     pub action: Action,
     /// Less than 1 when the query has no verb, and is only presumed to want a read.
     pub action_surety: f32,
@@ -32,9 +38,21 @@ pub struct Query {
 /// One term of a query.
 pub struct Want {
     pub weight: f32,
+    /// Whether it stands before the first preposition, as `comment` does in "add a comment to a task".
+    is_object: bool,
+    pub role: Role,
     /// The term itself, if the index has it.
     pub typed: Option<TermId>,
     pub alternatives: Vec<Alternative>,
+}
+
+impl Want {
+    /// How well some of `terms` satisfy it, from 0 to 1.
+    pub fn met_by(&self, terms: &[TermId]) -> f32 {
+        let met =
+            self.alternatives.iter().filter(|alternative| alternative.terms.iter().all(|term| terms.contains(term)));
+        met.map(|alternative| alternative.worth).fold(0.0, f32::max)
+    }
 }
 
 /// Terms that together satisfy a [`Want`].
@@ -44,14 +62,28 @@ pub struct Alternative {
 }
 
 impl Query {
+    /// What is to be done and to what, without where: "add a comment" of "add a comment to a task".
+    pub fn object(&self) -> impl DoubleEndedIterator<Item = &Want> {
+        self.wants.iter().filter(|want| want.is_object && matches!(want.role, Role::Subject | Role::Verb))
+    }
+
     pub fn read(index: &Index, text: &str) -> Self {
-        let Request { words, action } = Request::read(text);
+        let Request { mut words, action } = Request::read(text);
         let stems: Vec<String> = words.iter().map(|word| words::stem(&word.text)).collect();
+        for (word, stem) in words.iter_mut().zip(&stems).filter(|(word, _)| word.role == Role::Subject) {
+            if index.term(stem).is_some_and(|term| index.brands.binary_search(&term).is_ok()) {
+                word.role = Role::Brand;
+            }
+        }
         let mut wants: Vec<Want> = Vec::new();
         let mut emphasis = 1.0;
+        let mut is_object = true;
         for ((word, stem), mut alternatives) in words.iter().zip(&stems).zip(stand_ins(index, &words, &stems)) {
+            is_object &= !words::is_preposition(&word.text)
+                || wants.iter().all(|want| matches!(want.role, Role::PlainVerb | Role::Verb));
             let weight = match word.role {
-                Role::Subject | Role::Filler => emphasis,
+                Role::Brand => BRAND,
+                Role::Subject | Role::Verb | Role::Filler => emphasis,
                 Role::PlainVerb => PLAIN_VERB,
                 Role::Value => VALUE,
             };
@@ -60,23 +92,55 @@ impl Query {
                 continue;
             }
             let typed = index.term(stem).filter(|_| word.role != Role::Filler || words.len() == 1);
-            if word.role == Role::Subject {
+            if matches!(word.role, Role::Subject | Role::Verb | Role::Brand) {
                 alternatives.extend(near_forms(index, &word.text, stem, typed.is_some() || !alternatives.is_empty()));
                 emphasis *= FADING;
             }
             alternatives.extend(typed.map(|term| Alternative { terms: vec![term], worth: 1.0 }));
-            if word.role == Role::PlainVerb && action == Some(Action::List) {
-                // With a plural object, "get" and "show" mean "list" as much as they mean themselves.
-                alternatives.extend(index.term("list").map(|term| Alternative { terms: vec![term], worth: 1.0 }));
+            if let Some(action) = action.filter(|_| word.role == Role::PlainVerb) {
+                alternatives.extend(plain_verbs(index, action));
             }
             let is_repeat = typed.is_some() && wants.iter().any(|want| want.typed == typed);
             if !alternatives.is_empty() && !is_repeat {
-                wants.push(Want { weight, typed, alternatives });
+                wants.push(Want { weight, is_object, role: word.role, typed, alternatives });
             }
         }
         let implied = if request::is_about_many(&words) { Action::List } else { Action::Get };
-        Self { wants, action: action.unwrap_or(implied), action_surety: if action.is_some() { 1.0 } else { IMPLIED } }
+        Self {
+            apis: named_apis(index, &wants),
+            wants,
+            action: action.unwrap_or(implied),
+            action_surety: if action.is_some() { 1.0 } else { IMPLIED },
+        }
     }
+}
+
+/// Those whose name has the most words of the query, so that "Google Drive" does not name Google Calendar.
+fn named_apis(index: &Index, wants: &[Want]) -> Vec<u32> {
+    let mentions = |api: usize| {
+        let is_its_name = |Alternative { terms, worth }: &Alternative| {
+            *worth >= SPELLING
+                && terms.iter().all(|term| index.apis.get(api).contains(term))
+                && terms.iter().any(|term| index.brands.binary_search(term).is_ok())
+        };
+        wants.iter().filter(|want| want.alternatives.iter().any(is_its_name)).count()
+    };
+    let counts: Vec<_> = (0..index.apis.len()).map(mentions).collect();
+    let most = counts.iter().copied().max().filter(|most| *most > 0);
+    (0..).zip(counts).filter(|(_, count)| Some(*count) == most).map(|(api, _)| api).collect()
+}
+
+/// The index's words for an action. Each API has its own: one lists what another describes or gets.
+fn plain_verbs(index: &Index, action: Action) -> impl Iterator<Item = Alternative> {
+    verbs::plain().filter_map(move |verb| {
+        let worth = match (action, Action::of(verb)?) {
+            (Action::List, _) if verb == "list" => 1.0,
+            (Action::List, Action::Get) => OTHER_VERB,
+            (wanted, own) if wanted == own => OTHER_VERB,
+            _ => return None,
+        };
+        Some(Alternative { terms: vec![index.term(&words::stem(verb))?], worth })
+    })
 }
 
 /// For each word, its synonyms and its compounds with a neighbour.
@@ -121,6 +185,8 @@ fn unspaced_wants(index: &Index, run: &str, weight: f32) -> Vec<Want> {
         let all = synonyms.chain(typed.map(|term| (term, 1.0)));
         let alternatives: Vec<_> = all.map(|(term, worth)| Alternative { terms: vec![term], worth }).collect();
         (!alternatives.is_empty()).then_some(Want {
+            is_object: true,
+            role: Role::Subject,
             weight: if is_part { weight * VALUE } else { weight },
             typed,
             alternatives,

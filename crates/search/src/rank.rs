@@ -1,16 +1,24 @@
 //! Scores entries against a query.
 
+use apilens_words::verbs::Action;
+
 use crate::query::{Query, Want};
-use crate::{Hit, Index, Posting, TermId, action, exact};
+use crate::request::Role;
+use crate::{Hit, Index, Posting, TermId, action, exact, kin};
 
 // What each sign adds to the text score, which is 1 for the best entry.
-const TITLE_COVERED: f32 = 0.25;
-const PATH_COVERED: f32 = 0.35;
-const RESOURCE_NAMED: f32 = 0.15;
-const ACTION_FITS: f32 = 0.4;
+const TITLE_COVERED: f32 = 0.55;
+const PATH_COVERED: f32 = 0.25;
+/// The path ends in the last word of the query's object: "delete a branch" is not about the branch's protection.
+const OBJECT_NAMED: f32 = 0.12;
+const ACTION_FITS: f32 = 0.65;
+const FIELD_SET: f32 = 0.35;
+const API_NAMED: f32 = 0.6;
 /// For path words that the query does not mention: a short request means the plain operation, not a special case.
-const UNASKED_PATH: f32 = -0.08;
-const DEPRECATED: f32 = -0.1;
+const UNASKED_PATH: f32 = -0.14;
+/// For each record that has to be named on the way.
+const PARENT: f32 = -0.015;
+const OUTDATED: f32 = -0.25;
 const COSINE: f32 = 2.0;
 /// More than all the rest can add up to.
 const NAMED_OUTRIGHT: f32 = 10.0;
@@ -32,6 +40,7 @@ pub fn hits(index: &Index, text: &str, similarity: &[f32]) -> Vec<Hit> {
             *hit.get_or_insert(0.0) += COSINE * cosine.clamp(-1.0, 1.0);
         }
     }
+    kin::fold(&index.twins, &mut hits);
     for (entry, closeness) in exact::named(index, text) {
         *hits[entry].get_or_insert(0.0) += NAMED_OUTRIGHT * closeness;
     }
@@ -44,7 +53,7 @@ pub fn hits(index: &Index, text: &str, similarity: &[f32]) -> Vec<Hit> {
 fn text_scores(index: &Index, query: &Query) -> Vec<f32> {
     let mut scores = vec![0.0; index.traits.len()];
     let mut best = vec![0.0f32; index.traits.len()];
-    for Want { weight, typed, alternatives } in &query.wants {
+    for Want { weight, typed, alternatives, .. } in &query.wants {
         // A rare synonym must not outweigh the common word that was typed.
         let ceiling = typed.map_or(f32::MAX, |term| index.rarity(index.postings(term).len()));
         for alternative in alternatives {
@@ -89,10 +98,28 @@ fn signs(index: &Index, query: &Query, asked: &[f32], entry: usize) -> f32 {
         |terms: &[TermId]| terms.iter().map(|term| asked[*term as usize]).sum::<f32>() / terms.len().max(1) as f32;
     let traits = index.traits[entry];
     let (title, path) = (index.titles.get(entry), index.path_terms.get(entry));
+    let last = |count: usize| &path[path.len().saturating_sub(count)..];
+    let object = query.object().rfind(|want| want.role == Role::Subject);
     TITLE_COVERED * covered(if title.is_empty() { path } else { title })
         + PATH_COVERED * covered(path)
-        + RESOURCE_NAMED * covered(&path[path.len() - usize::from(traits.resource_terms)..])
-        + UNASKED_PATH * (path.len() as f32 * (1.0 - covered(path))).ln_1p()
+        + OBJECT_NAMED * object.map_or(0.0, |object| object.met_by(last(1)))
         + ACTION_FITS * query.action_surety * action::fit(query.action, traits.action)
-        + DEPRECATED * f32::from(traits.deprecated)
+        + FIELD_SET * sets_field(index, query, entry) * covered(last(traits.resource_terms.into()))
+        + API_NAMED * f32::from(query.apis.contains(&traits.api))
+        + UNASKED_PATH * (path.len() as f32 * (1.0 - covered(path))).ln_1p()
+        + PARENT * f32::from(traits.parents)
+        + OUTDATED * f32::from(traits.is_outdated)
+}
+
+/// How surely the query asks to change a field that this entry can set, other than one that its path names.
+fn sets_field(index: &Index, query: &Query, entry: usize) -> f32 {
+    let surety = match query.action {
+        Action::Update => 1.0,
+        // "Archive a project" and "add a label to a node" may be done by setting a field.
+        Action::Perform | Action::Create => 0.45,
+        _ => return 0.0,
+    };
+    let (path, settable) = (index.path_terms.get(entry), index.settable.get(entry));
+    let fields = query.object().filter(|want| want.met_by(path) < 1.0);
+    surety * fields.map(|want| want.met_by(settable)).fold(0.0, f32::max)
 }

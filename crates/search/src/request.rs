@@ -1,6 +1,6 @@
 //! Reads a query as a sentence: what part each word plays, and what is to be done.
 
-use apilens_words::verbs::{Action, is_plain};
+use apilens_words::verbs::{Action, Usage, Verb, is_plain};
 
 use crate::words::{self, Script};
 
@@ -27,6 +27,10 @@ pub enum Role {
     Subject,
     /// It is a verb such as "get" or "add", which [`Request::action`] already accounts for.
     PlainVerb,
+    /// It is a verb that names its own deed, such as "merge" or "close".
+    Verb,
+    /// It is in the name of an API. Only an index can tell.
+    Brand,
     /// It is probably an argument's value: quoted, an id, an address, a name or a time.
     Value,
     /// It only holds the sentence together.
@@ -45,9 +49,14 @@ impl Request {
         let action = action(&words[start..], &texts[start..]);
         words[..start].iter_mut().for_each(|word| word.role = Role::Filler);
         if let [verb, _, ..] = &mut words[start..]
-            && is_plain(&verb.text)
+            && verb.role == Role::Subject
         {
-            verb.role = Role::PlainVerb;
+            // An API that has both a list and a search is asked for the one that is named.
+            if is_plain(&verb.text) && verb.text != "search" {
+                verb.role = Role::PlainVerb;
+            } else if action == Some(Action::Perform) || verb.text == "search" {
+                verb.role = Role::Verb;
+            }
         }
         Self { words, action }
     }
@@ -101,14 +110,22 @@ fn action(words: &[Word], texts: &[&str]) -> Option<Action> {
     let stated = match texts {
         ["get", "rid", ..] | ["take" | "tear", "down" | "away" | "off", ..] => Action::Delete,
         ["set" | "spin" | "sign", "up", ..] => Action::Create,
+        // "Make a repo private" changes one that there is, and "make a private repo" does not.
+        ["make", _, _, .., state] if is_state(state) => Action::Update,
         ["give", "me", ..] | ["pull", "up", ..] | ["find", "out", ..] => Action::Get,
         ["who", "am", ..] => Action::Get,
         ["how", "many", ..] | ["which" | "who", ..] => Action::List,
         [first, ..] if is_question(first) => Action::Get,
+        // A first word that may be a noun gives way to a plain verb at the end: "refund list".
+        [first, last] | [first, _, last] if is_plain(last) && may_be_noun(first) && !is_determiner(texts[1]) => {
+            Action::of(last)?
+        }
         [first, ..] if let Some(action) = Action::of(first) => action,
         [first, second, ..] if first.ends_with("ly") || matches!(*first, "bulk" | "batch") => Action::of(second)?,
         // Any word before "the" is a verb, and the verbs that read are few and known.
         [_, second, ..] if is_determiner(second) && words[0].role == Role::Subject => Action::Perform,
+        // "Comment on an issue" is a request, and "comments on an issue" is not.
+        [first, "on" | "to", third, ..] if is_determiner(third) && !words::is_plural(first) => Action::Perform,
         // Keyword queries can also end with their verb: "issue create".
         [.., last] if texts.len() <= 4 && is_plain(last) => Action::of(last)?,
         _ => return None,
@@ -118,8 +135,7 @@ fn action(words: &[Word], texts: &[&str]) -> Option<Action> {
 
 /// Whether the object, which ends at the first preposition, is plural: "comments on an issue", not "status of jobs".
 pub fn is_about_many(words: &[Word]) -> bool {
-    let is_preposition = |word: &str| matches!(word, "of" | "for" | "in" | "on" | "from" | "with" | "by" | "to");
-    words.iter().take_while(|word| !is_preposition(&word.text)).any(|word| {
+    words.iter().take_while(|word| !words::is_preposition(&word.text)).any(|word| {
         let is_plural = word.role == Role::Subject && words::is_plural(&word.text) && word.text != "details";
         is_plural || matches!(&*word.text, "all" | "every")
     })
@@ -149,6 +165,17 @@ fn is_question(word: &str) -> bool {
         "what" | "when" | "where" | "why" | "how" | "is" | "are" | "am" | "was" | "were" | "has" | "have" | "does"
             | "do" | "did" | "can"
     )
+}
+
+fn may_be_noun(word: &str) -> bool {
+    !is_plain(word) && Verb::of(word).is_none_or(|verb| verb.usage != Usage::Verb)
+}
+
+/// Whether a word says how a thing is: `private`, `visible`, `bigger`, `archived`.
+fn is_state(word: &str) -> bool {
+    matches!(word, "public" | "private" | "active" | "inactive" | "default" | "primary" | "hidden" | "only")
+        || matches!(word, "bigger" | "larger" | "smaller" | "longer" | "shorter" | "faster")
+        || word.len() > 5 && ["ed", "ible"].iter().any(|ending| word.ends_with(ending))
 }
 
 /// Words that requests are wrapped in. A document may use them in earnest, so they are indexed.

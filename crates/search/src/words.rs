@@ -118,6 +118,11 @@ pub fn is_plural(word: &str) -> bool {
     word.len() > 2 && word.ends_with('s') && !["ss", "us", "sis", "alias"].iter().any(|ending| word.ends_with(ending))
 }
 
+/// Whether a lower-case word ends the object of a verb.
+pub fn is_preposition(word: &str) -> bool {
+    matches!(word, "of" | "for" | "in" | "on" | "from" | "with" | "by" | "to" | "into")
+}
+
 /// Whether a lower-case English word says nothing about an operation.
 #[rustfmt::skip]
 pub fn is_stop_word(word: &str) -> bool {

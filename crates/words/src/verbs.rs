@@ -116,6 +116,11 @@ pub fn is_plain(word: &str) -> bool {
     PLAIN.has(word)
 }
 
+/// All the verbs that [are plain](is_plain).
+pub fn plain() -> impl Iterator<Item = &'static str> {
+    PLAIN.words()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -141,3 +141,59 @@ fn the_vocabulary_names_things_and_not_verbs() {
     assert_eq!((vocabulary.language, vocabulary.words), ("English", vec!["order".into(), "webhook".into()]));
     assert!(Index::build(&[] as &[Entry]).vocabulary(5).words.is_empty());
 }
+
+#[test]
+fn a_procedure_is_found_once_by_what_its_name_does() {
+    let entries = entries(
+        "
+        POST_DescribeDisks POST /#Action=DescribeDisks Describes your disks
+        GET_DescribeDisks GET /#Action=DescribeDisks Describes your disks
+        GET_GetDiskTypes GET /#Action=GetDiskTypes Returns a list of disk types
+        GET_DeleteDisk GET /#Action=DeleteDisk Deletes a disk
+        ",
+    );
+    assert_eq!(find(&entries, "list disks"), ["GET_DescribeDisks", "GET_GetDiskTypes", "GET_DeleteDisk"]);
+    assert_first(&entries, &[("remove a disk", "GET_DeleteDisk"), ("POST_DescribeDisks", "POST_DescribeDisks")]);
+}
+
+#[test]
+fn a_search_by_post_follows_its_get_and_a_create_does_not() {
+    let twins = entries("by_post POST /search Search tickets\nby_get GET /search Search everything that there is");
+    assert_eq!(find(&twins, "search tickets"), ["by_get", "by_post"]);
+    assert_first(&entries("list GET /pets Pets\ncreate POST /pets Pets"), &[("add a pet", "create")]);
+}
+
+#[test]
+fn earlier_versions_and_operations_deprecated_in_words_sink() {
+    let versions = entries("first GET /v1/pets List pets\nsoon GET /v3beta/pets List pets\nnow GET /v2/pets List pets");
+    assert_first(&versions, &[("list pets", "now")]);
+    let mut worded = entries("old GET /a/pets List pets\nnow GET /b/pets List pets");
+    worded[0].description = "**Deprecated**: use the other one.";
+    assert_first(&worded, &[("list pets", "now")]);
+}
+
+#[test]
+fn setting_a_field_finds_the_update_that_has_it() {
+    let mut entries = entries(
+        "
+        colours_update PATCH /colours/{id} Update a colour
+        colours_create POST /colours Create a colour
+        cars_create POST /cars Create a car
+        cars_update PATCH /cars/{id} Update a car
+        ",
+    );
+    for car in &mut entries[2..] {
+        (car.keywords, car.settable) = ("colour private", "colour private");
+    }
+    assert_first(&entries, &[("set the colour of a car", "cars_update"), ("make a car private", "cars_update")]);
+}
+
+#[test]
+fn a_query_that_names_an_api_finds_its_operation() {
+    let mut entries =
+        entries("a GET /files List files\nb GET /files List files\nc GET /files List all the stored files");
+    for (entry, api) in entries.iter_mut().zip(["Acme Mail", "Acme Drive", "FileCloud"]) {
+        entry.api = api;
+    }
+    assert_first(&entries, &[("list files", "a"), ("list Acme Drive files", "b"), ("files in filecloud", "c")]);
+}
