@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::arguments::{Twins, lay_out};
 use crate::document::{Document, Span};
-use crate::{Argument, Schema, StatedPaging};
+use crate::{Argument, Place, Schema, StatedPaging};
 
 /// All of an operation beyond its [`Head`](crate::Head).
 #[derive(Clone)]
@@ -30,6 +30,21 @@ impl Operation {
     /// The arguments as the document declares them, where what stands in both the query and the body is two.
     pub fn declared_arguments(&self) -> Vec<Argument> {
         lay_out(&self.parameters, self.body.as_ref(), Twins::Apart)
+    }
+
+    /// The names of what a request may give values to, separated by spaces: its arguments outside the path, and the
+    /// fields just within them.
+    pub fn settable_names(&self) -> String {
+        let is_address = |argument: &Argument| match argument.place {
+            Place::Parameter(index) => matches!(self.parameters[index].location, Location::Path | Location::Header),
+            _ => false,
+        };
+        let mut names = vec![];
+        for argument in self.arguments.iter().filter(|argument| !is_address(argument)) {
+            names.push(argument.name.as_str());
+            names.extend(argument.schema.property_names());
+        }
+        names.join(" ")
     }
 
     /// The response that a successful call most likely gets.

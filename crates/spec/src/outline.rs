@@ -14,6 +14,8 @@ pub struct Outline {
     pub schemes: Vec<Scheme>,
     pub tags: Vec<Tag>,
     pub heads: Vec<Head>,
+    /// The optional parameters that most operations have, such as `pretty` or `quotaUser`.
+    pub common_parameters: Vec<String>,
     pub findings: Vec<Finding>,
     pub(crate) anchors: Anchors,
 }

@@ -92,6 +92,11 @@ fn sentence_ends(line: &str) -> impl Iterator<Item = usize> {
     })
 }
 
+/// The sentences of a line.
+pub(crate) fn sentences(line: &str) -> impl Iterator<Item = &str> {
+    sentence_ends(line).chain([line.len()]).scan(0, |start, end| Some(line[std::mem::replace(start, end)..end].trim()))
+}
+
 /// The first sentence of a line, within `max_bytes`.
 pub fn first_sentence(line: &str, max_bytes: usize) -> String {
     shorten(&line[..sentence_ends(line).next().unwrap_or(line.len())], max_bytes)

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use apilens_words::folded;
 
-use super::parameter::{declared, location};
+use super::parameter::{Declared, location};
 use crate::document::{Document, Span};
 use crate::json::{Json, Object, escape_step, references};
 use crate::scan::{Member, upper_members};
@@ -27,7 +27,7 @@ pub(super) fn repeats(members: &[Member]) -> Vec<Finding> {
     let mut keys = [Json(""); LEVELS_CHECKED_FOR_REPEATS];
     // Each member's parent, by its position.
     let mut parents = [usize::MAX; LEVELS_CHECKED_FOR_REPEATS + 1];
-    let mut seen = HashSet::with_capacity(members.len());
+    let mut seen = HashSet::with_capacity_and_hasher(members.len(), foldhash::fast::RandomState::default());
     for (position, &Member { level, key, .. }) in members.iter().enumerate() {
         (keys[level], parents[level + 1]) = (key, position);
         if !seen.insert((parents[level], key.0)) {
@@ -51,11 +51,13 @@ pub(super) fn in_path_item(path: &str, node: Json, item: &Object, findings: &mut
 }
 
 /// The arguments that an operation declares in a way that cannot be used. `lists` hold its parameters.
-pub(super) fn in_operation(document: &Document, head: &Head, operation: &Object, lists: &[Json]) -> Vec<Finding> {
+pub(super) fn in_operation(head: &Head, operation: &Object, lists: &[Json], parameters: &[Declared]) -> Vec<Finding> {
     let mut faults = vec![];
     for (key, _) in operation.iter().filter(|(key, _)| !key.starts_with("x-") && !INPUT_KEYS.contains(key)) {
+        // The opening rules out nearly every key, at far less cost than the distance.
+        let opens_alike = |meant: &&str| key.get(..3).is_some_and(|opening| opening.eq_ignore_ascii_case(&meant[..3]));
         let is_misspelling = |meant: &&str| strsim::osa_distance(&folded(key), &folded(meant)) <= 2;
-        let meant = INPUT_KEYS.into_iter().filter(|meant| key.len().abs_diff(meant.len()) <= 2).find(is_misspelling);
+        let meant = INPUT_KEYS.into_iter().filter(opens_alike).find(is_misspelling);
         faults.extend(meant.map(|meant| format!("`{key}` is left out: OpenAPI's key is `{meant}`")));
     }
     if lists.iter().any(|list| !list.is_array() && list.0 != "null") {
@@ -64,16 +66,14 @@ pub(super) fn in_operation(document: &Document, head: &Head, operation: &Object,
     if lists.iter().flat_map(|list| list.array()).any(|entry| !entry.is_object()) {
         faults.push("a parameter is left out: it is not an object".into());
     }
-    let parameters = declared(document, lists.iter().copied());
+    let variables = pieces(&head.path);
     for parameter in parameters.iter().filter(|parameter| !parameter.is_in("body")) {
         let name = &parameter.name;
         let is_it =
             |piece: &Piece| matches!(piece, Piece::Variable { name: own, .. } if *own == name.trim_matches(['+', '*']));
         let reason = match (location(&parameter.object), parameter.object.text("in")) {
             _ if name.is_empty() => "it has no `name`".into(),
-            (Some(Location::Path), _) if !pieces(&head.path).iter().any(is_it) => {
-                "the path has no such variable".into()
-            }
+            (Some(Location::Path), _) if !variables.iter().any(is_it) => "the path has no such variable".into(),
             (None, None) => "it has no `in`".into(),
             (None, Some(place)) if !parameter.is_in("formData") => {
                 format!("`in: {place}` is not path, query, header or cookie")

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
+use super::parameter::Declared;
 use super::{effect, losses, parameter, security, server};
 use crate::document::{Anchors, Document, Span};
 use crate::json::{Json, Object, escape_step};
@@ -12,6 +13,8 @@ use crate::scan::{Member, upper_members};
 use crate::{Error, Finding, Head, Info, Limits, Outline, Tag, prose};
 
 const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
+/// In a small document, what a few operations share is no boilerplate.
+const LEAST_COMMON_USES: usize = 10;
 const MAX_SUMMARY_BYTES: usize = 200;
 
 pub(crate) fn outline(json: String, mut findings: Vec<Finding>, limits: Limits) -> Result<(Document, Outline), Error> {
@@ -21,7 +24,7 @@ pub(crate) fn outline(json: String, mut findings: Vec<Finding>, limits: Limits) 
     let anchors = Anchors::new(places.iter().map(|(pointer, span)| (&**pointer, *span)));
     let document = Document::new(json.into(), anchors.clone());
 
-    let mut heads = heads(&document, &mut findings);
+    let (mut heads, uses) = heads(&document, &mut findings);
     if heads.is_empty() {
         return Err(findings.into_iter().next().map_or(Error::NoOperations, Error::NoUsableOperation));
     }
@@ -40,6 +43,9 @@ pub(crate) fn outline(json: String, mut findings: Vec<Finding>, limits: Limits) 
         schemes: security::schemes(&document),
         tags: (tags.into_iter().map(Json::object))
             .map(|tag| Tag { name: prose::one_line(&tag.prose("name")), description: tag.prose("description") })
+            .collect(),
+        common_parameters: (uses.into_iter().filter(|(_, uses)| *uses >= LEAST_COMMON_USES && 2 * uses > heads.len()))
+            .map(|(name, _)| name)
             .collect(),
         heads,
         findings,
@@ -67,7 +73,9 @@ fn places(json: &str, members: &[Member]) -> Result<Vec<(String, Span)>, Error> 
     }
 }
 
-fn heads(document: &Document, findings: &mut Vec<Finding>) -> Vec<Head> {
+/// The operations, and how many of them have each optional parameter.
+fn heads(document: &Document, findings: &mut Vec<Finding>) -> (Vec<Head>, IndexMap<String, usize>) {
+    let mut uses = IndexMap::new();
     let mut heads = IndexMap::new();
     for paths in ["paths", "x-ms-paths"].into_iter().filter_map(|key| document.root(key)) {
         for (path, node) in document.object(paths).iter().filter(|(path, _)| !path.starts_with("x-")) {
@@ -86,7 +94,11 @@ fn heads(document: &Document, findings: &mut Vec<Finding>) -> Vec<Head> {
                 let summary = summary(&operation, &own);
                 let shared_list = shared("parameters").map(|span| document.at(span));
                 let lists: Vec<_> = shared_list.into_iter().chain(operation.get("parameters")).collect();
-                let path = with_braces(document, &path, lists.iter().copied());
+                let parameters = parameter::declared(document, lists.iter().copied());
+                let path = with_braces(&path, &parameters);
+                for parameter in parameters.iter().filter(|one| !one.object.is_true("required") && !one.is_in("body")) {
+                    *uses.entry(parameter.name.clone()).or_default() += 1;
+                }
                 let head = Head {
                     name: String::new(),
                     is_read: effect::is_read(&method, &path, id.as_deref().unwrap_or(""), &summary),
@@ -100,20 +112,19 @@ fn heads(document: &Document, findings: &mut Vec<Finding>) -> Vec<Head> {
                     shared_parameters: shared("parameters"),
                     shared_servers: shared("servers"),
                 };
-                findings.extend(losses::in_operation(document, &head, &operation, &lists));
+                findings.extend(losses::in_operation(&head, &operation, &lists, &parameters));
                 heads.insert((method, path), head);
             }
         }
     }
-    heads.into_values().collect()
+    (heads.into_values().collect(), uses)
 }
 
-/// Turns `/users/:id`, as routers write it, into `/users/{id}` where the lists declare that path parameter.
-fn with_braces<'a>(document: &'a Document, path: &str, lists: impl Iterator<Item = Json<'a>>) -> String {
+/// Turns `/users/:id`, as routers write it, into `/users/{id}` where that path parameter is declared.
+fn with_braces(path: &str, declared: &[Declared]) -> String {
     if !path.contains("/:") {
         return path.to_owned();
     }
-    let declared = parameter::declared(document, lists);
     let is_declared = |name: &&str| declared.iter().any(|one| one.name == *name && one.is_in("path"));
     let segments = path.split('/').map(|segment| {
         segment.strip_prefix(':').filter(is_declared).map_or_else(|| segment.to_owned(), |name| format!("{{{name}}}"))

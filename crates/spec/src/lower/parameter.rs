@@ -17,10 +17,18 @@ pub(super) struct Declared<'a> {
     pub name: String,
     pub node: Json<'a>,
     pub object: Object<'a>,
-    pub description: String,
+    /// The entry of the list, which may be a reference to `node`.
+    entry: Json<'a>,
 }
 
 impl Declared<'_> {
+    /// One that stands beside the reference wins.
+    fn description(&self) -> String {
+        let reference = Some(self.entry).filter(|entry| entry.0.len() != self.node.0.len());
+        let beside = reference.map(|entry| entry.object().prose("description")).filter(|text| !text.is_empty());
+        beside.unwrap_or_else(|| self.object.prose("description"))
+    }
+
     pub fn is_in(&self, place: &str) -> bool {
         self.object.text("in").is_some_and(|own| own.eq_ignore_ascii_case(place))
     }
@@ -38,11 +46,7 @@ pub(super) fn declared<'a>(document: &'a Document, lists: impl Iterator<Item = J
         let Some((node, object)) = document.follow(entry) else { continue };
         let (name, place) = (object.string("name").unwrap_or_default(), object.string("in").unwrap_or_default());
         let identity = if place == "header" { name.to_ascii_lowercase() } else { name.clone() };
-        let beside_reference =
-            Some(entry).filter(|entry| entry.0.len() != node.0.len()).map(|entry| entry.object().prose("description"));
-        let description =
-            beside_reference.filter(|text| !text.is_empty()).unwrap_or_else(|| object.prose("description"));
-        declared.insert((identity, place), Declared { name, node, object, description });
+        declared.insert((identity, place), Declared { name, node, object, entry });
     }
     declared.into_values().collect()
 }
@@ -93,7 +97,7 @@ fn undeclared(document: &Arc<Document>) -> Parameter {
 }
 
 fn parameter(document: &Arc<Document>, declared: &Declared) -> Option<Parameter> {
-    let Declared { name, object, description, .. } = declared;
+    let Declared { name, object, .. } = declared;
     let location = location(object)?;
     if name.is_empty() || location == Location::Header && RESERVED_HEADERS.contains(&&*name.to_ascii_lowercase()) {
         return None;
@@ -107,7 +111,14 @@ fn parameter(document: &Arc<Document>, declared: &Declared) -> Option<Parameter>
         None => schema(document, Some(declared.schema_node())),
     };
     let required = location == Location::Path || object.is_true("required");
-    Some(Parameter { name: name.clone(), location, required, description: description.clone(), schema, serialization })
+    Some(Parameter {
+        name: name.clone(),
+        location,
+        required,
+        description: declared.description(),
+        schema,
+        serialization,
+    })
 }
 
 /// Reads `style` and `explode`, or Swagger 2's `collectionFormat`, from a parameter or an encoding.

@@ -1,13 +1,19 @@
 //! What `describe_operation` answers: the richest signature that fits.
 
-use super::returns::returns;
+use apilens_words::Name;
+
+use super::needs::{credential, either_or};
+use super::returns::Returns;
 use super::types::Types;
-use crate::prose::{first_sentence, plain, shorten, visible};
-use crate::{Field, Head, Operation, Schema, Side};
+use crate::prose::{first_sentence, one_line, plain, shorten, visible};
+use crate::{Field, Head, Operation, Schema, Scheme, Side};
 
 const MAX_TOKENS: usize = 1500;
 /// How much of the operation's own description is shown unasked.
 const DESCRIPTION_BYTES: usize = 240;
+/// How many fields of the response are named unasked.
+const RESPONSE_NAMES: usize = 48;
+const CLOSING_BYTES: usize = 1000;
 const RESPONSE: &str = "returns";
 const DOCS: &str = "docs";
 
@@ -58,6 +64,8 @@ pub struct Signature<'a> {
     pub operation: &'a Operation,
     /// Whether the description was written for a model, and so is worth showing whole.
     pub whole_description: bool,
+    /// The document's ways to authenticate, which the operation refers to by name.
+    pub schemes: &'a [Scheme],
     /// Lines that end the signature.
     pub remarks: &'a [String],
     /// Whether a text is within so many tokens.
@@ -121,16 +129,23 @@ impl Signature<'_> {
             () => format!("{summary}. {shown}"),
         };
         let about = if shown == description { about } else { format!("{about}(field={DOCS})") };
+        let returns = |response| {
+            Returns { most_names: RESPONSE_NAMES, asked: &Name::default(), opens_records: false }.line(response)
+        };
         Listing {
             path: String::new(),
             opening: [title, about].into_iter().filter(|line| !line.is_empty()).collect(),
             fields: self.arguments(),
-            closing: operation
-                .success()
-                .map(|success| shorten(&returns(success), 800))
-                .into_iter()
-                .chain(self.remarks.iter().cloned())
-                .collect(),
+            closing: [
+                either_or(operation),
+                operation.success().map(returns),
+                credential(&operation.security, self.schemes),
+            ]
+            .into_iter()
+            .flatten()
+            .map(|line| shorten(&one_line(&line), CLOSING_BYTES))
+            .chain(self.remarks.iter().cloned())
+            .collect(),
             side: Side::Request,
         }
     }

@@ -6,9 +6,10 @@ mod overlays;
 mod paging;
 mod properties;
 mod signatures;
+mod synopses;
 mod yaml;
 
-use apilens_spec::{Catalog, Limits, Operation, Signature, to_json};
+use apilens_spec::{Catalog, Limits, Operation, Signature, Synopsis, to_json};
 use serde_json::{Value, json};
 
 fn catalog(document: &Value) -> Catalog {
@@ -32,10 +33,31 @@ fn describe(document: &Value, field: Option<&str>) -> String {
         summary: &head.summary,
         operation,
         whole_description: false,
+        schemes: &catalog.outline().schemes,
         remarks: &[],
         fits,
     };
     signature.render(field).unwrap_or_else(|unknown| unknown.to_string())
+}
+
+/// The first operation as a search's best hit, with three bytes standing for a token.
+fn synopsis(document: &Value, query: &str, max_tokens: usize) -> String {
+    let catalog = catalog(document);
+    let head = &catalog.outline().heads[0];
+    let operation = &catalog.operation(head);
+    let is_paged = operation.arguments.iter().any(|argument| argument.name == "page");
+    let synopsis = Synopsis {
+        name: &head.name,
+        head,
+        summary: &head.summary,
+        operation,
+        is_read: head.is_read,
+        query,
+        page_arguments: if is_paged { &["page"] } else { &[] },
+        common_parameters: &catalog.outline().common_parameters,
+        fits: |text, tokens| text.len() <= 3 * tokens,
+    };
+    synopsis.render(max_tokens)
 }
 
 /// A document whose one operation takes and returns the schema `A`.

@@ -67,6 +67,16 @@ proptest! {
     }
 
     #[test]
+    fn a_comment_between_any_two_tokens_of_json_changes_nothing(
+        value in any_json("[ -~é]{0,6}".prop_map(String::from).boxed(), "[/*#\",a日]{0,9}".prop_map(Value::from)),
+        comment in "//[ -~é]{0,9}\n|/\\*[ -)a-z/\n日]{0,9}\\*/",
+    ) {
+        let value = json!({"root": value});
+        let text = serde_json::to_string_pretty(&value).unwrap().replace('\n', &comment);
+        prop_assert_eq!(parse(text, Limits::default()).unwrap(), value);
+    }
+
+    #[test]
     fn an_operation_of_any_shape_is_served(operation in any_json(
         one_of("parameters requestBody responses 200 content application/json schema name in type enum $ref servers url security style items required"),
         one_of("path query body formData file array # #/paths #/paths/~1{a}/get {a} é").prop_map(Value::from),
@@ -83,6 +93,7 @@ proptest! {
         for field in [None, Some("a"), Some("returns")] {
             prop_assert!(describe(&document, field).len() <= 4500);
         }
+        prop_assert!(crate::synopsis(&document, "a", 40).len() <= 120);
         let schema = Value::from(input_schema(&first_operation(&document))).to_string();
         prop_assert!(!schema.contains("$ref") && schema.len() < 20_000, "{} bytes", schema.len());
     }

@@ -39,7 +39,7 @@ fn a_parent_that_lists_its_children_gives_each_its_own_fields() {
     let parent = json!({"required": ["kind"], "properties": {"kind": {"type": "string"}}, "oneOf": [reference("Cat"), reference("Dog")]});
     assert_eq!(
         arguments(json!({"A": parent, "Cat": child("purrs"), "Dog": child("barks")})),
-        ["kind: string", "purrs?: boolean", "barks?: boolean"]
+        ["kind: string", "purrs?: boolean", "barks?: boolean", "needs purrs or barks"]
     );
 }
 
