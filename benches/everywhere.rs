@@ -3,7 +3,7 @@
 //! `cargo bench --bench everywhere [-- WORD]` prints the median of each row whose name holds WORD. The last column is
 //! the time on ten times the usual input over the time on the usual one, so above 10 a row grows faster than its input.
 
-#[expect(dead_code, unused_imports, reason = "the tests use the rest")]
+#[expect(dead_code, unused_imports, unused_macros, reason = "the tests use the rest")]
 #[path = "../tests/it/support/mod.rs"]
 mod support;
 
@@ -112,8 +112,8 @@ fn over_http(table: &mut Table, sandbox: &Sandbox) {
         std::thread::sleep(Duration::from_millis(20));
     }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    let http = apilens_gateway::Http::default();
-    let client = http.client().unwrap();
+    let http = apilens_http::Client::default();
+    let client = http.get().unwrap();
     let text = |request: reqwest::RequestBuilder| {
         runtime.block_on(async { request.send().await?.error_for_status()?.text().await }).unwrap()
     };

@@ -8,13 +8,13 @@ use clap::{Arg, Args, Command, CommandFactory};
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/commands.md");
 const INTRODUCTION: &str = "# Commands
 
-<!-- Generated: APILENS_UPDATE=1 cargo test --bin apilens reference -->
+<!-- Generated: APILENS_UPDATE=1 cargo test --lib reference -->
 
 Data goes to stdout and messages to stderr. The exit code is 0 on success, 1 when the work failed, and 2 for wrong usage.
 ";
 
 fn reference() -> String {
-    let shared = apilens_gateway::Options::augment_args(Command::new("shared"));
+    let shared = crate::options::Options::augment_args(Command::new("shared"));
     let shared_ids: HashSet<_> = shared.get_arguments().map(Arg::get_id).collect();
     let mut root = crate::Cli::command().disable_help_subcommand(true);
     root.build();
@@ -56,7 +56,7 @@ fn table<'a>(arguments: impl Iterator<Item = &'a Arg>) -> String {
         let defaults: Vec<_> = argument.get_default_values().iter().map(|value| value.to_string_lossy()).collect();
         let notes = [("one of", values.join(", ")), ("default", defaults.join(","))]
             .into_iter()
-            .filter(|_| argument.get_action().takes_values());
+            .filter(|_| argument.get_num_args().is_some_and(|count| count.min_values() > 0));
         let notes = notes
             .chain(argument.get_env().map(|name| ("variable", name.to_string_lossy().into())))
             .filter(|(_, note)| !note.is_empty());

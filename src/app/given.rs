@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use apilens_gateway::{Options, is_secret_header_line};
+use apilens_http::is_secret_header_line;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Args, Command, Error, FromArgMatches};
@@ -10,6 +10,7 @@ use secrecy::SecretString;
 use url::Url;
 
 use super::SourceArgs;
+use crate::options::Options;
 
 /// [`SourceArgs`] for a command that writes them into a file.
 pub struct GivenSource {
@@ -42,7 +43,7 @@ pub enum Kind {
 
 /// Whether a `--header` may be written down. Nothing vouches for a line that has no name.
 pub fn is_plain_header(line: &str) -> bool {
-    line.contains(':') && !is_secret_header_line(&line.into())
+    line.contains(':') && !is_secret_header_line(line)
 }
 
 impl Given {
@@ -50,7 +51,8 @@ impl Given {
     pub fn arguments(&self, value: &str) -> Vec<String> {
         let flag = format!("--{}", self.flag);
         match self.kind {
-            Kind::Switch => vec![flag],
+            Kind::Switch if value == "true" => vec![flag],
+            Kind::Switch => vec![format!("{flag}={value}")],
             _ if value.starts_with('-') => vec![format!("{flag}={value}")],
             _ => vec![flag, value.into()],
         }
@@ -59,7 +61,7 @@ impl Given {
     fn new(option: &Arg, matches: &ArgMatches) -> Result<Self, Error> {
         let (id, flag) = (option.get_id().as_str(), option.get_long().unwrap_or_default());
         let is_from_variable = matches.value_source(id) == Some(ValueSource::EnvVariable);
-        let kind = if !option.get_action().takes_values() {
+        let kind = if matches.try_get_many::<bool>(id).is_ok() {
             Kind::Switch
         } else if flag == "header" && !is_from_variable {
             Kind::Headers

@@ -1,16 +1,17 @@
 //! How a server starts and stops.
 
-use apilens_gateway::Registry;
+use apilens_gateway::Gateway;
 
 const FINDINGS_SHOWN: usize = 5;
 
 /// Says what is wrong in the documents, and what hosts may not take.
-pub fn warn_at_start(registry: &Registry) {
+pub fn warn_at_start(gateway: &Gateway) {
+    let registry = gateway.registry();
     registry.findings().take(FINDINGS_SHOWN).for_each(|finding| tracing::warn!("{finding}"));
     if let more @ 1.. = registry.findings().count().saturating_sub(FINDINGS_SHOWN) {
         tracing::warn!("{more} more findings; `apilens dump-operations` lists them all");
     }
-    if let Some(warning) = registry.tools().warning() {
+    if let Some(warning) = gateway.tools().warning() {
         tracing::warn!("{warning}");
     }
 }

@@ -3,11 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{anyhow, bail};
-use apilens_gateway::{Attachment, CallRequest, Gateway, Options, Output, ReadRequest, Reply, Shaping};
+use apilens_gateway::{
+    Attachment, CallRequest, Gateway, Output, Pages, ReadRequest, Reply, ScriptRequest, ScriptRights, Shaping,
+};
 use serde_json::{Map, Value};
 
 use super::ask::caller;
 use crate::app::{Outcome, SourceArgs, local_environment, print_bytes, usage};
+use crate::options::{Options, settings_without_source};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -50,7 +53,7 @@ impl OutputArgs {
         };
         let fields =
             self.fields.iter().map(|path| path.trim()).filter(|path| !path.is_empty()).map(Into::into).collect();
-        Shaping { fields, jq: self.jq, offset: 0, budget, save: self.save, output }
+        Shaping { fields, jq: self.jq, find: None, offset: 0, budget, save: self.save, output }
     }
 }
 
@@ -64,9 +67,9 @@ pub struct Call {
     arguments: Vec<String>,
     #[command(flatten)]
     output: OutputArgs,
-    /// Follow up to this many pages, and join their records
+    /// Follow up to this many pages, or all, and join their records
     #[arg(long, value_name = "N")]
-    pages: Option<usize>,
+    pages: Option<Pages>,
     /// Print the request with its secrets hidden, and do not send it
     #[arg(long)]
     dry_run: bool,
@@ -74,12 +77,13 @@ pub struct Call {
 
 impl Call {
     pub async fn run(self) -> Outcome {
-        let arguments = arguments(&self.arguments)?;
+        let (arguments, untyped) = arguments(&self.arguments)?;
         let gateway = self.source.open().await?;
         let shaping = self.output.shaping(self.source.options.budget);
         let request = CallRequest {
             operation: self.operation,
             arguments,
+            untyped,
             shaping,
             pages: self.pages,
             reads_only: false,
@@ -90,8 +94,9 @@ impl Call {
     }
 }
 
-fn arguments(words: &[String]) -> anyhow::Result<Map<String, Value>> {
-    let mut pairs = vec![];
+/// The arguments, and the names of those that were given as bare text.
+fn arguments(words: &[String]) -> anyhow::Result<(Map<String, Value>, Vec<String>)> {
+    let (mut pairs, mut untyped) = (vec![], vec![]);
     for word in words {
         let invalid = |error| usage(format!("`{word}` does not hold valid JSON: {error}"));
         match word.split_once('=') {
@@ -100,12 +105,15 @@ fn arguments(words: &[String]) -> anyhow::Result<Map<String, Value>> {
             }
             Some((name, value)) => pairs.push(match name.strip_suffix(':') {
                 Some(name) => (name.into(), serde_json::from_str(value).map_err(invalid)?),
-                None => (name.into(), value.into()),
+                None => {
+                    untyped.push(name.into());
+                    (name.into(), value.into())
+                }
             }),
             None => return Err(usage(format!("`{word}` is not an argument; write name=value"))),
         }
     }
-    Ok(apilens_gateway::gather(pairs))
+    Ok((apilens_gateway::gather(pairs), untyped))
 }
 
 #[derive(clap::Args)]
@@ -117,6 +125,9 @@ pub struct Read {
     /// Rows of a list, or characters of a text, to skip
     #[arg(long, value_name = "N", default_value_t = 0, conflicts_with_all = ["raw", "save"])]
     offset: usize,
+    /// Show the places in long text that hold these words
+    #[arg(long, value_name = "WORDS", conflicts_with_all = ["raw", "save"])]
+    find: Option<String>,
     /// Tokens that the answer may take
     #[arg(long, value_name = "TOKENS")]
     budget: Option<usize>,
@@ -132,8 +143,10 @@ impl Read {
     pub async fn run(self) -> Outcome {
         let mut options = Options::default();
         (options.budget, options.max_budget, options.files) = (self.budget, self.max_budget, self.files);
-        let gateway = Gateway::without_apis(options.clone(), local_environment(&options)?);
-        let shaping = Shaping { offset: self.offset, ..self.output.shaping(self.budget) };
+        let settings = settings_without_source(&options)?;
+        let environment = local_environment(&settings.server)?;
+        let gateway = Gateway::without_apis(settings, environment);
+        let shaping = Shaping { offset: self.offset, find: self.find, ..self.output.shaping(self.budget) };
         let reply = gateway.read(&caller(), ReadRequest { result: self.result, shaping }).await;
         finish(&gateway, reply).await
     }
@@ -153,11 +166,13 @@ impl Run {
     pub async fn run(self) -> Outcome {
         let code = match self.file.to_str() {
             Some("-") => std::io::read_to_string(std::io::stdin())?,
-            _ => apilens_gateway::read_text(&self.file, self.source.options.document_limits().bytes)
+            _ => apilens_load::read_text(&self.file, self.source.options.document_limits().bytes)
                 .map_err(|reason| anyhow!("cannot read {}: {reason}", self.file.display()))?,
         };
         let gateway = self.source.open().await?;
-        let reply = gateway.run_script(&caller(), &code, self.output.shaping(self.source.options.budget)).await;
+        let shaping = self.output.shaping(self.source.options.budget);
+        let reply =
+            gateway.run_script(&caller(), ScriptRequest { code, rights: ScriptRights::Unlimited, shaping }).await;
         finish(&gateway, reply).await
     }
 }

@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use anyhow::anyhow;
-use apilens_gateway::{Entry, Registry, Tool};
+use apilens_gateway::{Entry, Fault, Gateway, Tool};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -108,30 +107,31 @@ pub struct Tools {
 
 impl Tools {
     pub async fn run(self) -> Outcome {
-        let registry = self.source.open().await?.registry();
-        crate::app::warn_at_start(&registry);
-        let chosen = self.tool.as_ref().map(|name| one_tool(&registry, name)).transpose()?;
-        let tools = chosen.as_ref().map_or(registry.tools().tools.as_slice(), std::slice::from_ref);
+        let gateway = self.source.open().await?;
+        crate::app::warn_at_start(&gateway);
+        let list = gateway.tools();
+        let chosen = self.tool.as_ref().map(|name| one_tool(&gateway, name)).transpose()?;
+        let tools = chosen.as_ref().map_or(list.tools.as_slice(), std::slice::from_ref);
         let shows_schemas = self.schema || chosen.is_some();
         match self.format {
             Some(format) => print_json(&export::tools(tools, format, self.strict)?),
-            None if self.json => print_json(&summary_json(&registry, tools, shows_schemas)),
+            None if self.json => print_json(&summary_json(&gateway, tools, shows_schemas)),
             None if chosen.is_some() => print(definitions(tools)?.trim_start()),
-            None if shows_schemas => print(summary(&registry) + &definitions(tools)?),
-            None => print(summary(&registry)),
+            None if shows_schemas => print(summary(&gateway) + &definitions(tools)?),
+            None => print(summary(&gateway)),
         }
     }
 }
 
 /// A listed tool, or the one that an operation would be if it were pinned.
-fn one_tool(registry: &Registry, name: &str) -> anyhow::Result<Tool> {
-    let listed = registry.tools().tools.iter().find(|tool| tool.name == name).cloned();
-    listed.map_or_else(|| registry.find(name).map(Entry::tool), Ok).map_err(|fault| anyhow!(fault))
+fn one_tool(gateway: &Gateway, name: &str) -> Result<Tool, Fault> {
+    let listed = gateway.tools().tools.iter().find(|tool| tool.name == name).cloned();
+    listed.map_or_else(|| gateway.registry().find(name).map(Tool::of), Ok)
 }
 
-fn summary(registry: &Registry) -> String {
-    let list = registry.tools();
-    let mut text = format!("{}\n{} tools, {} tokens\n", registry.overview(), list.tools.len(), list.tokens());
+fn summary(gateway: &Gateway) -> String {
+    let (registry, list) = (gateway.registry(), gateway.tools());
+    let mut text = format!("{}\n{} tools, {} tokens\n", gateway.overview(), list.tools.len(), list.tokens());
     for tool in &list.tools {
         let _ = writeln!(text, "  {}{}", tool.name, if tool.annotations.read_only_hint { "" } else { "  (writes)" });
     }
@@ -143,13 +143,14 @@ fn summary(registry: &Registry) -> String {
     text
 }
 
-fn summary_json(registry: &Registry, tools: &[Tool], with_schemas: bool) -> Value {
+fn summary_json(gateway: &Gateway, tools: &[Tool], with_schemas: bool) -> Value {
+    let (registry, list) = (gateway.registry(), gateway.tools());
     json!({
-        "mode": registry.tools().mode,
+        "mode": list.mode,
         "operations": registry.entries().count(),
         "writes": registry.entries().filter(|entry| !entry.is_read).count(),
-        "tokens": registry.tools().tokens(),
-        "instructions": registry.tools().instructions,
+        "tokens": list.tokens(),
+        "instructions": list.instructions,
         "groups": registry.tags().into_iter().map(|(tag, size)| (tag.to_owned(), size.into())).collect::<Map<_, _>>(),
         "tools": if with_schemas { json!(tools) } else { tools.iter().map(|tool| &*tool.name).collect() },
     })

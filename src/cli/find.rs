@@ -1,6 +1,6 @@
 //! `search` and `describe`.
 
-use anyhow::{anyhow, ensure};
+use anyhow::ensure;
 use apilens_gateway::{Caller, Reply, SearchRequest};
 
 use super::dump::Listed;
@@ -23,10 +23,10 @@ pub struct Search {
 impl Search {
     pub async fn run(self) -> Outcome {
         let gateway = self.source.open().await?;
-        let request = SearchRequest { query: self.query.join(" "), tag: None, limit: self.limit };
+        let request = SearchRequest { queries: vec![self.query.join(" ")], tag: None, limit: self.limit };
         if self.json {
             let registry = gateway.registry();
-            let (hits, _) = gateway.hits(&registry, &request).await.map_err(|fault| anyhow!(fault))?;
+            let hits = gateway.hits(&registry, &request.queries[0], None, self.limit).await?;
             return print_json(&hits.into_iter().map(Listed::new).collect::<Vec<_>>());
         }
         let reply = gateway.search(&Caller::local(), &request).await;
@@ -53,9 +53,7 @@ impl Describe {
     pub async fn run(self) -> Outcome {
         let gateway = self.source.open().await?;
         if self.json {
-            return print_json(&Listed::detailed(
-                gateway.registry().find(&self.operation).map_err(|fault| anyhow!(fault))?,
-            ));
+            return print_json(&Listed::detailed(gateway.registry().find(&self.operation)?));
         }
         let reply = gateway.describe(&Caller::local(), &self.operation, self.field.as_deref());
         gateway.close().await;

@@ -24,9 +24,9 @@ pub struct Args {
 impl Args {
     pub async fn run(self) -> Outcome {
         let gateway = Arc::new(self.source.open().await?);
-        tracing::info!("{}", gateway.registry().overview());
-        warn_at_start(&gateway.registry());
-        crate::models::work_in_background(&gateway);
+        tracing::info!("{}", gateway.overview());
+        warn_at_start(&gateway);
+        crate::ai::work_in_background(&gateway);
 
         let server = Server::new(Arc::clone(&gateway), Some(Caller::local()));
         let connection = stdio::Connection::default();
@@ -38,7 +38,7 @@ impl Args {
             let peer = service.peer().clone();
             tokio::select! {
                 ended = service.waiting() => Ok(ended.map(drop)?),
-                () = announce_changes(&gateway, peer) => anyhow::Ok(()),
+                () = announce_changes(&self.source, &gateway, peer) => anyhow::Ok(()),
             }
         };
         let served = tokio::select! {
@@ -52,11 +52,11 @@ impl Args {
     }
 }
 
-async fn announce_changes(gateway: &Gateway, peer: Peer<RoleServer>) {
+async fn announce_changes(source: &SourceArgs, gateway: &Arc<Gateway>, peer: Peer<RoleServer>) {
     loop {
-        let before = gateway.registry();
-        let after = gateway.reloaded().await;
-        if before.tools() != after.tools() {
+        let before = gateway.tools();
+        source.reloaded(gateway).await;
+        if before != gateway.tools() {
             // A client that cannot be told sees the change when it next lists the tools.
             let _ = peer.notify_tool_list_changed().await;
         }

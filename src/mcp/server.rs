@@ -50,14 +50,14 @@ impl ServerHandler for Server {
             if self.local_caller.is_some() { capabilities.enable_tool_list_changed() } else { capabilities };
         ServerConfig::new(capabilities.build())
             .with_server_info(Implementation::new("apilens", env!("CARGO_PKG_VERSION")))
-            .with_instructions(&self.gateway.registry().tools().instructions)
+            .with_instructions(&self.gateway.tools().instructions)
     }
 
     async fn list_tools(&self, page: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult, ErrorData> {
         if page.is_some_and(|page| page.cursor.is_some()) {
             return Err(ErrorData::invalid_params("the tool list has one page, and no cursor", None));
         }
-        Ok(ListToolsResult::with_all_items(self.gateway.registry().tools().tools.iter().map(tool).collect()))
+        Ok(ListToolsResult::with_all_items(self.gateway.tools().tools.iter().map(tool).collect()))
     }
 
     async fn call_tool(
@@ -66,7 +66,7 @@ impl ServerHandler for Server {
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
         let mut caller = self.caller(&context)?;
-        let confirms = self.gateway.registry().apis.iter().any(|api| api.options.confirm);
+        let confirms = self.gateway.registry().apis.iter().any(|api| api.settings.confirms_writes);
         let confirmer =
             confirms.then(|| Confirmer::new(&self.gateway, &caller, &request, &context)).flatten().map(Arc::new);
         caller.asker = confirmer.clone().map(|confirmer| confirmer as _);
@@ -93,8 +93,9 @@ impl ServerHandler for Server {
     ) -> Result<ReadResourceResponse, ErrorData> {
         let handle = request.uri.strip_prefix(RESULT_URI).unwrap_or(&request.uri);
         let stored = self.gateway.stored(&self.caller(&context)?, handle).await;
-        let (media_type, bytes) = stored
-            .map_err(|fault| ErrorData::resource_not_found(fault, Some(serde_json::json!({"uri": request.uri}))))?;
+        let (media_type, bytes) = stored.map_err(|fault| {
+            ErrorData::resource_not_found(fault.to_string(), Some(serde_json::json!({"uri": request.uri})))
+        })?;
         let contents = ResourceContents::blob(BASE64_STANDARD.encode(bytes), request.uri).with_mime_type(media_type);
         Ok(ReadResourceResult::new(vec![contents]).into())
     }

@@ -4,13 +4,15 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use apilens_gateway::{Attachment, CallRequest, Caller, Gateway, Mode, Options, Output, Shaping, names};
+use apilens_gateway::settings::Mode;
+use apilens_gateway::{Attachment, CallRequest, Caller, Gateway, Output, Shaping, ToolList, names};
 use apilens_shape::count_tokens;
 use apilens_store::{Home, Store};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::app::{Outcome, SourceArgs, print, print_json};
+use crate::options::Options;
 
 const SAMPLE: &str = include_str!("../../sample/shop.yaml");
 const SAMPLE_NAME: &str = "shop.yaml";
@@ -53,8 +55,8 @@ impl Args {
         // The sample, the cache and the stored result all go when this folder does.
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
         let mut options = Options::default();
-        (options.mock, options.mock_size, options.no_history) = (true, Some(ORDERS), true);
-        let source = SourceArgs { source: write_sample(folder.path())?.to_string_lossy().into(), options };
+        (options.mock, options.mock_size, options.no_history) = (Some(true), Some(ORDERS), Some(true));
+        let source = SourceArgs::new(write_sample(folder.path())?.to_string_lossy(), options);
         let home = Home::at(folder.path());
         let gateway = source.open_with(home.clone(), Store::local(home)).await?;
         let steps = take_steps(&gateway).await;
@@ -77,13 +79,13 @@ fn write_sample(folder: &Path) -> Result<PathBuf> {
 
 async fn take_steps(gateway: &Gateway) -> Result<Vec<Step>> {
     let (registry, caller) = (gateway.registry(), Caller::local());
-    let tools = registry.tools();
+    let tools = gateway.tools();
     let connect = Step {
         tool: "tools/list",
         arguments: Value::Null,
         text: tools.tools.iter().map(|tool| &*tool.name).collect::<Vec<_>>().join(", "),
         tokens: tools.tokens(),
-        plain_tokens: registry.tools_in(Mode::Direct).tokens(),
+        plain_tokens: ToolList::in_mode(&registry, Mode::Direct).tokens(),
         plain_way: format!("all {} operations as tools", registry.entries().count()),
     };
     let step = async |tool, arguments: Value| {
@@ -94,7 +96,7 @@ async fn take_steps(gateway: &Gateway) -> Result<Vec<Step>> {
         Ok(Step { tool, arguments, text: reply.text, tokens, plain_tokens: 0, plain_way: "not needed".into() })
     };
     let search = step(names::SEARCH, json!({"query": "list paid orders", "limit": 3})).await?;
-    let operation = search.text.split_whitespace().next().context("the search found nothing")?.to_owned();
+    let operation = search.text.split(['(', ' ']).next().context("the search found nothing")?.to_owned();
     let describe = step(names::DESCRIBE, json!({"operation": operation})).await?;
 
     let arguments = json!({"status": "paid", "limit": 100});

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use apilens_gateway::Gateway;
+use apilens_http::Request;
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, State};
@@ -30,7 +31,7 @@ pub struct Args {
 
 impl Args {
     pub async fn run(mut self) -> Outcome {
-        self.source.options.mock = true;
+        self.source.options.mock = Some(true);
         let gateway = Arc::new(self.source.open().await?);
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, self.port))
             .await
@@ -41,7 +42,7 @@ impl Args {
         let router = Router::new().fallback(answer).layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES));
         let follow_changes = async {
             loop {
-                let registry = gateway.reloaded().await;
+                let registry = self.source.reloaded(&gateway).await;
                 tracing::info!("reloaded: mocking {} operations", registry.entries().count());
             }
         };
@@ -61,10 +62,13 @@ async fn answer(
     headers: HeaderMap,
     body: Bytes,
 ) -> Response {
-    match local_url(&uri, &headers) {
-        Some(url) => gateway.mock(method, url, headers, body).into_response(),
-        None => (StatusCode::FORBIDDEN, "the mock answers only to localhost or an IP address\n").into_response(),
-    }
+    let Some(url) = local_url(&uri, &headers) else {
+        return (StatusCode::FORBIDDEN, "the mock answers only to localhost or an IP address\n").into_response();
+    };
+    let registry = gateway.registry();
+    let operations = registry.entries().filter(|entry| !entry.is_view()).map(|entry| (entry.head(), || entry.mocked()));
+    let response = apilens_mock::serve(operations, &Request { method, url, headers, body: Some(body) });
+    (response.status, response.headers, response.body).into_response()
 }
 
 /// The request's URL, unless a web page has pointed a name of its own at this machine to read a private document's examples.

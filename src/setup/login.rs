@@ -5,13 +5,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
-use apilens_gateway::{Api, Config, Error, Gateway, Http, Options, Registry, oauth_settings};
+use apilens_gateway::settings::ApiSettings;
+use apilens_gateway::{Api, Error, Gateway, Registry, needed_scopes};
+use apilens_http::Client;
 use apilens_oauth::{Logins, Prompt};
 use apilens_store::{Home, Vault};
 use reqwest::StatusCode;
 use url::{Origin, Url};
 
-use crate::app::{Outcome, local_environment, usage};
+use crate::app::{Outcome, SourceArgs, local_environment, usage};
+use crate::options::{Options, settings_without_source};
 
 const PROBE_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -29,7 +32,7 @@ pub struct Args {
 /// An API that a login can be for.
 struct Target {
     name: String,
-    options: Options,
+    settings: ApiSettings,
     /// Where its document is, if that is the web.
     url: Option<Url>,
     document: Document,
@@ -46,29 +49,31 @@ enum Document {
 impl Args {
     pub async fn log_in(self) -> Outcome {
         let target = only(self.targets().await?)?;
-        let (home, options) = (Home::locate()?, &target.options);
-        let http = Http::new(options.ca_cert.clone());
-        let http = http.client().map_err(|fault| anyhow!(fault))?;
+        let (home, api_settings) = (Home::locate()?, &target.settings);
+        let http = Client::new(api_settings.ca_cert.clone());
+        let http = http.get()?;
         if let Document::Failed(reason) = &target.document {
             // Tokens must not be bound to a host that merely keeps the document.
             match &target.url {
-                Some(url) if options.base_url.is_some() || may_be_the_api(url, options, http).await => {}
+                Some(url)
+                    if api_settings.base_url.is_some()
+                        || may_be_the_api(url, &api_settings.login.oauth, http).await => {}
                 Some(_) => bail!("{reason}\nTo log in all the same, name the API with --base-url."),
                 None => bail!("{reason}"),
             }
         }
 
         let origin = target.origin()?;
-        let mut settings = oauth_settings(options);
-        settings.client_id = settings.client_id.or_else(|| earlier_client(&home, options, origin.as_ref()?));
+        let mut settings = api_settings.login.oauth.clone();
+        settings.client_id = settings.client_id.or_else(|| earlier_client(&home, api_settings, origin.as_ref()?));
         if let Document::Loaded(registry, api) = &target.document {
             settings = api.complete(settings);
             if settings.scopes.is_empty() {
-                settings.scopes = registry.needed_scopes(api, settings.flow);
+                settings.scopes = needed_scopes(registry, api, settings.flow);
             }
         }
-        let logins = Logins::new(&home, options.token_dir.as_deref());
-        let tell = |prompt| tell(prompt, !options.no_browser);
+        let logins = Logins::new(&home, api_settings.login.token_dir.as_deref());
+        let tell = |prompt| tell(prompt, api_settings.login.opens_browser);
         apilens_oauth::login(http, &logins, &settings, origin.as_ref(), tell).await.map_err(with_advice)?;
         match origin {
             Some(origin) => tracing::info!("Logged in to {}.", origin.ascii_serialization()),
@@ -98,21 +103,19 @@ impl Args {
     /// The source's APIs, loaded or not, or the one that `--api` names.
     async fn targets(self) -> Result<Vec<Target>> {
         let Some(source) = &self.source else {
-            return Ok(vec![Target {
-                name: String::new(),
-                options: self.options,
-                url: None,
-                document: Document::Absent,
-            }]);
+            let apis = settings_without_source(&self.options)?.apis.into_iter();
+            return Ok(apis
+                .map(|settings| Target { name: String::new(), settings, url: None, document: Document::Absent })
+                .collect());
         };
-        let config = Config::new(source, self.options)?;
+        let listed = SourceArgs::new(source, self.options).settings()?;
         let mut targets = vec![];
-        let reason = match Gateway::open(config.clone(), local_environment(&config.options)?).await {
+        let reason = match Gateway::open(listed.clone(), local_environment(&listed.server)?).await {
             Ok(gateway) => {
                 let registry = gateway.registry();
                 targets.extend(registry.apis.iter().map(|api| Target {
                     name: api.name.clone(),
-                    options: api.options.clone(),
+                    settings: api.settings.clone(),
                     url: None,
                     document: Document::Loaded(Arc::clone(&registry), Arc::clone(api)),
                 }));
@@ -121,18 +124,13 @@ impl Args {
             Err(error @ Error::Source { .. }) => error.to_string(),
             Err(error) => return Err(error.into()),
         };
-        for (name, url, options) in config.listed_apis() {
-            let url = url.cloned();
+        for settings in listed.apis {
+            let (name, url) = (settings.name.as_deref(), settings.document.source.url().cloned());
             match targets.iter_mut().find(|target| name.is_none_or(|name| name == target.name)) {
                 Some(loaded) => loaded.url = url,
                 None => {
                     let document = Document::Failed(reason.clone());
-                    targets.push(Target {
-                        name: name.unwrap_or("api").into(),
-                        options: options.clone(),
-                        url,
-                        document,
-                    });
+                    targets.push(Target { name: name.unwrap_or("api").into(), settings, url, document });
                 }
             }
         }
@@ -149,7 +147,7 @@ impl Args {
 impl Target {
     /// The origin that its login is bound to, unless that is left to the first call.
     fn origin(&self) -> Result<Option<Origin>> {
-        let base = self.options.base_url.as_ref();
+        let base = self.settings.base_url.as_ref();
         Ok(match &self.document {
             Document::Absent => base.map(Url::origin),
             Document::Loaded(_, api) => Some(api.login_origin().map_err(usage)?),
@@ -164,15 +162,16 @@ impl Target {
             bail!("{reason}\nTo log out of it all the same, run `apilens logout --base-url URL`.");
         }
         if let Some(url) = self.url.as_ref().filter(|url| origins[0] != Some(url.origin()))
-            && let Ok(http) = Http::new(self.options.ca_cert.clone()).client()
+            && let Ok(http) = Client::new(self.settings.ca_cert.clone()).get()
             && asks_for_login(url, http).await
         {
             origins.push(Some(url.origin()));
         }
-        let (logins, settings) = (Logins::new(home, self.options.token_dir.as_deref()), oauth_settings(&self.options));
+        let (logins, settings) =
+            (Logins::new(home, self.settings.login.token_dir.as_deref()), &self.settings.login.oauth);
         let mut forgotten = 0;
         for origin in origins {
-            forgotten += apilens_oauth::logout(&logins, &settings, origin.as_ref()).await.map_err(with_advice)?;
+            forgotten += apilens_oauth::logout(&logins, settings, origin.as_ref()).await.map_err(with_advice)?;
         }
         Ok(forgotten)
     }
@@ -182,7 +181,7 @@ impl Target {
 fn only(mut targets: Vec<Target>) -> Result<Target> {
     let names = names(&targets);
     if targets.len() > 1 {
-        targets.retain(|target| target.options.oauth_client_id.is_some());
+        targets.retain(|target| target.settings.login.oauth.client_id.is_some());
     }
     let chosen = targets.pop().filter(|_| targets.is_empty());
     chosen.ok_or_else(|| usage(format!("SOURCE has several APIs; choose one with --api: {names}")))
@@ -193,11 +192,9 @@ fn names(targets: &[Target]) -> String {
 }
 
 /// Whether the host of a document that did not load issues the tokens itself, or asks for one.
-async fn may_be_the_api(document: &Url, options: &Options, http: &reqwest::Client) -> bool {
+async fn may_be_the_api(document: &Url, oauth: &apilens_oauth::Settings, http: &reqwest::Client) -> bool {
     let mut endpoints =
-        [&options.oauth_token_endpoint, &options.oauth_authorization_endpoint, &options.oauth_device_endpoint]
-            .into_iter()
-            .flatten();
+        [&oauth.token_endpoint, &oauth.authorization_endpoint, &oauth.device_endpoint].into_iter().flatten();
     endpoints.next().is_none_or(|endpoint| endpoint.origin() == document.origin())
         || asks_for_login(document, http).await
 }
@@ -208,9 +205,9 @@ async fn asks_for_login(document: &Url, http: &reqwest::Client) -> bool {
 }
 
 /// The client of the login that is being replaced. A server needs no client id, so its advice may name none.
-fn earlier_client(home: &Home, options: &Options, origin: &Origin) -> Option<String> {
+fn earlier_client(home: &Home, settings: &ApiSettings, origin: &Origin) -> Option<String> {
     let origin = Some(origin.ascii_serialization());
-    let entries = Vault::new(home, options.token_dir.as_deref()).entries().ok()?;
+    let entries = Vault::new(home, settings.login.token_dir.as_deref()).entries().ok()?;
     entries.into_iter().rfind(|entry| entry.origin == origin).map(|entry| entry.client)
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use apilens_gateway::Http;
+use apilens_http::Client;
 use axum::Extension;
 use axum::extract::State;
 use axum::http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
@@ -16,10 +16,11 @@ use serde_json::json;
 use subtle::ConstantTimeEq;
 use url::Url;
 
-use super::door::{Base, Door};
+use super::hosts::{Base, Hosts};
 use super::issuer::Issuer;
 use super::{App, refusal};
 use crate::app::usage;
+use crate::options::unexpanded_variable;
 use crate::publish::site::{digest, parse_public};
 
 /// Where RFC 9728 puts what a client must know to get a token.
@@ -75,22 +76,27 @@ pub enum Rejection {
 }
 
 impl Auth {
-    pub async fn new(args: Args, door: &Door, http: &Http) -> Result<Self> {
+    pub async fn new(args: Args, hosts: &Hosts, http: &Client) -> Result<Self> {
         let tokens = args.auth_token.iter().map(|token| token.expose_secret().trim()).filter(|token| !token.is_empty());
+        if let Some(name) = tokens.clone().find_map(unexpanded_variable) {
+            return Err(usage(format!(
+                "--auth-token is still ${{{name}}}, which anyone could guess; set that variable"
+            )));
+        }
         let tokens: Vec<_> = (tokens.zip(1..))
             .map(|(token, number)| Identity { id: digest(token).into(), label: format!("token-{number}").into() })
             .collect();
         if tokens.is_empty() && !args.auth_token.is_empty() {
             return Err(usage("--auth-token or APILENS_AUTH_TOKEN is empty"));
         }
-        let fixed_base = door.fixed_base();
+        let fixed_base = hosts.fixed_base();
         let issuer = match &args.auth_issuer {
             None => None,
             Some(issuer) => {
                 let audience = args.auth_audience.or_else(|| Some(format!("{}mcp", fixed_base.as_ref()?)));
                 let audience =
                     audience.ok_or_else(|| usage("--auth-issuer needs --public-url, to know a token's audience"))?;
-                Some(Issuer::discover(issuer, audience, http.client().map_err(anyhow::Error::msg)?).await?)
+                Some(Issuer::discover(issuer, audience, http.get().map_err(anyhow::Error::msg)?).await?)
             }
         };
         let scopes = args.auth_scope.iter().flat_map(|scopes| scopes.split_whitespace()).map(Into::into).collect();

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use apilens_gateway::SearchRequest;
 use axum::Extension;
 use axum::extract::State;
 use axum::http::header::{
@@ -12,7 +11,7 @@ use axum::http::header::{
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 
-use super::door::Base;
+use super::hosts::Base;
 use super::{App, refusal};
 use crate::publish::site::{Document, Format, Hosting, Page, Resource, ServerFacts, link_header};
 
@@ -62,9 +61,8 @@ pub async fn answer(
             }
         }
         Resource::Page(Page::Index, format) if let Some(query) = parameter(&uri, "q") => {
-            let request = SearchRequest { query, tag: None, limit: Some(HITS_SHOWN) };
-            let (hits, _) = app.gateway.hits(site.registry(), &request).await.unwrap_or_default();
-            site.render_hits(&request.query, &hits, format, &hosting)
+            let hits = app.gateway.hits(site.registry(), &query, None, Some(HITS_SHOWN)).await.unwrap_or_default();
+            site.render_hits(&query, &hits, format, &hosting)
         }
         // A large OpenAPI document takes long enough to hold up the calls on this thread.
         _ => tokio::task::block_in_place(|| site.render(resource, &hosting)),

@@ -13,7 +13,7 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 use super::auth::Identity;
-use super::door::Base;
+use super::hosts::Base;
 use super::{App, refusal, relay};
 use crate::mcp::Server;
 use crate::publish::site::{UPSTREAM_HEADER, upstream_header};
@@ -26,7 +26,7 @@ pub type Transport = StreamableHttpService<Server, NeverSessionManager>;
 
 pub fn transport(gateway: &Arc<Gateway>) -> Transport {
     let server = Server::new(Arc::clone(gateway), None);
-    // `door` checks `Host` and `Origin`, for the pages too.
+    // `hosts` checks `Host` and `Origin`, for the pages too.
     let config = StreamableHttpServerConfig::default().disable_allowed_hosts();
     let config = config.with_legacy_session_mode(false).with_json_response(true);
     StreamableHttpService::new(move || Ok(server.clone()), Arc::default(), config)
@@ -43,7 +43,7 @@ pub async fn answer(
     };
     request.headers_mut().remove(AUTHORIZATION);
     let registry = app.gateway.registry();
-    let may_ask = request.method() == Method::POST && registry.apis.iter().any(|api| api.options.confirm);
+    let may_ask = request.method() == Method::POST && registry.apis.iter().any(|api| api.settings.confirms_writes);
     let mut response = match caller(&identity, request.headers(), &registry) {
         Err(reason) => refusal(StatusCode::BAD_REQUEST, reason),
         Ok(caller) => {

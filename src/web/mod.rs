@@ -4,7 +4,7 @@
 
 mod auth;
 mod documents;
-mod door;
+mod hosts;
 mod issuer;
 mod mcp;
 mod relay;
@@ -32,9 +32,10 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 use crate::app::{Outcome, SourceArgs, stop_signal, usage};
+use crate::options::Audience;
 use crate::publish::site::Site;
 use auth::{Auth, Identity};
-use door::Door;
+use hosts::Hosts;
 
 const SERVER: &str = "Server";
 /// Probes usually give up after a second.
@@ -46,7 +47,7 @@ pub struct Args {
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080", value_parser = socket_address, help_heading = SERVER)]
     listen: SocketAddr,
     #[command(flatten, next_help_heading = SERVER)]
-    door: door::Args,
+    hosts: hosts::Args,
     /// Share results, rate limits, confirmations and history with other replicas
     #[arg(long, value_name = "URL", env = "APILENS_REDIS", hide_env_values = true, help_heading = SERVER)]
     redis: Option<SecretString>,
@@ -69,13 +70,13 @@ pub struct Args {
 struct App {
     gateway: Arc<Gateway>,
     site: RwLock<Arc<Site>>,
-    door: Door,
+    hosts: Hosts,
     auth: Auth,
     transport: mcp::Transport,
 }
 
 impl Args {
-    pub async fn run(self) -> Outcome {
+    pub async fn run(mut self) -> Outcome {
         if !self.listen.ip().to_canonical().is_loopback() && !self.auth.is_on() {
             return Err(usage(format!(
                 "anyone who reaches {} could call the API with this server's credentials; \
@@ -84,24 +85,25 @@ impl Args {
             )));
         }
         log_as_json(self.log_level);
+        self.source.audience = Audience::Team;
         let gateway = Arc::new(self.open().await?);
         let listener =
             TcpListener::bind(self.listen).await.with_context(|| format!("cannot listen on {}", self.listen))?;
         let address = listener.local_addr()?;
-        let door = Door::new(self.door, address);
+        let hosts = Hosts::new(self.hosts, address);
         let app = Arc::new(App {
-            auth: Auth::new(self.auth, &door, &gateway.http).await?,
+            auth: Auth::new(self.auth, &hosts, &gateway.registry().client).await?,
             site: RwLock::new(Site::new(gateway.registry()).into()),
             transport: mcp::transport(&gateway),
             gateway: Arc::clone(&gateway),
-            door,
+            hosts,
         });
-        if app.door.is_proxied() && !app.auth.is_on() {
+        if app.hosts.is_proxied() && !app.auth.is_on() {
             tracing::warn!("whoever the proxy lets through can call the API, all as one caller; see --auth-token");
         }
-        crate::app::warn_at_start(&gateway.registry());
-        crate::models::work_in_background(&gateway);
-        tokio::spawn(follow_sources(Arc::clone(&app)));
+        crate::app::warn_at_start(&gateway);
+        crate::ai::work_in_background(&gateway);
+        tokio::spawn(follow_sources(self.source, Arc::clone(&app)));
 
         let stopping = CancellationToken::new();
         // Without this, an answer that is written in two parts waits for the client's delayed acknowledgement.
@@ -114,7 +116,7 @@ impl Args {
             let _ = tokio::time::timeout(Duration::from_secs(self.shutdown_timeout.into()), stop_signal()).await;
         };
         let announced = async {
-            tracing::info!(url = format!("http://{address}"), "{}", gateway.registry().overview());
+            tracing::info!(url = format!("http://{address}"), "{}", gateway.overview());
             serving.await
         };
         tokio::select! {
@@ -145,7 +147,7 @@ fn router(app: Arc<App>) -> Router {
         .route(&format!("/{}", auth::METADATA), get(auth::metadata))
         .route(&format!("/{}/mcp", auth::METADATA), get(auth::metadata))
         .fallback(get(documents::answer))
-        .layer(from_fn_with_state(Arc::clone(&app), door::check))
+        .layer(from_fn_with_state(Arc::clone(&app), hosts::check))
         .layer(from_fn(log_request))
         // Probes come often, under any host name, and learn nothing.
         .route("/healthz", get(health))
@@ -160,13 +162,13 @@ async fn health(State(app): State<Arc<App>>) -> Response {
     axum::Json(health).into_response()
 }
 
-async fn follow_sources(app: Arc<App>) {
+async fn follow_sources(source: SourceArgs, app: Arc<App>) {
     loop {
-        let registry = app.gateway.reloaded().await;
+        let registry = source.reloaded(&app.gateway).await;
         registry.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         let site = Site::new(registry).into();
         *app.site.write().unwrap_or_else(PoisonError::into_inner) = site;
-        tracing::info!("reloaded: {}", app.gateway.registry().overview());
+        tracing::info!("reloaded: {}", app.gateway.overview());
     }
 }
 

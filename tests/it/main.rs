@@ -1,8 +1,8 @@
 //! Tests of the built binary, through what users touch: the command line, MCP, and real servers on loopback.
 
+mod ai;
 mod gateway;
 mod mock;
-mod models;
 mod publish;
 mod reports;
 mod setup;

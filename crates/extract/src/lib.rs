@@ -13,7 +13,7 @@
 mod changes;
 mod comments;
 mod eval;
-mod models;
+mod libraries;
 mod openapi;
 mod project;
 mod report;
@@ -67,12 +67,12 @@ pub fn extract(source: &Path) -> Result<Extraction, Error> {
 
 fn run(source: &Path) -> Result<Extraction, Error> {
     let project = Project::open(source)?;
-    let starts = project.starts(models::hono::is_mentioned);
+    let starts = project.starts(libraries::hono::is_mentioned);
     let allocator = oxc_allocator::Allocator::default();
     let heap = Heap::default();
     let ev = Evaluator::new(&project, &allocator, &heap);
 
-    let api = models::hono::discover(&ev, &starts);
+    let api = libraries::hono::discover(&ev, &starts);
 
     if api.endpoints.is_empty() {
         let tried = starts.iter().map(|start| project.relative(&start.path)).collect();

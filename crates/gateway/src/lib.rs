@@ -1,38 +1,43 @@
-//! The tools themselves: select, bind, authenticate, send and page.
+//! The tools themselves: what is served, how a call is bound and made, and how its answer is shown.
 //!
 //! Every front calls one [`Gateway`], so a tool and its command give the same text. The crate knows
 //! neither MCP nor the terminal: a call carries a [`Caller`], which says who is calling and how to ask them.
+//!
+//! Each module imports only those in the groups above its own.
 
-mod api;
-mod bind;
-mod call;
 mod caller;
-mod config;
-mod entry;
+mod environment;
 mod error;
-mod gateway;
-mod load;
-mod mock;
-pub mod models;
-mod registry;
-mod reply;
-mod select;
-mod shell;
-mod tools;
-mod view;
-mod wire;
+pub mod names;
+pub mod settings;
 
-pub use api::{Api, oauth_settings};
+mod bind;
+
+mod fault;
+mod note;
+
+mod reply;
+mod request;
+
+mod catalog;
+
+mod call;
+
+mod present;
+
+mod tools;
+
+mod gateway;
+
 pub use bind::gather;
-pub use call::{CallRequest, Output, ReadRequest, Shaping};
 pub use caller::{Answer, Ask, Caller, UpstreamCredential};
-pub use config::{Config, Mode, Options};
-pub use entry::Entry;
-pub use error::Error;
-pub use gateway::{Environment, Gateway};
-pub use load::read_text;
-pub use registry::Registry;
+pub use catalog::{Api, Entry, Registry, needed_scopes, overlay};
+pub use environment::Environment;
+pub use error::{Error, ServerUrlError};
+pub use fault::Fault;
+pub use gateway::Gateway;
 pub use reply::{Attachment, Reply};
-pub use shell::shell_word;
-pub use tools::{Annotations, SearchRequest, Tool, ToolList, names};
-pub use wire::{Http, REDACTED, is_secret_header_line};
+pub use request::{
+    CallRequest, NotPages, Output, Pages, ReadRequest, ScriptRequest, ScriptRights, SearchRequest, Shaping,
+};
+pub use tools::{Annotations, Tool, ToolList};

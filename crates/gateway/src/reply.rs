@@ -3,8 +3,6 @@
 use apilens_store::Outcome;
 use bytes::Bytes;
 
-use crate::error::Fault;
-
 /// What a tool answers.
 #[derive(Debug)]
 pub struct Reply {
@@ -36,10 +34,6 @@ pub enum Attachment {
 impl Reply {
     pub(crate) fn ok(text: impl Into<String>) -> Self {
         Self { text: text.into(), outcome: Outcome::Ok, status: None, attachment: None, remarks: vec![], wrote: false }
-    }
-
-    pub(crate) fn fault(fault: Fault, budget: usize) -> Self {
-        Self { outcome: fault.outcome, ..Self::ok(apilens_shape::clip(&fault.message, budget)) }
     }
 
     /// Whether the call failed, or the API answered with an error.

@@ -54,10 +54,6 @@ pub(crate) async fn complete(http: &Client, settings: &Settings, origin: Option<
         settings.authorization_endpoint.or_else(|| metadata.url("authorization_endpoint"));
     settings.device_endpoint = settings.device_endpoint.or_else(|| metadata.url("device_authorization_endpoint"));
     settings.token_endpoint = settings.token_endpoint.or_else(|| metadata.url("token_endpoint"));
-    // A person sees these on the consent page. A client on its own gets the provider's defaults instead.
-    if settings.scopes.is_empty() && settings.implied_flow() != Some(Flow::ClientCredentials) {
-        settings.scopes = metadata.texts("scopes_supported");
-    }
     Ok(settings)
 }
 

@@ -6,6 +6,7 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use apilens_http::{REDACTED, read_body};
 use reqwest::header::ACCEPT;
 use reqwest::{RequestBuilder, StatusCode};
 use serde_json::{Map, Value};
@@ -53,9 +54,8 @@ pub(crate) fn refusal(code: &str, description: Option<&str>, secrets: &[&str]) -
 /// Providers quote what they were sent, and their text ends up in a terminal or in front of a model.
 pub(crate) fn printable(text: &str, secrets: &[&str]) -> String {
     let secrets = secrets.iter().filter(|secret| !secret.is_empty());
-    let text = secrets.fold(text.to_owned(), |text, secret| {
-        text.replace(secret, "[apilens:redacted]").replace(&form_encoded(secret), "[apilens:redacted]")
-    });
+    let text = secrets
+        .fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED).replace(&form_encoded(secret), REDACTED));
     text.chars().map(|char| if char.is_control() { ' ' } else { char }).take(MAX_MESSAGE_CHARS).collect()
 }
 
@@ -78,18 +78,13 @@ impl Answer {
             unavailable(url, causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
         };
         secure(url)?;
-        let mut response = request.header(ACCEPT, "application/json").timeout(TIMEOUT).send().await.map_err(broken)?;
-        let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(broken)? {
-            if body.len() + chunk.len() > MAX_BYTES {
-                return Err(unavailable(url, "the answer is over 1 MB"));
-            }
-            body.extend_from_slice(&chunk);
-        }
+        let response = request.header(ACCEPT, "application/json").timeout(TIMEOUT).send().await.map_err(broken)?;
+        let status = response.status();
+        let body = read_body(response, MAX_BYTES).await.map_err(|error| unavailable(url, error))?;
         // Some providers answer with a form whatever they are asked for.
         let form = || form_urlencoded::parse(&body).map(|(name, value)| (name.into_owned(), value.into())).collect();
         let fields = serde_json::from_slice(&body).unwrap_or_else(|_| form());
-        Answer { url: url.clone(), fields }.judge(response.status(), secrets)
+        Answer { url: url.clone(), fields }.judge(status, secrets)
     }
 
     fn judge(self, status: StatusCode, secrets: &[&str]) -> Result<Answer, Error> {
@@ -125,10 +120,6 @@ impl Answer {
 
     pub(crate) fn list(&self, name: &str) -> &[Value] {
         self.fields.get(name).and_then(Value::as_array).map_or(&[], Vec::as_slice)
-    }
-
-    pub(crate) fn texts(&self, name: &str) -> Vec<String> {
-        self.list(name).iter().filter_map(Value::as_str).map(str::to_owned).collect()
     }
 
     /// A number of seconds, in quotes or not.

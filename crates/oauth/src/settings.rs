@@ -50,7 +50,7 @@ pub struct Settings {
     pub client_id: Option<String>,
     /// The secret of a confidential client.
     pub client_secret: Option<SecretString>,
-    /// If empty, a person is asked for those that the metadata lists.
+    /// If empty, none are asked for, and the provider grants its default.
     pub scopes: Vec<String>,
     /// The port of the redirect URI, `http://127.0.0.1:PORT/callback`. If absent, any that is free, which
     /// providers often allow public clients only.

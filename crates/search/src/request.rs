@@ -1,6 +1,7 @@
 //! Reads a query as a sentence: what part each word plays, and what is to be done.
 
-use crate::action::Action;
+use apilens_words::verbs::{Action, Usage, Verb, is_plain};
+
 use crate::words::{self, Script};
 
 /// Words past these are ignored, which bounds the work for a pasted document.
@@ -26,6 +27,10 @@ pub enum Role {
     Subject,
     /// It is a verb such as "get" or "add", which [`Request::action`] already accounts for.
     PlainVerb,
+    /// It is a verb that names its own deed, such as "merge" or "close".
+    Verb,
+    /// It is in the name of an API. Only an index can tell.
+    Brand,
     /// It is probably an argument's value: quoted, an id, an address, a name or a time.
     Value,
     /// It only holds the sentence together.
@@ -44,9 +49,14 @@ impl Request {
         let action = action(&words[start..], &texts[start..]);
         words[..start].iter_mut().for_each(|word| word.role = Role::Filler);
         if let [verb, _, ..] = &mut words[start..]
-            && is_plain(&verb.text)
+            && verb.role == Role::Subject
         {
-            verb.role = Role::PlainVerb;
+            // An API that has both a list and a search is asked for the one that is named.
+            if is_plain(&verb.text) && verb.text != "search" {
+                verb.role = Role::PlainVerb;
+            } else if action == Some(Action::Perform) || verb.text == "search" {
+                verb.role = Role::Verb;
+            }
         }
         Self { words, action }
     }
@@ -100,17 +110,24 @@ fn action(words: &[Word], texts: &[&str]) -> Option<Action> {
     let stated = match texts {
         ["get", "rid", ..] | ["take" | "tear", "down" | "away" | "off", ..] => Action::Delete,
         ["set" | "spin" | "sign", "up", ..] => Action::Create,
+        // "Make a repo private" changes one that there is, and "make a private repo" does not.
+        ["make", _, _, .., state] if is_state(state) => Action::Update,
         ["give", "me", ..] | ["pull", "up", ..] | ["find", "out", ..] => Action::Get,
         ["who", "am", ..] => Action::Get,
         ["how", "many", ..] | ["which" | "who", ..] => Action::List,
         [first, ..] if is_question(first) => Action::Get,
-        [first, ..] if let Some(action) = Action::of_verb(first) => action,
-        [first, second, ..] if first.ends_with("ly") || matches!(*first, "bulk" | "batch") => Action::of_verb(second)?,
-        [first, _, ..] if is_command(first) => Action::Perform,
+        // A first word that may be a noun gives way to a plain verb at the end: "refund list".
+        [first, last] | [first, _, last] if is_plain(last) && may_be_noun(first) && !is_determiner(texts[1]) => {
+            Action::of(last)?
+        }
+        [first, ..] if let Some(action) = Action::of(first) => action,
+        [first, second, ..] if first.ends_with("ly") || matches!(*first, "bulk" | "batch") => Action::of(second)?,
         // Any word before "the" is a verb, and the verbs that read are few and known.
         [_, second, ..] if is_determiner(second) && words[0].role == Role::Subject => Action::Perform,
+        // "Comment on an issue" is a request, and "comments on an issue" is not.
+        [first, "on" | "to", third, ..] if is_determiner(third) && !words::is_plural(first) => Action::Perform,
         // Keyword queries can also end with their verb: "issue create".
-        [.., last] if texts.len() <= 4 && is_plain(last) => Action::of_verb(last)?,
+        [.., last] if texts.len() <= 4 && is_plain(last) => Action::of(last)?,
         _ => return None,
     };
     Some(if stated == Action::Get && is_about_many(&words[1..]) { Action::List } else { stated })
@@ -118,8 +135,7 @@ fn action(words: &[Word], texts: &[&str]) -> Option<Action> {
 
 /// Whether the object, which ends at the first preposition, is plural: "comments on an issue", not "status of jobs".
 pub fn is_about_many(words: &[Word]) -> bool {
-    let is_preposition = |word: &str| matches!(word, "of" | "for" | "in" | "on" | "from" | "with" | "by" | "to");
-    words.iter().take_while(|word| !is_preposition(&word.text)).any(|word| {
+    words.iter().take_while(|word| !words::is_preposition(&word.text)).any(|word| {
         let is_plural = word.role == Role::Subject && words::is_plural(&word.text) && word.text != "details";
         is_plural || matches!(&*word.text, "all" | "every")
     })
@@ -134,7 +150,7 @@ fn unspaced_action(words: &[&str]) -> Option<Action> {
         "作" => vec![Action::Create],
         "変" => vec![Action::Update],
         "消" => vec![Action::Delete],
-        _ => words::terms(word).iter().filter_map(|term| Action::of_verb(term)).collect(),
+        _ => words::terms(word).iter().filter_map(|term| Action::of(term)).collect(),
     };
     words.iter().flat_map(actions).reduce(|earlier, later| match (earlier, later) {
         (Action::List, Action::Get) => Action::List,
@@ -151,32 +167,15 @@ fn is_question(word: &str) -> bool {
     )
 }
 
-/// Further verbs that a request for a change may start with.
-#[rustfmt::skip]
-fn is_command(word: &str) -> bool {
-    matches!(
-        word,
-        "accept" | "activate" | "associate" | "ban" | "book" | "bring" | "buy" | "capture" | "charge" | "clean"
-            | "clone" | "complete" | "confirm" | "connect" | "convert" | "deactivate" | "decline" | "deny" | "deploy"
-            | "disconnect" | "dismiss" | "duplicate" | "end" | "enroll" | "execute" | "extend" | "finalize" | "finish"
-            | "follow" | "forward" | "freeze" | "hide" | "import" | "install" | "invoke" | "join" | "keep" | "kick"
-            | "kill" | "launch" | "leave" | "link" | "migrate" | "mute" | "notify" | "pin" | "promote" | "raise"
-            | "react" | "rebuild" | "redeem" | "refresh" | "refund" | "regenerate" | "remind" | "renew" | "reopen"
-            | "reorder" | "reply" | "rerun" | "reschedule" | "resend" | "reserve" | "resize" | "resolve" | "restrict"
-            | "retry" | "revert" | "rotate" | "scale" | "schedule" | "shut" | "skip" | "snooze" | "subscribe"
-            | "suspend" | "sync" | "terminate" | "unarchive" | "unassign" | "unblock" | "unfollow" | "uninstall"
-            | "unlink" | "unpin" | "unsubscribe" | "upgrade" | "void" | "withdraw"
-    )
+fn may_be_noun(word: &str) -> bool {
+    !is_plain(word) && Verb::of(word).is_none_or(|verb| verb.usage != Usage::Verb)
 }
 
-/// Verbs that say no more than their [`Action`].
-#[rustfmt::skip]
-fn is_plain(word: &str) -> bool {
-    matches!(
-        word,
-        "get" | "fetch" | "retrieve" | "show" | "view" | "see" | "display" | "look" | "list" | "find" | "create" | "add"
-            | "make" | "open" | "update" | "edit" | "modify" | "change" | "set" | "delete" | "remove"
-    )
+/// Whether a word says how a thing is: `private`, `visible`, `bigger`, `archived`.
+fn is_state(word: &str) -> bool {
+    matches!(word, "public" | "private" | "active" | "inactive" | "default" | "primary" | "hidden" | "only")
+        || matches!(word, "bigger" | "larger" | "smaller" | "longer" | "shorter" | "faster")
+        || word.len() > 5 && ["ed", "ible"].iter().any(|ending| word.ends_with(ending))
 }
 
 /// Words that requests are wrapped in. A document may use them in earnest, so they are indexed.

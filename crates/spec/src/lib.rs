@@ -12,12 +12,14 @@ mod json;
 mod lower;
 mod operation;
 mod outline;
+mod paging;
 mod read;
 mod render;
 mod scan;
 mod schema;
 mod subset;
 mod text;
+mod value;
 
 pub mod names;
 pub mod prose;
@@ -26,11 +28,14 @@ pub mod template;
 pub use arguments::{Argument, Place};
 pub use catalog::Catalog;
 pub use error::{Error, Finding};
+pub use lower::repeated_keys;
 pub use operation::{
     Body, Example, Location, MediaKind, Operation, Parameter, Requirement, Response, Security, Serialization, Style,
 };
 pub use outline::{Head, Info, OAuthFlow, OAuthGrant, Outline, Scheme, SchemeKind, Tag};
+pub use paging::{PagingStyle, StatedPaging};
 pub use read::{Bundle, Limits, apply_overlay, parse, to_json};
-pub use render::{Signature, UnknownField, input_schema, returns, type_text};
+pub use render::{Signature, Synopsis, UnknownField, input_schema, returns, type_text};
 pub use schema::{Bound, Extra, Facts, Field, Schema, Side, Type};
 pub use text::Reader;
+pub use value::scalar;

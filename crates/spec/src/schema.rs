@@ -171,6 +171,11 @@ impl Deref for Schema {
 }
 
 impl Schema {
+    /// One that takes any value, for what no document declares.
+    pub fn any() -> Self {
+        Self { document: Arc::new(Document::new(String::new().into(), Default::default())), facts: Arc::default() }
+    }
+
     pub(crate) fn new(document: &Arc<Document>, link: &Link) -> Self {
         Self { document: Arc::clone(document), facts: lower::facts(document, link) }
     }

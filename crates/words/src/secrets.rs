@@ -11,6 +11,13 @@ const WHOLE_NAMES: Vocabulary = Vocabulary::new("sig code");
 /// What makes a key or token an ordinary value.
 const HARMLESS: Vocabulary = Vocabulary::new("idempotency partition routing sort");
 
+/// Whether a path or an operation's name is about secrets, as `/namespaces/{name}/secrets` is.
+pub fn mentions_secrets(text: &str) -> bool {
+    words(text).iter().any(|word| {
+        !WHOLE_NAMES.has_any_form(word) && (is_secret_name(word) || word.strip_suffix('s').is_some_and(is_secret_name))
+    })
+}
+
 /// Whether the name of a header, a query parameter or a field says that it holds a secret.
 pub fn is_secret_name(name: &str) -> bool {
     let words = words(name);

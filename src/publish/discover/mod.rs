@@ -1,6 +1,5 @@
 //! `discover`: what a site's RFC 9727 catalog offers, and what is wrong with it.
 
-mod linkset;
 mod survey;
 mod web;
 
@@ -9,7 +8,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use apilens_gateway::Http;
+use apilens_http::Client;
+use apilens_load::linkset::Problem;
 use apilens_spec::prose::{one_line, visible};
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -67,8 +67,8 @@ struct Finding {
 
 impl Args {
     pub async fn run(self) -> Outcome {
-        let http = Http::new(self.ca_cert);
-        let client = http.client().map_err(anyhow::Error::msg)?;
+        let http = Client::new(self.ca_cert);
+        let client = http.get()?;
         let web = Web { client, timeout: Duration::from_secs(self.timeout.into()) };
         let report = Survey::run(web, &self.place, !self.no_links).await?;
         if self.json { print_json(&report) } else { print(visible(&report.to_string())) }?;
@@ -89,6 +89,12 @@ impl Report {
 impl Finding {
     fn new(place: impl Display, message: impl Display) -> Self {
         Self { place: one_line(&place.to_string()), message: one_line(&message.to_string()), right_form: None }
+    }
+}
+
+impl From<Problem> for Finding {
+    fn from(Problem { place, message, right_form }: Problem) -> Self {
+        Self { right_form, ..Self::new(place, message) }
     }
 }
 

@@ -7,16 +7,15 @@ use anyhow::{Result, anyhow};
 use apilens_spec::{Catalog, Limits, MediaKind};
 use futures_util::StreamExt;
 use indexmap::{IndexMap, IndexSet};
-use reqwest::header::LINK;
 use reqwest::{Method, Response, StatusCode};
 use url::Url;
 
-use super::linkset::{self, DESCRIPTION, ITEM, Link, NESTED, OF_API};
-use super::web::{Web, content_type, essence, is_local};
+use super::web::{Unanswered, Web, content_type, essence};
 use super::{Api, Report};
-use crate::app::urls::web_url;
 use crate::app::usage;
 use crate::publish::site::{CATALOG, CATALOG_PROFILE};
+use apilens_http::urls::{is_local, web_url};
+use apilens_load::linkset::{DESCRIPTION, ITEM, Link, Linkset, NESTED, OF_API};
 
 const LINKSET: &str = "application/linkset+json";
 const MAX_CATALOG_BYTES: usize = 16 << 20;
@@ -50,10 +49,8 @@ impl<'a> Survey<'a> {
             let url = web_url(place).ok_or_else(|| usage("the URL must start with http:// or https://"))?;
             survey.find(&url).await;
         } else {
-            let text = apilens_gateway::read_text(Path::new(place), MAX_CATALOG_BYTES).map_err(|reason| {
-                let reason = reason.trim_end_matches("; see --max-document");
-                anyhow!("cannot read {place}: {reason}. A site's address starts with https://")
-            })?;
+            let text = apilens_load::read_text(Path::new(place), MAX_CATALOG_BYTES)
+                .map_err(|reason| anyhow!("cannot read {place}: {reason}. A site's address starts with https://"))?;
             survey.take(&text, place, None);
         }
         if follows_links {
@@ -110,11 +107,11 @@ impl<'a> Survey<'a> {
     }
 
     /// Checks how a catalog was served, and then the catalog.
-    async fn receive(&mut self, url: &Url, answer: Result<Response, String>) {
+    async fn receive(&mut self, url: &Url, answer: Result<Response, Unanswered>) {
         let name = shown(url);
         let response = answer.and_then(|response| match response.status() {
             status if status.is_success() => Ok(response),
-            status => Err(format!("the server answered {status}")),
+            status => Err(Unanswered::Status(status)),
         });
         let response = match response {
             Ok(response) => response,
@@ -147,7 +144,10 @@ impl<'a> Survey<'a> {
     fn take(&mut self, text: &str, name: &str, base: Option<&Url>) {
         self.report.catalogs.push(name.into());
         let may_be_local = base.is_none_or(is_local);
-        for link in linkset::read(text, name, base, &mut self.report) {
+        let Linkset { links, errors, warnings } = Linkset::read(text, name, base);
+        self.report.errors.extend(errors.into_iter().map(Into::into));
+        self.report.warnings.extend(warnings.into_iter().map(Into::into));
+        for link in links {
             match link.relation.as_str() {
                 ITEM => {
                     let api = self.api(&link.href);
@@ -270,10 +270,6 @@ fn shown(url: &Url) -> String {
 }
 
 fn links_to_catalog(response: &Response) -> bool {
-    let lines = response.headers().get_all(LINK).into_iter().filter_map(|line| line.to_str().ok());
-    let mut relations = lines.flat_map(|line| line.split([',', ';'])).filter_map(|parameter| {
-        parameter.split_once('=').filter(|(name, _)| name.trim().eq_ignore_ascii_case("rel")).map(|(_, value)| value)
-    });
-    response.status().is_success()
-        && relations.any(|names| names.split([' ', '"']).any(|name| name.eq_ignore_ascii_case(NESTED)))
+    let links = apilens_http::links(response.headers(), response.url()).unwrap_or_default();
+    response.status().is_success() && links.iter().any(|link| link.rel == NESTED)
 }

@@ -2,11 +2,30 @@
 
 use std::time::Duration;
 
+use apilens_http::urls::is_local;
+use apilens_http::{BodyError, read_body, root_cause};
 use reqwest::header::{ACCEPT, CONTENT_TYPE, LOCATION};
-use reqwest::{Client, Method, Response};
-use url::{Host, Url};
+use reqwest::{Client, Method, Response, StatusCode};
+use url::Url;
 
 const MAX_REDIRECTS: usize = 10;
+
+/// Why an address gave nothing to read.
+#[derive(Debug, thiserror::Error)]
+pub enum Unanswered {
+    #[error("{0}")]
+    Unreachable(String),
+    #[error("no answer within {0} s (--timeout)")]
+    TimedOut(u64),
+    #[error("it redirects to a private address")]
+    PrivateRedirect,
+    #[error("it redirects without end")]
+    EndlessRedirects,
+    #[error("the server answered {0}")]
+    Status(StatusCode),
+    #[error(transparent)]
+    Body(#[from] BodyError),
+}
 
 #[derive(Clone, Copy)]
 pub struct Web<'a> {
@@ -16,7 +35,7 @@ pub struct Web<'a> {
 
 impl Web<'_> {
     /// Follows redirects, though never from the web into the user's own network.
-    pub async fn ask(self, method: Method, url: &Url, accept: &str) -> Result<Response, String> {
+    pub async fn ask(self, method: Method, url: &Url, accept: &str) -> Result<Response, Unanswered> {
         let mut url = url.clone();
         for _ in 0..=MAX_REDIRECTS {
             let request = self.client.request(method.clone(), url.clone()).header(ACCEPT, accept).timeout(self.timeout);
@@ -24,30 +43,24 @@ impl Web<'_> {
             let location = response.headers().get(LOCATION).filter(|_| response.status().is_redirection());
             match location.and_then(|location| url.join(location.to_str().ok()?).ok()) {
                 Some(next) if is_local(&next) && !is_local(&url) => {
-                    return Err("it redirects to a private address".into());
+                    return Err(Unanswered::PrivateRedirect);
                 }
                 Some(next) => url = next,
                 None => return Ok(response),
             }
         }
-        Err("it redirects without end".into())
+        Err(Unanswered::EndlessRedirects)
     }
 
-    pub async fn text(self, mut response: Response, limit: usize) -> Result<String, String> {
-        let mut body = vec![];
-        while let Some(chunk) = response.chunk().await.map_err(|error| self.reason(error))? {
-            body.extend_from_slice(&chunk);
-            if body.len() > limit {
-                return Err(format!("it is larger than {} MB", limit >> 20));
-            }
-        }
+    pub async fn text(self, response: Response, limit: usize) -> Result<String, Unanswered> {
+        let body = read_body(response, limit).await?;
         Ok(String::from_utf8_lossy(&body).trim_start_matches('\u{feff}').into())
     }
 
-    fn reason(self, error: reqwest::Error) -> String {
+    fn reason(self, error: reqwest::Error) -> Unanswered {
         match error.is_timeout() {
-            true => format!("no answer within {} s (--timeout)", self.timeout.as_secs()),
-            false => anyhow::Error::new(error.without_url()).root_cause().to_string(),
+            true => Unanswered::TimedOut(self.timeout.as_secs()),
+            false => Unanswered::Unreachable(root_cause(&error)),
         }
     }
 }
@@ -59,21 +72,4 @@ pub fn content_type(response: &Response) -> &str {
 /// A media type without its parameters.
 pub fn essence(media_type: &str) -> String {
     media_type.split(';').next().unwrap_or("").trim().to_ascii_lowercase()
-}
-
-/// Whether the address itself says that it is not on the public web.
-pub fn is_local(url: &Url) -> bool {
-    let is_local_v4 =
-        |ip: std::net::Ipv4Addr| ip.is_loopback() || ip.is_private() || ip.is_link_local() || ip.is_unspecified();
-    match url.host() {
-        Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
-        Some(Host::Ipv4(ip)) => is_local_v4(ip),
-        Some(Host::Ipv6(ip)) => {
-            ip.is_loopback()
-                || ip.is_unique_local()
-                || ip.is_unicast_link_local()
-                || ip.to_ipv4().is_some_and(is_local_v4)
-        }
-        None => false,
-    }
 }

@@ -89,7 +89,7 @@ pub fn server_card(contents: &Contents, hosting: &Hosting) -> Value {
 
 /// The header for a caller's own credential. It has no `_`, since proxies drop such headers.
 pub fn upstream_header(registry: &Registry, api: &Api) -> String {
-    if registry.config.has_several_apis {
+    if registry.has_several_apis() {
         format!("{UPSTREAM_HEADER}-{}", hyphenated(&api.name))
     } else {
         UPSTREAM_HEADER.into()

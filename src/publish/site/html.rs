@@ -82,7 +82,10 @@ impl Frame<'_> {
                             button { "Search" }
                         }
                     }
-                    main { (body) }
+                    main {
+                        @if let Some(warning) = contents.registry.mock_warning() { p.lead role="note" { strong { (warning) } } }
+                        (body)
+                    }
                     footer {
                         a href={ (root) (markdown) } { "This page as Markdown" }
                         a href={ (root) "llms.txt" } { "llms.txt" }

@@ -18,7 +18,10 @@ pub fn page(contents: &Contents, entries: &[&Entry], hosting: &Hosting, page: Pa
                 list(hosting, contents.members(group)),
             ])
         }
-        Page::Operation(index) => operation(&contents.operations[index], contents.details(entries[index])),
+        Page::Operation(index) => {
+            let page = operation(&contents.operations[index], contents.details(entries[index]));
+            joined([page.trim_end().into()].into_iter().chain(contents.registry.mock_warning()))
+        }
     }
 }
 
@@ -26,6 +29,7 @@ pub fn index(contents: &Contents, hosting: &Hosting) -> String {
     let size = counted(contents.operations.len(), "operation");
     let summary = contents.summary().map_or_else(|| format!("An HTTP API of {size}."), |summary| text(&summary));
     let advice = [
+        contents.registry.mock_warning(),
         hosting.server.map(|_| format!("To find one of the {size}, get {}.", hosting.url("index.md?q=WORDS"))),
         Some("Each operation's page gives its arguments and response; do not read an OpenAPI document whole.".into()),
         hosting.server.map(|_| "Add ?field=PATH to an operation's page to open a nested field.".into()),

@@ -16,7 +16,7 @@ use url::Url;
 
 pub use super::text::digest;
 use super::text::fenced;
-use crate::app::urls::web_url;
+use apilens_http::urls::web_url;
 pub use catalogs::{
     CATALOG, CATALOG_MEDIA_TYPE, CATALOG_PROFILE, UPSTREAM_HEADER, host_headers, link_header, upstream_header,
 };

@@ -53,7 +53,7 @@ struct Change {
 }
 
 #[derive(Serialize)]
-struct Line<'a> {
+struct FileState<'a> {
     path: &'a str,
     state: &'static str,
 }
@@ -117,7 +117,8 @@ impl Args {
             Some(_) if change.is_current() => "current",
             Some(_) => "stale",
         };
-        let lines: Vec<_> = changes.iter().map(|change| Line { path: &change.path, state: state(change) }).collect();
+        let lines: Vec<_> =
+            changes.iter().map(|change| FileState { path: &change.path, state: state(change) }).collect();
         self.show(&lines)?;
         let faulty: Vec<_> = lines.iter().filter(|line| ["missing", "stale"].contains(&line.state)).collect();
         let fault = if has_pointer { "the skill or a pointer is stale" } else { "nothing points to the skill" };
@@ -131,16 +132,17 @@ impl Args {
             if !change.is_current() {
                 files::replace(Path::new(&change.path), &change.wanted)?;
             }
-            lines.push(Line { path: &change.path, state: if change.is_current() { "current" } else { "written" } });
+            lines
+                .push(FileState { path: &change.path, state: if change.is_current() { "current" } else { "written" } });
         }
         self.show(&lines)
     }
 
-    fn show(&self, lines: &[Line]) -> Outcome {
+    fn show(&self, lines: &[FileState]) -> Outcome {
         if self.json {
             return print_json(&lines);
         }
-        print(lines.iter().map(|Line { path, state }| format!("{state:<8} {path}\n")).collect::<String>())
+        print(lines.iter().map(|FileState { path, state }| format!("{state:<8} {path}\n")).collect::<String>())
     }
 }
 

@@ -59,14 +59,14 @@ impl<'a> Skill<'a> {
         pointers: &'a [String],
     ) -> Result<Self> {
         let registry = &contents.registry;
-        let source = apilens_gateway::read_text(Path::new(&registry.config.source), Limits::default().bytes);
+        let source = apilens_load::read_text(Path::new(&registry.source), Limits::default().bytes);
         let mut documents = vec![];
         for (index, (api, facts)) in registry.apis.iter().zip(&contents.apis).enumerate() {
             let Some(path) = &facts.document else { continue };
             if source.as_ref().is_ok_and(|source| source == api.catalog.json()) {
                 documents.push((index, invocation.source.clone(), None));
             } else {
-                let copy = apilens_spec::parse(openapi(registry, api), api.options.document_limits())?;
+                let copy = apilens_spec::parse(openapi(registry, api), api.settings.document.limits)?;
                 documents.push((index, format!("{folder}/references/{path}"), Some(format!("{copy:#}\n"))));
             }
         }

@@ -37,7 +37,7 @@ impl Args {
     pub async fn run(mut self) -> Outcome {
         let calls = responses::listed(&self.call, self.calls.as_deref())?;
         // A measurement is not an agent's call, and would distort `stats`.
-        self.source.options.no_history = true;
+        self.source.options.no_history = Some(true);
         let gateway = self.source.open().await?;
         if !self.responses {
             let cost = resident::Cost::of(&gateway.registry(), self.window.get(), self.top)?;

@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
-use apilens_gateway::{Mode, Registry, Tool, ToolList};
+use apilens_gateway::settings::Mode;
+use apilens_gateway::{Registry, Tool, ToolList};
 use apilens_shape::count_tokens;
 use serde::Serialize;
 
 use super::repeats::Repeats;
 use crate::app::progress::spinner;
-use crate::app::spelling;
 use crate::app::table::{Table, sections};
 use crate::app::units::{count, counted, percent, share};
 
@@ -58,7 +58,7 @@ impl Cost {
         let progress = spinner("counting the document's tokens");
         let document = document_tokens(registry)?;
         progress.set_message("counting the tools' tokens");
-        let lists = [Mode::Direct, Mode::Catalog, Mode::Meta].map(|mode| registry.tools_in(mode));
+        let lists = [Mode::Direct, Mode::Catalog, Mode::Meta].map(|mode| ToolList::in_mode(registry, mode));
         let resident = |tokens, tools| Resident { tokens, share: share(tokens, window), tools };
         let [direct, catalog, meta] = lists.each_ref().map(|list| resident(list.tokens(), Some(list.tools.len())));
         let mut tools: Vec<_> = lists[0].tools.iter().map(ToolCost::of).collect::<Result<_, _>>()?;
@@ -69,7 +69,7 @@ impl Cost {
             tokenizer: "o200k_base",
             window,
             document: resident(document, None),
-            served: registry.tools().mode,
+            served: ToolList::of(registry).mode,
             recommendation: Recommendation::new(registry, &lists[1], [&direct, &catalog, &meta]),
             repeated: Repeats::of(&lists[0].tools, top),
             direct,
@@ -88,7 +88,7 @@ impl Cost {
         ];
         let ways = ways.map(|(mode, Resident { tokens, share, tools }, what)| {
             let served = if mode == Some(self.served) { " (served with these options)" } else { "" };
-            let name = mode.as_ref().map_or_else(|| "document".into(), spelling);
+            let name = mode.as_ref().map_or_else(|| "document".into(), ToString::to_string);
             [count(*tokens), percent(*share), tools.map(count).unwrap_or_default(), name, format!("{what}{served}")]
         });
         let dearest =
@@ -106,11 +106,7 @@ impl Cost {
                 count(self.window),
                 self.tokenizer,
             )),
-            Some(format!(
-                "Recommended: --mode {}. {}",
-                spelling(&self.recommendation.mode),
-                self.recommendation.reason
-            )),
+            Some(format!("Recommended: --mode {}. {}", self.recommendation.mode, self.recommendation.reason)),
             Table::new(["tokens", "in schema", "tool"], 2, dearest).titled("The dearest tools in direct mode"),
             Table::new(["tokens", "copies", "argument"], 2, repeats).titled(&format!(
                 "Repeated schema in direct mode: {} tokens, {} of all",
@@ -124,7 +120,7 @@ impl Cost {
 /// Without the layout, so that the same document costs the same as JSON and as YAML.
 fn document_tokens(registry: &Registry) -> anyhow::Result<usize> {
     let documents = registry.apis.iter().map(|api| {
-        let document = apilens_spec::parse(api.catalog.json().into(), api.options.document_limits())?;
+        let document = apilens_spec::parse(api.catalog.json().into(), api.settings.document.limits)?;
         Ok(count_tokens(&document.to_string()))
     });
     documents.sum()
@@ -144,7 +140,7 @@ impl Recommendation {
     /// The mode that needs the fewest steps before a call, among those that leave the window to the work.
     fn new(registry: &Registry, catalog_list: &ToolList, [direct, catalog, meta]: [&Resident; 3]) -> Self {
         const AFFORDABLE_SHARE: f64 = 0.05;
-        let is_small = registry.tools_in(Mode::Auto).mode == Mode::Direct;
+        let is_small = ToolList::in_mode(registry, Mode::Auto).mode == Mode::Direct;
         let saving = |other: &Resident| count(direct.tokens.saturating_sub(other.tokens));
         let (mode, reason) = if is_small && (direct.share <= AFFORDABLE_SHARE || direct.tokens <= meta.tokens) {
             (

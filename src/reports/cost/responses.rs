@@ -21,7 +21,7 @@ const MAX_LIST_BYTES: usize = 16 << 20;
 pub fn listed(calls: &[String], file: Option<&Path>) -> Result<Vec<CallRequest>> {
     let mut requests = calls.iter().map(|call| request(call).map_err(usage)).collect::<Result<Vec<_>>>()?;
     let Some(file) = file else { return Ok(requests) };
-    let text = apilens_gateway::read_text(file, MAX_LIST_BYTES)
+    let text = apilens_load::read_text(file, MAX_LIST_BYTES)
         .map_err(|reason| anyhow!("cannot read {}: {reason}", file.display()))?;
     for (line, number) in text.lines().map(str::trim).zip(1..) {
         if !line.is_empty() && !line.starts_with('#') {
@@ -192,7 +192,8 @@ impl Size {
         let shown = |text| {
             // A handle of the usual length, and always the same so that the figure is too.
             let handle = "r_k3v9q2m7x4c1d";
-            let request = Request { status: "200 OK", handle, budget: entry.api.options.budget, ..Request::default() };
+            let request =
+                Request { status: "200 OK", handle, budget: entry.api.settings.results.budget, ..Request::default() };
             apilens_shape::view(&Body::parse(text, Media::Json), &request).ok()
         };
         Self {

@@ -5,19 +5,19 @@ use std::collections::HashSet;
 use apilens_spec::prose::shorten;
 use indexmap::IndexMap;
 
+use super::linted::Linted;
 use super::rule::{Finding, Rule, Severity};
-use super::subject::Subject;
 use super::wording;
 use crate::app::units::{count, some_of};
 
 /// The fewest tools at which a host has drawn its line.
 const MANY_TOOLS: usize = 40;
 
-pub fn all(subjects: &[Subject]) -> Vec<Finding> {
-    let mut findings = confusable(subjects);
-    for subject in subjects {
-        let faults = description(subject).into_iter().chain(design(subject));
-        findings.extend(faults.map(|(rule, message)| rule.at(&subject.place, message)));
+pub fn all(tools: &[Linted]) -> Vec<Finding> {
+    let mut findings = confusable(tools);
+    for tool in tools {
+        let faults = description(tool).into_iter().chain(design(tool));
+        findings.extend(faults.map(|(rule, message)| rule.at(&tool.place, message)));
     }
     findings
 }
@@ -31,15 +31,15 @@ pub fn too_many(tools: usize, are_listed: bool) -> Option<Finding> {
     })
 }
 
-fn description(subject: &Subject) -> Vec<(Rule, String)> {
-    let text = &subject.description;
+fn description(tool: &Linted) -> Vec<(Rule, String)> {
+    let text = &tool.description;
     if text.is_empty() {
         return vec![(Rule::MissingDescription, "it has no description".into())];
     }
-    let opening = if subject.summary.is_empty() { text } else { &subject.summary };
+    let opening = if tool.summary.is_empty() { text } else { &tool.summary };
     let faults = [
         (Rule::ShortDescription, wording::is_one_sentence(text)),
-        (Rule::NoReturns, !subject.declares_result && wording::is_silent_on_result(text)),
+        (Rule::NoReturns, !tool.declares_result && wording::is_silent_on_result(text)),
         (Rule::NoUsage, wording::is_silent_on_use(text)),
     ];
     faults
@@ -49,16 +49,16 @@ fn description(subject: &Subject) -> Vec<(Rule, String)> {
         .collect()
 }
 
-fn design(subject: &Subject) -> Vec<(Rule, String)> {
+fn design(tool: &Linted) -> Vec<(Rule, String)> {
     let mut faults = vec![];
-    if wording::is_vague_tool(&subject.name) {
+    if wording::is_vague_tool(&tool.name) {
         faults.push((Rule::VagueName, "its name does not say what it acts on".into()));
     }
     let is_bound = |name: &str| wording::is_bound(name) || last_part(name) == "ids";
-    if subject.reads_list && !subject.arguments.iter().any(|argument| is_bound(&argument.name)) {
+    if tool.reads_list && !tool.arguments.iter().any(|argument| is_bound(&argument.name)) {
         faults.push((Rule::UnboundedList, "no argument limits or pages the list".into()));
     }
-    for argument in &subject.arguments {
+    for argument in &tool.arguments {
         if wording::is_vague_argument(&argument.name) {
             faults.push((Rule::VagueName, format!("argument `{}`", argument.name)));
         }
@@ -67,7 +67,7 @@ fn design(subject: &Subject) -> Vec<(Rule, String)> {
             faults.push((Rule::UndescribedArgument, format!("argument `{}`", argument.name)));
         }
     }
-    let all = || subject.arguments.iter().chain(&subject.fields);
+    let all = || tool.arguments.iter().chain(&tool.fields);
     let names: HashSet<_> = all().map(|argument| last_part(&argument.name)).collect();
     for argument in all().filter(|argument| argument.is_open) {
         // "Give one of `path` or `url`" speaks of arguments, not of values.
@@ -84,23 +84,23 @@ fn last_part(path: &str) -> &str {
 }
 
 /// Tools with the same gist in their summaries or in their names. Each is set against the first of its kind.
-fn confusable(subjects: &[Subject]) -> Vec<Finding> {
+fn confusable(tools: &[Linted]) -> Vec<Finding> {
     let (mut summaries, mut names) = (IndexMap::new(), IndexMap::new());
     let mut findings = vec![];
-    for (index, subject) in subjects.iter().enumerate() {
+    for (index, tool) in tools.iter().enumerate() {
         let mut name: Vec<_> =
-            wording::gist(&subject.name).iter().map(|word| word.trim_end_matches('s').to_owned()).collect();
+            wording::gist(&tool.name).iter().map(|word| word.trim_end_matches('s').to_owned()).collect();
         name.sort_unstable();
-        let by_summary = *summaries.entry(wording::gist(&subject.summary)).or_insert(index);
+        let by_summary = *summaries.entry(wording::gist(&tool.summary)).or_insert(index);
         let by_name = *names.entry(name).or_insert(index);
-        let message = if by_summary != index && !subject.summary.is_empty() {
-            format!("reads like {}: \"{}\"", subjects[by_summary].name, shorten(&subjects[by_summary].summary, 70))
+        let message = if by_summary != index && !tool.summary.is_empty() {
+            format!("reads like {}: \"{}\"", tools[by_summary].name, shorten(&tools[by_summary].summary, 70))
         } else if by_name != index {
-            format!("is named like {}", subjects[by_name].name)
+            format!("is named like {}", tools[by_name].name)
         } else {
             continue;
         };
-        findings.push(Rule::ConfusableTools.at(&subject.place, message));
+        findings.push(Rule::ConfusableTools.at(&tool.place, message));
     }
     findings
 }

@@ -1,25 +1,26 @@
 //! `lint`: what makes tools hard for a model to choose and to call.
 //!
-//! An API's operations and a saved tool list are both read into [`subject::Subject`]s, so each rule is written once.
+//! An API's operations and a saved tool list are both read into [`linted::Linted`]s, so each rule is written once.
 
 mod checks;
 mod limits;
+mod linted;
 mod report;
 mod rule;
 mod saved;
-mod subject;
 mod wording;
 
 use anyhow::{Context, ensure};
-use apilens_gateway::{Error, Mode, Registry};
+use apilens_gateway::settings::Mode;
+use apilens_gateway::{Error, Registry, ToolList};
 
 use crate::app::progress::spinner;
 use crate::app::units::counted;
 use crate::app::{Outcome, SourceArgs, print, print_json};
+use linted::Linted;
 use report::Report;
 use rule::{Finding, Rule, Severity};
 use saved::Definition;
-use subject::Subject;
 
 #[derive(clap::Args)]
 #[command(
@@ -72,7 +73,7 @@ impl Args {
             Err(error) if matches!(error.downcast_ref(), Some(Error::Source { .. })) => error,
             Err(error) => return Err(error),
         };
-        let text = apilens_gateway::read_text(source.as_ref(), limits.bytes).ok();
+        let text = apilens_load::read_text(source.as_ref(), limits.bytes).ok();
         let list = text.and_then(|text| saved::tools(&apilens_spec::parse(text, limits).ok()?)).ok_or(error)?;
         Ok(check_list(source, &list.with_context(|| format!("cannot use {source}"))?))
     }
@@ -81,7 +82,7 @@ impl Args {
 fn check_list(name: &str, list: &[Definition]) -> (String, Vec<Finding>) {
     let mut findings = limits::of_list(list);
     findings.extend(checks::too_many(list.len(), true));
-    findings.extend(checks::all(&Subject::of_list(list)));
+    findings.extend(checks::all(&Linted::of_list(list)));
     (format!("{name}: {}", counted(list.len(), "tool")), findings)
 }
 
@@ -93,13 +94,13 @@ fn check_api(registry: &Registry) -> anyhow::Result<(String, Vec<Finding>)> {
         let faults = api.catalog.outline().findings.iter();
         findings.extend(faults.map(|fault| Rule::Document.at(format!("{prefix}{}", fault.place), &fault.message)));
     }
-    let listed = registry.tools();
+    let listed = ToolList::of(registry);
     findings.extend(limits::of_list(&serde_json::from_value::<Vec<_>>(serde_json::to_value(&listed.tools)?)?));
     findings.extend(registry.entries().filter_map(limits::of_operation_id));
 
-    let subjects: Vec<_> = registry.entries().map(Subject::of_entry).collect();
-    findings.extend(checks::too_many(subjects.len(), listed.mode == Mode::Direct));
-    findings.extend(checks::all(&subjects));
+    let tools: Vec<_> = registry.entries().map(Linted::of_entry).collect();
+    findings.extend(checks::too_many(tools.len(), listed.mode == Mode::Direct));
+    findings.extend(checks::all(&tools));
     let titles: Vec<_> = registry.apis.iter().map(|api| api.title()).collect();
-    Ok((format!("{}: {}", titles.join(", "), counted(subjects.len(), "operation")), findings))
+    Ok((format!("{}: {}", titles.join(", "), counted(tools.len(), "operation")), findings))
 }

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 use std::path::Path;
 use std::process::ExitCode;
 
+use crate::options::Options;
 use anyhow::ensure;
-use apilens_gateway::{Options, Registry};
+use apilens_gateway::Registry;
 use apilens_store::{OperationUsage, Report};
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -13,8 +14,8 @@ use toml_edit::{Array, Key, Value};
 
 use super::errors;
 use crate::app::units::{count, counted, some_of};
-use crate::app::urls::{web_url, without_secrets};
 use crate::app::{Outcome, SourceArgs, files, print, print_json};
+use apilens_http::urls::{web_url, without_secrets};
 
 /// A pinned tool is paid for in every conversation, so it must be in steady use and have a good share of the calls.
 const PIN_CALLS: u64 = 5;
@@ -49,9 +50,7 @@ struct Fields<'a> {
 
 pub async fn run(report: &Report, source: Option<&str>, as_json: bool) -> Outcome {
     let registry = match source {
-        Some(source) => {
-            Some(SourceArgs { source: source.into(), options: Options::default() }.open().await?.registry())
-        }
+        Some(source) => Some(SourceArgs::new(source, Options::default()).open().await?.registry()),
         None => None,
     };
     let mut apis: IndexMap<&str, Vec<_>> = IndexMap::new();
@@ -151,7 +150,7 @@ impl<'a> Fields<'a> {
 
 /// SOURCE as a file anywhere can name it, when it is the document of one API and holds no secret.
 fn document(registry: &Registry) -> Option<String> {
-    let source = &registry.config.source;
+    let source = &registry.source;
     match web_url(source) {
         _ if registry.apis.len() > 1 => None,
         Some(url) => (without_secrets(&url) == url).then(|| source.clone()),

@@ -3,14 +3,15 @@
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use apilens_gateway::{Config, read_text};
+use apilens_load::read_text;
+use apilens_words::secrets::is_secret_name;
 use indexmap::IndexMap;
 use url::{Position, Url};
 
 use super::{Host, toml};
 use crate::app::given::{Given, GivenSource, Kind, is_plain_header};
-use crate::app::urls::{is_secret_parameter, web_url};
 use crate::app::{SourceArgs, files, usage};
+use apilens_http::urls::web_url;
 
 pub struct Launch {
     pub command: String,
@@ -52,7 +53,7 @@ impl Launch {
 }
 
 impl Builder {
-    fn add_source(&mut self, SourceArgs { source, options }: &SourceArgs) -> Result<()> {
+    fn add_source(&mut self, given @ SourceArgs { source, options, .. }: &SourceArgs) -> Result<()> {
         let path = Path::new(source);
         let is_url = web_url(source).is_some();
         if !is_url && files::has_ending(path, &["toml"]) {
@@ -63,7 +64,7 @@ impl Builder {
                 self.refer(&name, format!("as {source} uses it"));
             }
         } else {
-            Config::new(source, options.clone())?;
+            given.settings()?;
             if !is_url {
                 fs_err::metadata(path).context("cannot use SOURCE")?;
             }
@@ -117,7 +118,7 @@ impl Builder {
         let url: Url = text.parse()?;
         let mut has_secret = false;
         let mut hide = |part: &str, meaning: &str| {
-            let name = apilens_spec::names::words(&format!("apilens {option} {part}")).join("_");
+            let name = apilens_words::words(&format!("apilens {option} {part}")).join("_");
             let name = apilens_spec::names::portable(&name).to_uppercase();
             self.refer(&name, format!("{meaning}, as in the URL of {option}"));
             has_secret = true;
@@ -135,7 +136,7 @@ impl Builder {
         hidden += &url[Position::BeforeHost..Position::AfterPath];
         for (index, pair) in url.query().into_iter().flat_map(|query| query.split('&')).enumerate() {
             hidden.push(if index == 0 { '?' } else { '&' });
-            match pair.split_once('=').filter(|(name, _)| is_secret_parameter(name)) {
+            match pair.split_once('=').filter(|(name, _)| is_secret_name(name)) {
                 Some((name, _)) => hidden += &format!("{name}={}", hide(name, &format!("the value of `{name}`"))?),
                 None => hidden += pair,
             }

@@ -11,8 +11,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 
 use crate::app::given::GivenSource;
-use crate::app::urls::web_url;
 use crate::app::{Outcome, files, print, usage};
+use apilens_http::urls::web_url;
 use host::Host;
 use launch::Launch;
 

@@ -4,7 +4,7 @@ use oxc_ast::ast::{self, Argument, Expression};
 use oxc_span::GetSpan;
 
 use super::{Evaluator, Foreign, Function, Scope, Site, Value};
-use crate::models::{self, Native};
+use crate::libraries::{self, Native};
 use crate::schema::{Kind, Schema};
 
 /// The arguments of a call, and where it is written.
@@ -57,7 +57,7 @@ impl<'a> Evaluator<'a> {
         let result = match (member.object(), selector) {
             (Expression::Super(_), Value::Str(name)) => self.call_super(scope, Some(name), &call),
             (_, Value::Str(name)) => self.call_method(target, name, &call),
-            _ if let Value::Native(native) = target => models::call_unknown_method(self, native, &call),
+            _ if let Value::Native(native) = target => libraries::call_unknown_method(self, native, &call),
             _ => self.call(self.select(target, selector), &call),
         };
         self.with_origin(result, selector.as_str(), &call)
@@ -94,7 +94,7 @@ impl<'a> Evaluator<'a> {
         let result = self.step(|| match callee {
             Value::Function(function) => self.invoke(function, Value::Unknown, call),
             Value::Method(&(target, name)) => self.call_method(target, name, call),
-            Value::Native(native) => models::call(self, native, call),
+            Value::Native(native) => libraries::call(self, native, call),
             Value::Foreign(foreign) => self.call_foreign(foreign, call),
             Value::Either(each) => self.for_each_present(each, |callee| self.call(callee, call)),
             Value::Typed(schema) if let Kind::Function { returns } = self.resolved(schema).kind => {
@@ -113,15 +113,15 @@ impl<'a> Evaluator<'a> {
 
     pub fn call_method(&self, target: Value<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
         let result = self.step(|| match (target, name) {
-            (Value::Native(native @ Native::Schema(_)), _) => models::call_method(self, native, name, call),
-            (_, "then") => self.call(call.arg(0), &Call::at(call.site, [models::awaited(self, target)])),
+            (Value::Native(native @ Native::Schema(_)), _) => libraries::call_method(self, native, name, call),
+            (_, "then") => self.call(call.arg(0), &Call::at(call.site, [libraries::awaited(self, target)])),
             (_, "catch") => {
                 let fallback = self.in_doubt(|| self.call(call.arg(0), &Call::at(call.site, [Value::Unknown])));
-                self.either([models::awaited(self, target), fallback])
+                self.either([libraries::awaited(self, target), fallback])
             }
             (_, "finally") => target,
             (Value::Either(each), _) => self.for_each_present(each, |target| self.call_method(target, name, call)),
-            (Value::Native(native), _) => models::call_method(self, native, name, call),
+            (Value::Native(native), _) => libraries::call_method(self, native, name, call),
             (Value::Function(_) | Value::Method(_), "bind" | "call" | "apply") => {
                 self.call_indirectly(target, name, call)
             }
@@ -153,7 +153,7 @@ impl<'a> Evaluator<'a> {
         let kind = match target {
             Value::Typed(schema) => self.resolved(schema).kind,
             Value::Unknown | Value::Number(_) => Kind::Any,
-            Value::Foreign(foreign) if !models::stands_in_for(foreign.package) => Kind::Any,
+            Value::Foreign(foreign) if !libraries::stands_in_for(foreign.package) => Kind::Any,
             _ => return None,
         };
         let takes_function = matches!(call.arg(0), Value::Function(_));
@@ -186,7 +186,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn call_foreign(&self, callee: &'a Foreign<'a>, call: &Call<'a>) -> Value<'a> {
-        let known = models::call_foreign(self, callee, call).or_else(|| self.call_global(callee, call));
+        let known = libraries::call_foreign(self, callee, call).or_else(|| self.call_global(callee, call));
         known.unwrap_or_else(|| {
             self.call_unknown(if callee.package.is_empty() && callee.name == "parse" { "" } else { callee.name }, call);
             let link =
@@ -197,7 +197,7 @@ impl<'a> Evaluator<'a> {
 
     /// A call into code that cannot be seen, which may in turn call the functions that it is given.
     pub fn call_unknown(&self, name: &str, call: &Call<'a>) -> Value<'a> {
-        models::escape(self, name, call);
+        libraries::escape(self, name, call);
         if self.now().serving {
             for argument in &call.args {
                 if let Value::Function(callback) = *argument {

@@ -6,7 +6,7 @@ use oxc_ast::ast::{self, ClassElement, MethodDefinitionKind};
 
 use super::value::Code;
 use super::{Call, Evaluator, Function, Object, Property, Scope, Value};
-use crate::models::{self, Native};
+use crate::libraries::{self, Native};
 use crate::schema::{Kind, Schema};
 
 pub struct Class<'a> {
@@ -117,7 +117,7 @@ impl<'a> Evaluator<'a> {
                 self.step(|| self.initialize(own, object, call)).map_or(Value::Unknown, |()| Value::Object(object))
             }
             Value::Foreign(foreign) => {
-                let known = models::construct(self, foreign, call).or_else(|| self.construct_global(foreign, call));
+                let known = libraries::construct(self, foreign, call).or_else(|| self.construct_global(foreign, call));
                 known.unwrap_or_else(|| self.call(class, call))
             }
             _ => Value::Unknown,
@@ -215,7 +215,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn is_instance(&self, value: Value<'a>, class: Value<'a>) -> Option<bool> {
         match (value, class) {
             (Value::Native(native), Value::Foreign(class)) if class.name == "File" => {
-                models::annotate(self, native, self.alloc(Schema::of(Kind::File)));
+                libraries::annotate(self, native, self.alloc(Schema::of(Kind::File)));
                 None
             }
             (Value::Native(Native::Response), Value::Foreign(class)) => Some(class.name == "Response"),

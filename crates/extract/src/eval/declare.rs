@@ -7,7 +7,7 @@ use super::module::DEFAULT;
 use super::scope::Variable;
 use super::value::Code;
 use super::{Evaluator, Function, Property, Scope, Site, Value};
-use crate::models::Native;
+use crate::libraries::Native;
 use crate::schema::Schema;
 
 /// How a pattern's variables are declared.

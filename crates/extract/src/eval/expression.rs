@@ -7,7 +7,7 @@ use oxc_ast::ast::{
 
 use super::value::Code;
 use super::{Evaluator, Function, Property, Regex, Scope, Value};
-use crate::models;
+use crate::libraries;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn evaluate(&self, expression: &'a Expression<'a>, scope: &'a Scope<'a>) -> Value<'a> {
@@ -71,7 +71,7 @@ impl<'a> Evaluator<'a> {
                 module
             }
             // A promise is represented by what it resolves to.
-            Expression::AwaitExpression(promise) => models::awaited(self, self.evaluate(&promise.argument, scope)),
+            Expression::AwaitExpression(promise) => libraries::awaited(self, self.evaluate(&promise.argument, scope)),
             Expression::TSAsExpression(cast) => self.cast(&cast.expression, &cast.type_annotation, scope),
             Expression::TSTypeAssertion(cast) => self.cast(&cast.expression, &cast.type_annotation, scope),
             Expression::TSSatisfiesExpression(check) => self.cast(&check.expression, &check.type_annotation, scope),

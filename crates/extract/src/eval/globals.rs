@@ -47,7 +47,7 @@ impl<'a> Evaluator<'a> {
             ("Object", "freeze" | "seal") | ("Promise", "resolve") | ("", "structuredClone") => first,
             ("Promise", "all") => {
                 let (items, exact) = self.items(first);
-                self.array(items.into_iter().map(|item| crate::models::awaited(self, item)).collect(), exact)
+                self.array(items.into_iter().map(|item| crate::libraries::awaited(self, item)).collect(), exact)
             }
             ("Object", "assign") => {
                 if let Value::Object(target) = first

@@ -8,7 +8,7 @@ use oxc_ast::ast::{self, ArrowFunctionBody};
 use super::declare::Binding;
 use super::value::Code;
 use super::{Call, Evaluator, Function, Scope, Site, Value};
-use crate::models::Native;
+use crate::libraries::Native;
 
 const MAX_CALL_DEPTH: usize = 64;
 /// How often one closure may be on the stack. Setup walks trees of routes; a request nests a transaction at most.

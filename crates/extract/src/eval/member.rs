@@ -1,7 +1,7 @@
 //! Reading and writing properties and items.
 
 use super::{Call, Evaluator, Foreign, Object, Property, Value};
-use crate::models;
+use crate::libraries;
 use crate::schema::{Kind, Schema};
 
 impl<'a> Evaluator<'a> {
@@ -18,7 +18,7 @@ impl<'a> Evaluator<'a> {
             (Value::Module(module), _) => self.export(module, key),
             (Value::Namespace(scope), _) => self.own_variable(scope, key).unwrap_or(Value::Unknown),
             (Value::Native(native), _) => {
-                models::member(self, native, key).unwrap_or_else(|| Value::Method(self.alloc((target, key))))
+                libraries::member(self, native, key).unwrap_or_else(|| Value::Method(self.alloc((target, key))))
             }
             (Value::Foreign(owner), _) => self.foreign_member(owner, key),
             (Value::Typed(schema), _) => self.typed_member(schema, key),
@@ -38,7 +38,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn foreign_member(&self, owner: &'a Foreign<'a>, name: &'a str) -> Value<'a> {
-        let known = super::globals::constant(owner, name).or_else(|| models::foreign_member(self, owner, name));
+        let known = super::globals::constant(owner, name).or_else(|| libraries::foreign_member(self, owner, name));
         known.unwrap_or_else(|| Value::Foreign(self.alloc(Foreign { name, owner: Some(owner), args: None, ..*owner })))
     }
 
@@ -183,7 +183,7 @@ impl<'a> Evaluator<'a> {
                 // In `{ page: 1, ...query }` the literal is only a default.
                 for (key, old) in object.properties.borrow_mut().iter_mut().filter(|(_, old)| old.value.is_primitive())
                 {
-                    if let Some(sent) = models::sent_in(self, rest, key) {
+                    if let Some(sent) = libraries::sent_in(self, rest, key) {
                         old.value = self.either([old.value, sent]);
                     }
                 }

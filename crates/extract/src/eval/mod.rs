@@ -2,7 +2,7 @@
 //!
 //! It computes what the text decides and carries everything else as [`Value::Unknown`], or as a type where one is
 //! stated. When a condition is unknown it takes both branches *in doubt*: what they assign joins the old value instead
-//! of replacing it. Packages are never read; whatever comes from one is handed to [`crate::models`].
+//! of replacing it. Packages are never read; whatever comes from one is handed to [`crate::libraries`].
 //!
 //! There are two phases. *Setup* runs modules, and so registers routes. *Serving* runs one handler at a time, and
 //! neither changes nor trusts the mutable state that setup left.
@@ -41,7 +41,7 @@ pub use value::{Array, Foreign, Function, Object, Property, Regex, Value};
 
 use crate::project::Project;
 use crate::schema::Schema;
-use crate::{Gap, models};
+use crate::{Gap, libraries};
 
 /// Steps for one top-level statement, with all that it calls.
 const FUEL: u32 = 2_000_000;
@@ -60,7 +60,7 @@ pub struct Heap<'a> {
     objects: Arena<Object<'a>>,
     arrays: Arena<Array<'a>>,
     regexes: Arena<regex_lite::Regex>,
-    pub models: models::Heap<'a>,
+    pub models: libraries::Heap<'a>,
 }
 
 /// The circumstances in which something is evaluated or created.
@@ -82,7 +82,7 @@ pub struct Findings {
 pub struct Evaluator<'a> {
     pub project: &'a Project,
     pub heap: &'a Heap<'a>,
-    pub models: models::State<'a>,
+    pub models: libraries::State<'a>,
     allocator: &'a Allocator,
     modules: RefCell<FxHashMap<PathBuf, &'a Module<'a>>>,
     now: Cell<Moment>,
@@ -112,7 +112,7 @@ impl<'a> Evaluator<'a> {
         Self {
             project,
             heap,
-            models: models::State::default(),
+            models: libraries::State::default(),
             allocator,
             modules: RefCell::default(),
             now: Cell::default(),

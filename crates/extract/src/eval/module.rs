@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Evaluator, Scope, Value, nesting};
 use crate::project::Target;
-use crate::{comments, models};
+use crate::{comments, libraries};
 
 /// The variable that holds `export default`. No identifier can have this name.
 pub(super) const DEFAULT: &str = "default";
@@ -183,7 +183,7 @@ impl<'a> Evaluator<'a> {
         if let Some(known) = importer.dependencies.borrow().get(specifier) {
             return *known;
         }
-        let value = if models::stands_in_for(specifier) {
+        let value = if libraries::stands_in_for(specifier) {
             self.package(specifier, importer)
         } else {
             match self.project.resolve(&importer.path, specifier) {

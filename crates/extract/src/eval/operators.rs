@@ -3,7 +3,7 @@
 use oxc_ast::ast::{self, BinaryOperator, LogicalOperator, UnaryOperator};
 
 use super::{Evaluator, Scope, Value};
-use crate::models::{self, Native};
+use crate::libraries::{self, Native};
 use crate::schema::{Kind, Schema};
 
 /// Longer strings are kept only as their type, so that doubling one in a loop ends.
@@ -135,10 +135,10 @@ impl<'a> Evaluator<'a> {
             (Value::Native(native), Value::Str(text)) | (Value::Str(text), Value::Native(native))
                 if native.is_opaque() =>
             {
-                models::equals(self, native, text)
+                libraries::equals(self, native, text)
             }
             // A secret that a missing credential is compared with is taken to be set.
-            (Value::Undefined, _) if right.is_opaque() && models::is_anonymous(self) => Some(false),
+            (Value::Undefined, _) if right.is_opaque() && libraries::is_anonymous(self) => Some(false),
             _ if left.is_opaque() || right.is_opaque() => None,
             _ if left.is_primitive() || right.is_primitive() => Some(left.is_same(right)),
             // Naming a function or a schema copies it, so different addresses prove nothing.

@@ -5,7 +5,7 @@ use oxc_span::GetSpan;
 
 use super::declare::Binding;
 use super::{Evaluator, Scope, Value};
-use crate::models;
+use crate::libraries;
 
 /// Turns of a `for` or `while` loop that are unrolled.
 const MAX_TURNS: usize = 2_000;
@@ -151,10 +151,10 @@ impl<'a> Evaluator<'a> {
 
     /// Runs one side of an undecided `if`. A side that answers the request and leaves has no bearing on the rest.
     fn side(&self, work: impl FnOnce() -> Flow) -> Flow {
-        let before = models::checkpoint(self);
+        let before = libraries::checkpoint(self);
         let flow = work();
         if !flow.goes_on {
-            models::return_to(self, before);
+            libraries::return_to(self, before);
         }
         flow
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Call, Evaluator, Regex, Value};
-use crate::models;
+use crate::libraries;
 
 impl<'a> Evaluator<'a> {
     /// Absent for syntax that only JavaScript has, such as look-around.
@@ -51,7 +51,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn regex_test(&self, regex: &'a Regex<'a>, subject: Value<'a>) -> Option<bool> {
         match subject {
             Value::Str(text) => Some(self.compile(regex)?.is_match(text)),
-            Value::Native(native) => models::matches(self, native, regex),
+            Value::Native(native) => libraries::matches(self, native, regex),
             _ => None,
         }
     }

@@ -7,7 +7,7 @@ use oxc_span::Span;
 
 use super::module::Origin;
 use super::{Call, Evaluator, Function, Scope, Value};
-use crate::models::{self, Native};
+use crate::libraries::{self, Native};
 use crate::schema::{Field, Kind, Rest, Schema};
 
 /// A schema that is worked out on first use, which also lets it refer to itself.
@@ -110,7 +110,7 @@ impl<'a> Evaluator<'a> {
             Value::Typed(_) if self.now().serving && informs() => Value::Typed(stated),
             Value::Foreign(_) if self.now().serving && informs() => Value::Typed(stated),
             Value::Native(native) => {
-                models::annotate(self, native, stated);
+                libraries::annotate(self, native, stated);
                 value
             }
             Value::Either(each) => self.either(each.iter().map(|&it| self.annotated(it, Some(stated)))),

@@ -8,7 +8,7 @@ use oxc_ast::ast;
 use rustc_hash::FxBuildHasher;
 
 use super::{Class, Evaluator, Module, Moment, Scope, Site};
-use crate::models::Native;
+use crate::libraries::Native;
 use crate::schema::Schema;
 
 /// Alternatives kept before a value counts as unknown.

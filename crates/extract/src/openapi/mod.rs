@@ -12,7 +12,7 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::Coverage;
 use crate::eval::Evaluator;
-use crate::models::{Api, Endpoint};
+use crate::libraries::{Api, Endpoint};
 use crate::schema::{Renderer, Side};
 
 /// The methods that OpenAPI 3.1 has a place for, in the order that a path lists them.

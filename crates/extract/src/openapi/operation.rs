@@ -4,8 +4,8 @@ use serde_json::{Value as Json, json};
 
 use super::{Writer, fill, naming};
 use crate::comments;
-use crate::models::Endpoint;
-use crate::models::exchange::Credential;
+use crate::libraries::Endpoint;
+use crate::libraries::exchange::Credential;
 use crate::schema::Side;
 
 impl<'a> Writer<'_, 'a> {

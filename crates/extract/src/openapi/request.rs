@@ -5,8 +5,8 @@ use serde_json::{Value as Json, json};
 
 use super::Writer;
 use crate::eval::Evaluator;
-use crate::models::Endpoint;
-use crate::models::exchange::{Credential, Evidence, JSON, Place, Read, TEXT};
+use crate::libraries::Endpoint;
+use crate::libraries::exchange::{Credential, Evidence, JSON, Place, Read, TEXT};
 use crate::schema::{Field, Kind, Rest, Schema, Side};
 
 /// OpenAPI says these by other means, and ignores them as parameters.

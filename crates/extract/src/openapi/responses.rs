@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use serde_json::{Value as Json, json};
 
 use super::Writer;
-use crate::models::exchange::{JSON, Reply};
-use crate::models::{Endpoint, status};
+use crate::libraries::exchange::{JSON, Reply};
+use crate::libraries::{Endpoint, status};
 use crate::schema::{Kind, Schema, Side};
 
 impl<'a> Writer<'_, 'a> {

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::{Field, Kind, Rest, Schema};
 use crate::eval::{Evaluator, Foreign, Object, Site, Value};
-use crate::models::Native;
+use crate::libraries::Native;
 
 const MAX_DEPTH: usize = 10;
 /// Values looked at for one type. Objects may refer to each other in circles.

@@ -8,7 +8,7 @@ pub use pattern::escape;
 pub use render::{Renderer, Side};
 
 use crate::eval::{Class, Deferred, Evaluator, Regex, Site, Value};
-use crate::models::Native;
+use crate::libraries::Native;
 
 #[derive(Clone, Copy)]
 pub struct Schema<'a> {

@@ -7,7 +7,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::{Field, Kind, Named, Rest, Schema};
 use crate::eval::{Evaluator, Site, Value};
-use crate::models::Native;
+use crate::libraries::Native;
 
 /// Schemas without a name that nest deeper than this are recursive.
 const MAX_DEPTH: usize = 24;

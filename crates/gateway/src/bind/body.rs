@@ -1,31 +1,43 @@
 //! Request bodies: JSON, forms, multipart, text and bytes.
 
-use apilens_spec::{Body, MediaKind, Serialization, Style};
+use apilens_spec::{Body, MediaKind, Serialization, Style, scalar};
 use serde_json::{Map, Value};
 
-use super::Files;
 use super::files::path_of;
-use super::style::{self, Escape, scalar};
+use super::style::{self, Escape};
+use super::{Files, Problem};
 
 const BYTES: &str = "application/octet-stream";
 const JSON: &str = "application/json";
 
 /// The media type and the bytes.
-pub(super) fn encode(body: &Body, value: &Value, files: Files) -> Result<(String, Vec<u8>), String> {
+pub(super) fn encode(body: &Body, value: &Value, files: Files) -> Result<(String, Vec<u8>), Problem> {
     let media_type = body.media_type.clone();
     match (body.kind, value) {
         (MediaKind::Json, _) => Ok((media_type, value.to_string().into())),
         (MediaKind::Form, Value::Object(fields)) => Ok((media_type, form(body, fields).into())),
         (MediaKind::Multipart, Value::Object(fields)) => multipart(body, fields, files),
-        (MediaKind::Multipart, _) => Err("body must be an object with a field for each part".into()),
+        (MediaKind::Multipart, _) => Err(Problem::NoParts),
         _ => {
             let bytes = match path_of(value) {
-                Some(path) => files.read(path).map_err(|fault| format!("body: {fault}"))?,
+                Some(path) => files.read(path).map_err(|cause| Problem::File { path: "body".into(), cause })?,
                 None => scalar(value).as_bytes().into(),
             };
             Ok((if media_type.contains('*') { guess(path_of(value)) } else { media_type }, bytes))
         }
     }
+}
+
+/// The fields of a form or of multipart that are empty in a way that it has no spelling for.
+pub(super) fn unsent_fields(body: &Body, value: &Value) -> Vec<String> {
+    let is_spelt =
+        |name: &str| body.encodings.get(name).is_some_and(|how| how.is_json() || how.style == Style::DeepObject);
+    let fields =
+        value.as_object().filter(|_| matches!(body.kind, MediaKind::Form | MediaKind::Multipart)).into_iter().flatten();
+    fields
+        .filter(|(name, value)| value.as_array().is_some_and(Vec::is_empty) && !is_spelt(name))
+        .map(|(name, _)| name.clone())
+        .collect()
 }
 
 fn guess(path: Option<&str>) -> String {
@@ -56,13 +68,13 @@ fn form(body: &Body, fields: &Map<String, Value>) -> String {
 /// The headers of a part, and its content.
 type Part = (String, Vec<u8>);
 
-fn multipart(body: &Body, fields: &Map<String, Value>, files: Files) -> Result<(String, Vec<u8>), String> {
+fn multipart(body: &Body, fields: &Map<String, Value>, files: Files) -> Result<(String, Vec<u8>), Problem> {
     let mut parts = vec![];
     for (name, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
         parts.extend(parts_of(body, name, value, files)?);
     }
     // A hash of the content cannot occur in it, and gives a confirmed request the same bytes when it is made again.
-    let boundary = format!("apilens-{:032x}", crate::load::hash_of(&parts));
+    let boundary = format!("apilens-{:032x}", apilens_load::hash_of(&parts));
     let mut bytes = vec![];
     for (headers, content) in parts {
         bytes.extend([format!("--{boundary}\r\n{headers}").as_bytes(), &content, b"\r\n"].concat());
@@ -74,7 +86,7 @@ fn multipart(body: &Body, fields: &Map<String, Value>, files: Files) -> Result<(
 }
 
 /// The parts for one field. Without a stated encoding, a list repeats its name and an object is JSON.
-fn parts_of(body: &Body, name: &str, value: &Value, files: Files) -> Result<Vec<Part>, String> {
+fn parts_of(body: &Body, name: &str, value: &Value, files: Files) -> Result<Vec<Part>, Problem> {
     let schema = body.schema.choices().iter().find_map(|choice| choice.property(name)).map(|schema| schema.element());
     let is_file = schema.as_ref().is_some_and(|schema| schema.choices().iter().any(|choice| choice.is_binary()));
     let has_own_file_field = schema.as_ref().is_some_and(|schema| schema.property("file").is_some());
@@ -85,7 +97,7 @@ fn parts_of(body: &Body, name: &str, value: &Value, files: Files) -> Result<Vec<
 
     let one = |item: &Value| match path_of(item).filter(|_| !has_own_file_field) {
         Some(path) => {
-            let content = files.read(path).map_err(|fault| format!("{name}: {fault}"))?;
+            let content = files.read(path).map_err(|cause| Problem::File { path: name.into(), cause })?;
             Ok(part(name, path.rsplit(['/', '\\']).next(), Some(stated.unwrap_or(&guess(Some(path)))), content))
         }
         None if is_file => Ok(part(name, Some(name), stated.or(Some(BYTES)), scalar(item).as_bytes())),

@@ -1,7 +1,7 @@
 //! Mends and validates values against their schemas.
 //!
 //! A general validator would only say what is wrong. This one first tries the harmless readings (`"5"` for 5,
-//! JSON as text), and words each fault so that the next try can succeed.
+//! JSON as text), and words each problem so that the next try can succeed.
 
 use std::collections::HashMap;
 use std::mem::take;
@@ -11,16 +11,16 @@ use apilens_spec::{Body, Bound, Extra, Field, MediaKind, Schema, Side, Type, typ
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use regex_lite::Regex;
-use serde_json::{Map, Number, Value};
+use serde_json::{Map, Number, Value, json};
 
-use super::Files;
-use super::files::path_of;
-use super::mend::{convert, is_of, is_same, unpack};
+use super::files::{path_in, path_of};
+use super::mend::{convert, is_of, is_same, may_be_quoted, takes_integer_or_text, unpack};
+use super::{Files, Problem};
 
 /// Nested unions multiply the work; past these allowances the rest is left to the API.
 const STEPS_PER_ARGUMENT: usize = 20_000;
 const STEPS_PER_NODE: usize = 50;
-const MAX_FAULTS: usize = 40;
+const MAX_PROBLEMS: usize = 40;
 
 pub(super) struct Checker<'a> {
     validates: bool,
@@ -30,18 +30,18 @@ pub(super) struct Checker<'a> {
     keeps_nulls: bool,
     patterns: HashMap<String, Option<Regex>>,
     steps_left: usize,
-    pub faults: Vec<String>,
+    pub problems: Vec<Problem>,
     pub dropped_nulls: Vec<String>,
 }
 
 /// A value's name and meaning, for messages.
 #[derive(Clone, Copy)]
-struct Spot<'a> {
+struct Named<'a> {
     path: &'a str,
     description: &'a str,
 }
 
-impl Spot<'_> {
+impl Named<'_> {
     fn child(self, name: &str) -> String {
         if self.path.is_empty() { name.into() } else { format!("{}.{name}", self.path) }
     }
@@ -49,16 +49,16 @@ impl Spot<'_> {
 
 /// A value as one member of a union reads it.
 struct Reading {
-    /// How many faults it has, and whether it had to be mended.
+    /// How many problems it has, and whether it had to be mended.
     distance: (usize, bool),
     mended: Value,
-    faults: Vec<String>,
+    problems: Vec<Problem>,
     dropped_nulls: Vec<String>,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(validates: bool, files: Files<'a>) -> Self {
-        let (patterns, faults, dropped_nulls) = Default::default();
+        let (patterns, problems, dropped_nulls) = Default::default();
         Self {
             validates,
             files,
@@ -66,7 +66,7 @@ impl<'a> Checker<'a> {
             keeps_nulls: !validates,
             patterns,
             steps_left: 0,
-            faults,
+            problems,
             dropped_nulls,
         }
     }
@@ -79,25 +79,21 @@ impl<'a> Checker<'a> {
     /// The value as it should be sent.
     pub fn value(&mut self, path: &str, schema: &Schema, description: &str, value: &Value) -> Value {
         self.steps_left = STEPS_PER_ARGUMENT + STEPS_PER_NODE * nodes(value);
-        self.one_of(Spot { path, description }, schema, &schema.choices(), value)
+        self.one_of(Named { path, description }, schema, &schema.choices(), value)
     }
 
     fn field(&mut self, path: &str, schema: &Schema, value: &Value) -> Value {
-        self.one_of(Spot { path, description: &schema.meaning() }, schema, &schema.choices(), value)
+        self.one_of(Named { path, description: &schema.meaning() }, schema, &schema.choices(), value)
     }
 
-    fn fault(&mut self, spot: Spot, fault: &str) {
-        if self.validates && self.faults.len() < MAX_FAULTS {
-            self.faults.push(format!(
-                "{}: {fault}{}",
-                if spot.path.is_empty() { "body" } else { spot.path },
-                meaning(spot.description)
-            ));
+    fn report(&mut self, named: Named, reason: &str) {
+        if self.validates && self.problems.len() < MAX_PROBLEMS {
+            self.problems.push(Problem::invalid(named.path, format!("{reason}{}", meaning(named.description))));
         }
     }
 
-    /// The first choice that takes the value as it is, else the first that takes it mended, else the closest one's faults.
-    fn one_of(&mut self, spot: Spot, schema: &Schema, choices: &[Schema], value: &Value) -> Value {
+    /// The first choice that takes the value as it is, else the first that takes it mended, else the closest one's problems.
+    fn one_of(&mut self, named: Named, schema: &Schema, choices: &[Schema], value: &Value) -> Value {
         self.steps_left = self.steps_left.saturating_sub(1);
         if self.steps_left == 0 || value.is_null() && (self.keeps_nulls || takes_null(schema)) {
             return value.clone();
@@ -112,76 +108,88 @@ impl<'a> Checker<'a> {
             if choices.len() > 1
                 && let Some(Field { name, schema, .. }) = unlisted_tag(schema, value)
             {
-                self.field(&spot.child(&name), &schema, &value[&name]);
+                self.field(&named.child(&name), &schema, &value[&name]);
                 return value.clone();
             }
             candidates = choices.iter().collect();
         }
-        let Some(best) = self.closest(spot, &candidates, value) else {
+        let Some(best) = self.closest(named, &candidates, value) else {
             let is_enum = choices.iter().all(|choice| !choice.values.is_empty());
             let expected = shorten(&type_text(schema), 1500);
-            self.fault(spot, &format!("{} is not {}{expected}", brief(value), if is_enum { "one of " } else { "" }));
+            self.report(named, &format!("{} is not {}{expected}", brief(value), if is_enum { "one of " } else { "" }));
             return value.clone();
         };
-        self.faults.extend(best.faults.into_iter().take(MAX_FAULTS.saturating_sub(self.faults.len())));
+        self.problems.extend(best.problems.into_iter().take(MAX_PROBLEMS.saturating_sub(self.problems.len())));
         self.dropped_nulls.extend(best.dropped_nulls);
         best.mended
     }
 
-    fn closest(&mut self, spot: Spot, choices: &[&Schema], value: &Value) -> Option<Reading> {
-        let outer = (take(&mut self.faults), take(&mut self.dropped_nulls));
+    fn closest(&mut self, named: Named, choices: &[&Schema], value: &Value) -> Option<Reading> {
+        let outer = (take(&mut self.problems), take(&mut self.dropped_nulls));
         let mut best: Option<Reading> = None;
         for choice in choices {
-            let Some(mended) = self.single(spot, choice, value) else { continue };
-            let (faults, dropped_nulls) = (take(&mut self.faults), take(&mut self.dropped_nulls));
-            let distance = (faults.len(), choices.len() > 1 && mended != *value);
+            let Some(mended) = self.single(named, choice, value) else { continue };
+            let (problems, dropped_nulls) = (take(&mut self.problems), take(&mut self.dropped_nulls));
+            let distance = (problems.len(), choices.len() > 1 && mended != *value);
             if best.as_ref().is_none_or(|best| distance < best.distance) {
-                best = Some(Reading { distance, mended, faults, dropped_nulls });
+                best = Some(Reading { distance, mended, problems, dropped_nulls });
             }
             if distance == (0, false) {
                 break;
             }
         }
-        (self.faults, self.dropped_nulls) = outer;
+        (self.problems, self.dropped_nulls) = outer;
         best
     }
 
     /// `None` when the value is of another type or outside the enum.
-    fn single(&mut self, spot: Spot, schema: &Schema, value: &Value) -> Option<Value> {
-        if let Some(file) = self.file(spot, schema, value) {
+    fn single(&mut self, named: Named, schema: &Schema, value: &Value) -> Option<Value> {
+        if let Some(file) = self.file(named, schema, value) {
             return Some(file);
         }
         // Even where the type says otherwise, or no value could pass.
-        if schema.values.contains(value) {
+        if schema.values.contains(value) || takes_integer_or_text(schema) && is_of(value, Type::Integer) {
             return Some(value.clone());
         }
         let converted = if schema.types.is_empty() || schema.types.iter().any(|kind| is_of(value, *kind)) {
             None
         } else {
-            Some(schema.types.iter().find_map(|kind| convert(value, *kind, schema))?)
+            Some(schema.types.iter().find_map(|kind| self.mend(value, *kind, schema))?)
         };
         let value = converted.as_ref().unwrap_or(value);
         if !schema.values.is_empty() && !schema.values_are_open {
             // Without a type, only the listed value tells whether it is text.
-            let listed = schema.values.iter().find(|listed| is_same(listed, value))?;
+            let listed = schema.values.iter().find(|listed| self.validates && is_same(listed, value))?;
             return Some(if schema.types.is_empty() { listed } else { value }.clone());
         }
         match value {
-            Value::Object(members) => return Some(self.object(spot, schema, members).into()),
-            Value::Array(items) => return Some(self.array(spot, schema, items).into()),
-            Value::String(text) => self.text(spot, schema, text),
-            Value::Number(number) => self.number(spot, schema, number),
+            Value::Object(members) => return Some(self.object(named, schema, members).into()),
+            Value::Array(items) => return Some(self.array(named, schema, items).into()),
+            Value::String(text) => self.text(named, schema, text),
+            Value::Number(number) => self.number(named, schema, number),
             Value::Bool(_) | Value::Null => {}
         }
         Some(value.clone())
     }
 
+    /// The value as another type, where that cannot change what it means. Without validation nothing is mended.
+    fn mend(&self, value: &Value, kind: Type, schema: &Schema) -> Option<Value> {
+        // Outside JSON, a number and its digits are the same bytes.
+        let is_quoting = self.body_kind == Some(MediaKind::Json) && kind == Type::String;
+        let keeps_meaning = !is_quoting || value.as_number().is_none_or(|number| may_be_quoted(number, schema));
+        convert(value, kind, schema).filter(|_| self.validates && keeps_meaning)
+    }
+
     /// `{"file": path}` stays as it is for a body that carries bytes, and becomes Base64 for one that cannot.
-    fn file(&mut self, spot: Spot, schema: &Schema, value: &Value) -> Option<Value> {
+    fn file(&mut self, named: Named, schema: &Schema, value: &Value) -> Option<Value> {
         let kind = self.body_kind.filter(|_| schema.is(Type::String))?;
         let is_base64 = matches!(schema.format.as_deref(), Some("byte" | "base64"));
+        // The name of a file must not be uploaded as its content.
+        let reference = |text: &str| {
+            unpack(text).or_else(|| Some(json!({"file": path_in(text, self.files).filter(|_| self.validates)?})))
+        };
         let unpacked =
-            value.as_str().filter(|text| (is_base64 || schema.is_binary()) && text.len() < 4096).and_then(unpack);
+            value.as_str().filter(|text| (is_base64 || schema.is_binary()) && text.len() < 4096).and_then(reference);
         let value = unpacked.as_ref().unwrap_or(value);
         let path = path_of(value)?;
         if kind >= MediaKind::Multipart && !is_base64 {
@@ -189,17 +197,17 @@ impl<'a> Checker<'a> {
         }
         (is_base64 || schema.is_binary()).then(|| match self.files.read(path) {
             Ok(bytes) => BASE64_STANDARD.encode(bytes).into(),
-            Err(fault) => {
-                self.faults.push(format!("{}: {fault}", spot.path));
+            Err(cause) => {
+                self.problems.push(Problem::File { path: named.path.into(), cause });
                 Value::Null
             }
         })
     }
 
-    fn object(&mut self, spot: Spot, schema: &Schema, members: &Map<String, Value>) -> Map<String, Value> {
+    fn object(&mut self, named: Named, schema: &Schema, members: &Map<String, Value>) -> Map<String, Value> {
         let mut mended = Map::new();
         for (name, value) in members {
-            let path = spot.child(name);
+            let path = named.child(name);
             let (property, is_named) = match (schema.property(name), schema.extra()) {
                 (Some(property), _) => (property, true),
                 (None, Extra::Allowed(values)) => (values, false),
@@ -213,8 +221,8 @@ impl<'a> Checker<'a> {
                     let is_slip = absent.any(|known| is_misspelling(name, known));
                     if (is_slip || matches!(extra, Extra::Refused)) && !schema.required.contains(name) {
                         let known = shorten(&schema.property_names().collect::<Vec<_>>().join(", "), 600);
-                        self.fault(
-                            Spot { path: &path, description: "" },
+                        self.report(
+                            Named { path: &path, description: "" },
                             &format!("there is no such field. Its fields: {known}"),
                         );
                     }
@@ -237,27 +245,27 @@ impl<'a> Checker<'a> {
         }
         for name in schema.required.iter().filter(|name| self.validates && !members.contains_key(*name)) {
             if let Some(property) = schema.property(name).filter(|property| !property.read_only) {
-                self.faults.push(missing(&spot.child(name), &property, &property.meaning()));
+                self.problems.push(missing(&named.child(name), &property, &property.meaning()));
             }
         }
         mended
     }
 
-    fn array(&mut self, spot: Spot, schema: &Schema, items: &[Value]) -> Vec<Value> {
-        self.count(spot, items.len(), schema.min_items, schema.max_items, "items");
+    fn array(&mut self, named: Named, schema: &Schema, items: &[Value]) -> Vec<Value> {
+        self.count(named, items.len(), schema.min_items, schema.max_items, "items");
         let Some(item_schema) = schema.items() else { return items.to_vec() };
         let choices = item_schema.choices();
         let items = items.iter().enumerate();
         items
             .map(|(index, item)| {
-                self.one_of(Spot { path: &format!("{}[{index}]", spot.path), ..spot }, &item_schema, &choices, item)
+                self.one_of(Named { path: &format!("{}[{index}]", named.path), ..named }, &item_schema, &choices, item)
             })
             .collect()
     }
 
-    fn text(&mut self, spot: Spot, schema: &Schema, text: &str) {
+    fn text(&mut self, named: Named, schema: &Schema, text: &str) {
         if schema.min_length.or(schema.max_length).is_some() {
-            self.count(spot, text.chars().count(), schema.min_length, schema.max_length, "characters");
+            self.count(named, text.chars().count(), schema.min_length, schema.max_length, "characters");
         }
         let Some(pattern) = &schema.pattern else { return };
         // Dialects differ on which letters and spaces outside ASCII these classes hold.
@@ -273,20 +281,20 @@ impl<'a> Checker<'a> {
             .as_ref()
             .is_some_and(|regex| !regex.is_match(text))
         {
-            self.fault(spot, &format!("{} does not match /{}/", brief(&text.into()), shorten(pattern, 300)));
+            self.report(named, &format!("{} does not match /{}/", brief(&text.into()), shorten(pattern, 300)));
         }
     }
 
-    fn count(&mut self, spot: Spot, count: usize, min: Option<u64>, max: Option<u64>, unit: &str) {
+    fn count(&mut self, named: Named, count: usize, min: Option<u64>, max: Option<u64>, unit: &str) {
         if let Some(min) = min.filter(|min| (count as u64) < *min) {
-            self.fault(spot, &format!("it has {count} {unit} and needs at least {min}"));
+            self.report(named, &format!("it has {count} {unit} and needs at least {min}"));
         }
         if let Some(max) = max.filter(|max| count as u64 > *max) {
-            self.fault(spot, &format!("it has {count} {unit} and may have at most {max}"));
+            self.report(named, &format!("it has {count} {unit} and may have at most {max}"));
         }
     }
 
-    fn number(&mut self, spot: Spot, schema: &Schema, number: &Number) {
+    fn number(&mut self, named: Named, schema: &Schema, number: &Number) {
         use std::cmp::Ordering::{Equal, Greater, Less};
         for (bound, beyond, words) in
             [(&schema.minimum, Less, ["at least", "above"]), (&schema.maximum, Greater, ["at most", "below"])]
@@ -297,14 +305,17 @@ impl<'a> Checker<'a> {
                 _ => number.as_f64().zip(value.as_f64()).and_then(|(own, limit)| own.partial_cmp(&limit)),
             };
             if order == Some(beyond) || *exclusive && order == Some(Equal) {
-                self.fault(spot, &format!("{number} must be {} {value}", words[usize::from(*exclusive)]));
+                self.report(named, &format!("{number} must be {} {value}", words[usize::from(*exclusive)]));
             }
         }
     }
 }
 
-pub(super) fn missing(path: &str, schema: &Schema, description: &str) -> String {
-    format!("{path} is required: {}{}", shorten(&type_text(schema), 600), meaning(description))
+pub(super) fn missing(path: &str, schema: &Schema, description: &str) -> Problem {
+    Problem::Missing {
+        path: path.into(),
+        expected: format!("{}{}", shorten(&type_text(schema), 600), meaning(description)),
+    }
 }
 
 /// Advice often comes last in a description, so it is given whole within reason.

@@ -1,16 +1,37 @@
 //! The one folder whose files a model may upload and where it may save.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
+use apilens_load::{ReadError, read_bytes};
 use serde_json::Value;
 
-use crate::Options;
+use crate::settings::ResultSettings;
+
+/// Why a file could not be read or written.
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("files are off; the user must start apilens with --files DIR")]
+    Off,
+    #[error("cannot open the --files folder: {0}")]
+    Folder(io::Error),
+    #[error("{0} is outside the --files folder")]
+    Outside(String),
+    #[error("there is no file {0} in the --files folder")]
+    Missing(String),
+    #[error("{0} exists already; choose another name")]
+    Exists(String),
+    #[error("cannot read {path}: {cause}{}", if matches!(.cause, ReadError::TooLarge { .. }) { "; see --max-response" } else { "" })]
+    Read { path: String, cause: ReadError },
+    #[error("cannot save {path}: {cause}")]
+    Write { path: String, cause: io::Error },
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Files<'a> {
-    folder: Option<&'a Path>,
-    max_bytes: usize,
+    pub(super) folder: Option<&'a Path>,
+    /// Of a file that is read.
+    pub(super) max_bytes: usize,
 }
 
 /// The path in `{"file": "path"}`.
@@ -18,30 +39,38 @@ pub(super) fn path_of(value: &Value) -> Option<&str> {
     value.as_object().filter(|members| members.len() == 1)?.get("file")?.as_str()
 }
 
+/// The path that a text is, where it was plainly not meant as content: curl's `@a.png`, `./a.png` or `a.png`.
+pub(super) fn path_in<'t>(text: &'t str, files: Files) -> Option<&'t str> {
+    const LONGEST_PATH: usize = 1024;
+    let path = text.strip_prefix('@').or_else(|| text.strip_prefix("file://")).unwrap_or(text);
+    let is_one_line = (1..LONGEST_PATH).contains(&path.len()) && !path.contains(['\n', '\r', '<', '{', '"', ',', ':'])
+        || path.get(1..3) == Some(":\\");
+    let is_marked = path.len() < text.len() || ["./", "../", "~/"].iter().any(|start| path.starts_with(start));
+    let has_ending = mime_guess::from_path(path).first_raw().is_some();
+    let exists = || files.locate(path).is_ok_and(|file| file.is_file());
+    // A sentence may end in a file's name.
+    (is_one_line && ((is_marked || has_ending) && !path.contains(' ') || is_marked && has_ending || exists()))
+        .then_some(path)
+}
+
 impl<'a> Files<'a> {
-    pub fn new(options: &'a Options) -> Self {
-        Self { folder: options.files.as_deref(), max_bytes: options.response_limit() }
+    pub fn for_saving(settings: &'a ResultSettings) -> Self {
+        Self { folder: settings.files.as_deref(), max_bytes: 0 }
     }
 
-    pub fn read(self, path: &str) -> Result<Vec<u8>, String> {
-        let file = Some(self.locate(path)?)
-            .filter(|file| file.is_file())
-            .ok_or_else(|| format!("there is no file {path} in the --files folder"))?;
-        crate::load::read_bytes(&file, self.max_bytes, "--max-response")
-            .map_err(|reason| format!("cannot read {path}: {reason}"))
+    pub fn read(self, path: &str) -> Result<Vec<u8>, FileError> {
+        let file =
+            Some(self.locate(path)?).filter(|file| file.is_file()).ok_or_else(|| FileError::Missing(path.into()))?;
+        read_bytes(&file, self.max_bytes).map_err(|cause| FileError::Read { path: path.into(), cause })
     }
 
     /// Where a new file would go. An existing one is never replaced.
-    pub fn destination(self, path: &str) -> Result<PathBuf, String> {
+    pub fn destination(self, path: &str) -> Result<PathBuf, FileError> {
         let file = self.locate(path)?;
-        if file.symlink_metadata().is_ok() {
-            Err(format!("{path} exists already; choose another name"))
-        } else {
-            Ok(file)
-        }
+        if file.symlink_metadata().is_ok() { Err(FileError::Exists(path.into())) } else { Ok(file) }
     }
 
-    pub fn write(self, path: &str, bytes: &[u8]) -> Result<(), String> {
+    pub fn write(self, path: &str, bytes: &[u8]) -> Result<(), FileError> {
         let file = self.destination(path)?;
         let write = || {
             let folder = file.parent().unwrap_or(&file);
@@ -50,13 +79,13 @@ impl<'a> Files<'a> {
             draft.write_all(bytes)?;
             draft.persist_noclobber(&file).map(drop).map_err(|error| error.error)
         };
-        write().map_err(|error| format!("cannot save {path}: {error}"))
+        write().map_err(|cause| FileError::Write { path: path.into(), cause })
     }
 
     /// The real place of `path`, with links followed, if that is inside the folder.
-    fn locate(self, path: &str) -> Result<PathBuf, String> {
-        let folder = self.folder.ok_or("files are off; the user must start apilens with --files DIR")?;
-        let folder = folder.canonicalize().map_err(|error| format!("cannot open the --files folder: {error}"))?;
+    fn locate(self, path: &str) -> Result<PathBuf, FileError> {
+        let folder = self.folder.ok_or(FileError::Off)?;
+        let folder = folder.canonicalize().map_err(FileError::Folder)?;
         let wanted = folder.join(path);
         let real = wanted
             .ancestors()
@@ -66,7 +95,7 @@ impl<'a> Files<'a> {
             Some((existing, rest)) if existing.starts_with(&folder) && is_plain(rest) => {
                 Ok(existing.components().chain(rest.components()).collect())
             }
-            _ => Err(format!("{path} is outside the --files folder")),
+            _ => Err(FileError::Outside(path.into())),
         }
     }
 }

@@ -1,9 +1,66 @@
 //! The harmless readings of a value that has the wrong type.
 
-use apilens_spec::{Schema, Type};
+use apilens_spec::prose::shorten;
+use apilens_spec::{Schema, Type, scalar};
 use serde_json::Value;
 
-use super::scalar;
+use super::files::path_of;
+
+/// Kubernetes reads `8080` as a port's number and `"8080"` as its name, though its documents declare text alone.
+pub(super) fn takes_integer_or_text(schema: &Schema) -> bool {
+    schema.format.as_deref() == Some("int-or-string")
+}
+
+/// Whether a number means the same as its digits in quotes. As a date or an id of some other format it may not.
+pub(super) fn may_be_quoted(number: &serde_json::Number, schema: &Schema) -> bool {
+    let is_numeric = |format: &String| {
+        ["int", "decimal", "number", "double", "float", "long", "money", "quantity"]
+            .iter()
+            .any(|word| format.contains(word))
+    };
+    !number.as_str().contains(['e', 'E']) && schema.format.as_ref().is_none_or(is_numeric)
+}
+
+/// Bare text, or a list of such, as the type that its argument declares. What is JSON within it stays as it is.
+pub(super) fn read_untyped(value: &Value, schema: &Schema) -> Value {
+    let items = |items: &[Value]| items.iter().map(|item| read_untyped(item, &schema.element())).collect();
+    let Value::String(text) = value else {
+        return value.as_array().map_or_else(|| value.clone(), |listed| items(listed));
+    };
+    let choices = schema.choices();
+    if let Some(number) = text.parse::<i64>().ok().filter(|_| choices.iter().any(takes_integer_or_text)) {
+        return number.into();
+    }
+    let takes_text = choices.iter().any(|choice| choice.types.is_empty() || choice.is(Type::String));
+    let mut readings =
+        choices.iter().flat_map(|choice| choice.types.iter().filter_map(|kind| convert(value, *kind, choice)));
+    match readings.next().filter(|_| !takes_text) {
+        Some(Value::Array(listed)) if unpack(text).is_none() => items(&listed),
+        reading => reading.unwrap_or_else(|| value.clone()),
+    }
+}
+
+/// Adds each place where `sent` differs from `given`, as `replicas "5" as 5`.
+pub(super) fn differences(path: &str, given: &Value, sent: &Value, found: &mut Vec<String>) {
+    const MOST: usize = 8;
+    match (given, sent) {
+        _ if found.len() >= MOST || given == sent || path_of(given).is_some() => {}
+        (Value::Object(given), Value::Object(sent)) => {
+            let within = |key| if path.is_empty() { String::from(key) } else { format!("{path}.{key}") };
+            sent.iter()
+                .filter_map(|(key, sent)| Some((key, given.get(key)?, sent)))
+                .for_each(|(key, given, sent)| differences(&within(key), given, sent, found));
+        }
+        (Value::Array(given), Value::Array(sent)) => {
+            given
+                .iter()
+                .zip(sent)
+                .enumerate()
+                .for_each(|(at, (given, sent))| differences(&format!("{path}[{at}]"), given, sent, found));
+        }
+        _ => found.push(format!("{path} {} as {}", shorten(&given.to_string(), 30), shorten(&sent.to_string(), 30))),
+    }
+}
 
 pub(super) fn is_of(value: &Value, kind: Type) -> bool {
     match (value, kind) {

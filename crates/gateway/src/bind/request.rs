@@ -1,44 +1,75 @@
 //! Writes bound arguments out as an HTTP request.
 
+use apilens_http::Request;
+use apilens_http::header::{ACCEPT, CONTENT_TYPE, COOKIE, HeaderMap, HeaderName, HeaderValue};
 use apilens_spec::template::{Piece, pieces};
 use apilens_spec::{Head, Location, Operation, Parameter, Serialization, Style};
 use percent_encoding::percent_decode_str;
-use reqwest::header::{ACCEPT, CONTENT_TYPE, COOKIE, HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
 use url::Url;
 
 use super::style::{self, Escape};
-use super::{Bound, Files, body, refusal};
-use crate::Entry;
-use crate::error::Fault;
-use crate::wire::Request;
+use super::{Bound, Files, Problem, body};
 
-/// The request, and its path below the base URL.
-pub(crate) fn request(entry: &Entry, bound: &Bound) -> Result<(Request, String), Fault> {
-    let (head, operation) = (entry.head(), entry.operation());
-    let base = entry.api.base_url(Some(operation)).map_err(Fault::refused)?;
+/// A request, and what of its arguments it does not hold.
+pub(crate) struct Written {
+    pub request: Request,
+    /// Below the base URL.
+    pub path: String,
+    /// Parameters that were given as an empty list or object, which a URL or a header has no spelling for.
+    pub unsent_parameters: Vec<String>,
+    /// The same, in a form.
+    pub unsent_fields: Vec<String>,
+}
+
+pub(super) fn write(
+    head: &Head,
+    operation: &Operation,
+    base: Url,
+    bound: &Bound,
+    files: Files,
+) -> Result<Written, Vec<Problem>> {
     let given: Vec<_> = bound.parameters.iter().map(|(index, value)| (&operation.parameters[*index], value)).collect();
-
-    let mut faults = vec![];
-    let target = target(head, &given, &mut faults);
+    let mut problems = vec![];
+    let target = target(head, &given, &mut problems);
     let (path, literal_query) = target.split_once('?').unwrap_or((&target, ""));
     let query = query([base.query().unwrap_or(""), literal_query], &given, &bound.undeclared);
-    let mut headers = headers(operation, &given, &mut faults);
-    let mut content = None;
+    let mut headers = headers(operation, &given, &mut problems);
+    let (mut content, mut unsent_fields) = (None, vec![]);
     if let (Some(body), Some(value)) = (&operation.body, &bound.body) {
-        match body::encode(body, value, Files::new(&entry.api.options)) {
+        unsent_fields = body::unsent_fields(body, value);
+        match body::encode(body, value, files) {
             Ok((media_type, bytes)) => {
                 headers.extend(HeaderValue::from_str(&media_type).map(|media_type| (CONTENT_TYPE, media_type)));
                 content = Some(bytes.into());
             }
-            Err(fault) => faults.push(fault),
+            Err(problem) => problems.push(problem),
         }
     }
-    if !faults.is_empty() {
-        return Err(refusal(&entry.name, &faults));
+    if !problems.is_empty() {
+        return Err(problems);
     }
-    let method = head.method.parse().map_err(|_| Fault::refused(format!("{} is not an HTTP method", head.method)))?;
-    Ok((Request { method, url: url(base, path, &query), headers, body: content }, path.into()))
+    let method = head.method.parse().map_err(|_| vec![Problem::Method(head.method.clone())])?;
+    let request = Request { method, url: url(base, path, &query), headers, body: content };
+    Ok(Written { request, path: path.into(), unsent_parameters: unsent(&given, &bound.undeclared), unsent_fields })
+}
+
+fn unsent(given: &[(&Parameter, &Value)], undeclared: &[(String, Value)]) -> Vec<String> {
+    let exploded = Serialization { explode: true, ..Serialization::default() };
+    let declared = given
+        .iter()
+        .filter(|(one, _)| one.location != Location::Path)
+        .map(|(one, value)| (&one.name, *value, &one.serialization));
+    let all = declared.chain(undeclared.iter().map(|(name, value)| (name, value, &exploded)));
+    let is_unsent = |(name, value, how): &(&String, &Value, &Serialization)| {
+        let mut pairs = vec![];
+        style::pairs(name, value, how, Escape::Strict, &mut pairs);
+        pairs.is_empty()
+    };
+    all.filter(|(_, value, _)| value.is_array() || value.is_object())
+        .filter(is_unsent)
+        .map(|(name, ..)| name.clone())
+        .collect()
 }
 
 /// Only the path and query of `base` change, so no value can lead to another host.
@@ -49,7 +80,7 @@ fn url(mut base: Url, path: &str, query: &str) -> Url {
     base
 }
 
-fn target(head: &Head, given: &[(&Parameter, &Value)], faults: &mut Vec<String>) -> String {
+fn target(head: &Head, given: &[(&Parameter, &Value)], problems: &mut Vec<Problem>) -> String {
     let mut target = String::new();
     for piece in pieces(&head.path) {
         let name = match piece {
@@ -73,7 +104,7 @@ fn target(head: &Head, given: &[(&Parameter, &Value)], faults: &mut Vec<String>)
         let leads_away =
             decoded.trim().is_empty() || decoded == "." || decoded.split(['/', '\\']).any(|segment| segment == "..");
         if leads_away && !target.contains('?') {
-            faults.push(format!("{name}: an empty value, `.` or `..` would address another resource"));
+            problems.push(Problem::invalid(name, "an empty value, `.` or `..` would address another resource"));
         }
         target.push_str(text);
     }
@@ -105,7 +136,7 @@ fn query(fixed: [&str; 2], given: &[(&Parameter, &Value)], undeclared: &[(String
     fixed.chain(pairs.iter().map(String::as_str)).collect::<Vec<_>>().join("&")
 }
 
-fn headers(operation: &Operation, given: &[(&Parameter, &Value)], faults: &mut Vec<String>) -> HeaderMap {
+fn headers(operation: &Operation, given: &[(&Parameter, &Value)], problems: &mut Vec<Problem>) -> HeaderMap {
     let mut headers = HeaderMap::new();
     let preferred =
         operation.success().and_then(|success| success.media_types.first()).filter(|media| !media.contains('*'));
@@ -126,13 +157,15 @@ fn headers(operation: &Operation, given: &[(&Parameter, &Value)], faults: &mut V
         }
         for text in texts {
             match (HeaderName::try_from(name), HeaderValue::from_bytes(text.as_bytes())) {
-                (_, Err(_)) => faults.push(format!("{name}: a header cannot hold a line break or control character")),
+                (_, Err(_)) => {
+                    problems.push(Problem::invalid(name, "a header cannot hold a line break or control character"))
+                }
                 _ if *location == Location::Cookie && text.contains(';') => {
-                    faults.push(format!("{name}: a cookie cannot hold `;`"))
+                    problems.push(Problem::invalid(name, "a cookie cannot hold `;`"))
                 }
                 _ if *location == Location::Cookie || is_cookie_line => cookies.push(text),
                 (Ok(name), Ok(value)) => drop(headers.insert(name, value)),
-                (Err(_), _) => faults.push(format!("{name}: HTTP allows no header of this name")),
+                (Err(_), _) => problems.push(Problem::invalid(name, "HTTP allows no header of this name")),
             }
         }
     }

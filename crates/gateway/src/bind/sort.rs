@@ -1,37 +1,38 @@
 //! Sorts a caller's flat object into parameters and a body.
 
-use apilens_spec::{Argument, Body, Extra, Location, MediaKind, Operation, Parameter, Place, Schema, Type};
+use apilens_spec::{Argument, Body, Extra, Location, MediaKind, Operation, Parameter, Place, Schema, Type, scalar};
+use apilens_words::{nearest, suggestion};
 use serde_json::{Map, Value};
 
 use super::check::{Checker, missing};
-use super::mend::{unpack, unpack_untyped};
-use super::{Bound, Files};
-use crate::Options;
-use crate::error::{nearest, suggestion};
+use super::mend::{differences, read_untyped, unpack, unpack_untyped};
+use super::{Bound, Files, Given, Problem};
 
 const MAX_NAMES_LISTED: usize = 60;
 
 pub(super) fn sort_and_check(
     operation: &Operation,
-    arguments: &Map<String, Value>,
-    options: &Options,
-) -> (Bound, Vec<String>) {
+    given: Given,
+    validates: bool,
+    files: Files,
+) -> Result<Bound, Vec<Problem>> {
     let mut sorter = Sorter {
         operation,
-        body_objects: body_objects(operation, arguments),
-        validates: !options.no_validate,
+        body_objects: body_objects(operation, given.values),
+        validates,
         parameters: vec![],
         fields: Map::new(),
         whole_body: None,
         undeclared: vec![],
         unknown: false,
-        faults: vec![],
+        problems: vec![],
     };
-    let has_nested_body = arguments.get("body").is_some_and(|body| sorter.is_whole_body(body));
-    for (name, value) in arguments {
-        sorter.place(name, value, has_nested_body);
+    let has_nested_body = given.values.get("body").is_some_and(|body| sorter.is_whole_body(body));
+    for (name, value) in given.values {
+        let read = given.untyped.contains(name).then(|| sorter.read(name, value, has_nested_body)).flatten();
+        sorter.place(name, read.as_ref().unwrap_or(value), has_nested_body);
     }
-    sorter.check(Checker::new(!options.no_validate, Files::new(options)))
+    sorter.check(Checker::new(validates, files))
 }
 
 /// The objects that the body may be, given its discriminating field.
@@ -50,20 +51,20 @@ struct Sorter<'a> {
     operation: &'a Operation,
     body_objects: Vec<Schema>,
     validates: bool,
-    parameters: Vec<(&'a Argument, &'a Value)>,
+    parameters: Vec<(&'a Argument, Value)>,
     fields: Map<String, Value>,
     whole_body: Option<Value>,
     undeclared: Vec<(String, Value)>,
     unknown: bool,
-    faults: Vec<String>,
+    problems: Vec<Problem>,
 }
 
 impl<'a> Sorter<'a> {
     fn field(&self, name: &str) -> Option<&'a Argument> {
-        self.operation
-            .arguments
-            .iter()
-            .find(|argument| matches!(&argument.place, Place::BodyField(field) if field == name))
+        self.operation.arguments.iter().find(|argument| {
+            matches!(&argument.place, Place::BodyField(field) if field == name)
+                || argument.also_in_body.as_deref() == Some(name)
+        })
     }
 
     /// Whether a value under `body` is the request body, and not a field of it that has that name.
@@ -103,21 +104,25 @@ impl<'a> Sorter<'a> {
             .or_else(header)
     }
 
-    fn place(&mut self, name: &str, value: &'a Value, has_nested_body: bool) {
+    /// Bare text as the type of the argument that it is given for.
+    fn read(&self, name: &str, text: &Value, has_nested_body: bool) -> Option<Value> {
+        let body =
+            self.operation.body.as_ref().filter(|_| name == "body" && has_nested_body).map(|body| body.schema.clone());
+        let argument = self.argument(name, has_nested_body);
+        let is_json = |argument: &Argument| matches!(argument.place, Place::Parameter(index) if self.operation.parameters[index].serialization.is_json());
+        let is_whole_value = body.is_some() || argument.is_some_and(is_json);
+        let schema = body
+            .or_else(|| Some(argument?.schema.clone()))
+            .or_else(|| self.body_objects.iter().find_map(|object| object.property(name)))?;
+        Some(unpack_untyped(text, &schema).filter(|_| is_whole_value).unwrap_or_else(|| read_untyped(text, &schema)))
+    }
+
+    fn place(&mut self, name: &str, value: &Value, has_nested_body: bool) {
         if name == "body" && has_nested_body {
             return self.place_body(value);
         }
         match self.argument(name, has_nested_body).map(|argument| (argument, &argument.place)) {
-            Some((_, Place::Parameter(_))) if value.is_null() => {}
-            Some((argument, Place::Parameter(_))) => {
-                match self.parameters.iter().find(|(given, _)| given.name == argument.name) {
-                    Some((_, earlier)) if *earlier != value => {
-                        self.faults.push(format!("{} is given twice, with different values", argument.name))
-                    }
-                    Some(_) => {}
-                    None => self.parameters.push((argument, value)),
-                }
-            }
+            Some((argument, Place::Parameter(_))) => self.set_parameter(argument, value),
             Some((_, Place::BodyField(field))) => self.set_field(field, value),
             Some((_, Place::Body)) => self.place_body(value),
             None if self.body_takes(name, true) => self.set_field(name, value),
@@ -127,15 +132,17 @@ impl<'a> Sorter<'a> {
     }
 
     fn place_body(&mut self, value: &Value) {
-        let has_fields = self.operation.arguments.iter().any(|argument| matches!(argument.place, Place::BodyField(_)));
-        let unpacked = value.as_str().filter(|_| has_fields).and_then(unpack);
+        let is_field =
+            |argument: &Argument| matches!(argument.place, Place::BodyField(_)) || argument.also_in_body.is_some();
+        let has_fields = self.operation.arguments.iter().any(is_field);
+        let unpacked = value.as_str().filter(|_| has_fields && self.validates).and_then(unpack);
         match unpacked.as_ref().unwrap_or(value) {
             Value::Object(fields) if has_fields => {
                 for (name, value) in fields {
-                    if self.field(name).is_some() || self.body_takes(name, false) {
-                        self.set_field(name, value);
-                    } else {
-                        self.refuse(&format!("body.{name}"));
+                    match self.field(name) {
+                        Some(twin) if twin.also_in_body.is_some() => self.set_parameter(twin, value),
+                        None if !self.body_takes(name, false) => self.refuse(&format!("body.{name}")),
+                        _ => self.set_field(name, value),
                     }
                 }
             }
@@ -144,9 +151,22 @@ impl<'a> Sorter<'a> {
         }
     }
 
+    fn set_parameter(&mut self, argument: &'a Argument, value: &Value) {
+        let value = match argument.also_in_body {
+            _ if value.is_null() => return,
+            Some(_) => as_list_or_item(value, argument.schema.is(Type::Array)),
+            None => value.clone(),
+        };
+        match self.parameters.iter().find(|(given, _)| given.name == argument.name) {
+            Some((_, earlier)) if *earlier != value => self.problems.push(Problem::Twice(argument.name.clone())),
+            Some(_) => {}
+            None => self.parameters.push((argument, value)),
+        }
+    }
+
     fn set_field(&mut self, name: &str, value: &Value) {
         if self.fields.insert(name.into(), value.clone()).is_some_and(|earlier| earlier != *value) {
-            self.faults.push(format!("{name} is given twice, with different values"));
+            self.problems.push(Problem::Twice(name.into()));
         }
     }
 
@@ -178,74 +198,107 @@ impl<'a> Sorter<'a> {
             [] => suggestion(name.strip_prefix("body.").unwrap_or(name), names()),
             _ => format!(" Say which is meant: {}.", qualified.join(" or ")),
         };
-        self.faults.push(format!("{name} is not an argument.{hint}"));
+        self.problems.push(Problem::Unknown { name: name.into(), hint });
         self.unknown = true;
     }
 
-    fn check(mut self, mut checker: Checker) -> (Bound, Vec<String>) {
+    fn check(mut self, mut checker: Checker) -> Result<Bound, Vec<Problem>> {
         let mut bound = Bound { undeclared: std::mem::take(&mut self.undeclared), ..Bound::default() };
         for argument in &self.operation.arguments {
             let Place::Parameter(index) = argument.place else { continue };
+            let parameter = &self.operation.parameters[index];
             match self.parameters.iter().find(|(given, _)| given.name == argument.name) {
-                Some((_, value)) => {
-                    let is_json = self.operation.parameters[index].serialization.is_json();
-                    let unpacked = unpack_untyped(value, &argument.schema).filter(|_| is_json);
-                    let value = unpacked.as_ref().unwrap_or(value);
-                    let value = checker.value(&argument.name, &argument.schema, &argument.description, value);
+                Some((_, given)) => {
+                    let unpacked = unpack_untyped(given, &argument.schema)
+                        .filter(|_| self.validates && parameter.serialization.is_json());
+                    let value = checker.value(
+                        &argument.name,
+                        &argument.schema,
+                        &argument.description,
+                        unpacked.as_ref().unwrap_or(given),
+                    );
+                    // In a URL, `5` and `"5"` are the same.
+                    if scalar(given) != scalar(&value) {
+                        differences(&argument.name, given, &value, &mut bound.mended);
+                    }
                     bound.parameters.push((index, value));
                 }
-                None if argument.required
-                    && (self.validates || self.operation.parameters[index].location == Location::Path) =>
-                {
-                    checker.faults.push(missing(&argument.name, &argument.schema, &argument.description));
+                None if argument.required && (self.validates || parameter.location == Location::Path) => {
+                    checker.problems.push(missing(&argument.name, &argument.schema, &argument.description));
                 }
                 None => {}
             }
         }
-        bound.body = self.operation.body.as_ref().and_then(|body| self.check_body(body, &mut checker));
+        if let Some((body, given)) =
+            self.operation.body.as_ref().and_then(|body| Some((body, self.whole(body, &mut checker)?)))
+        {
+            let path = if self.has_fields() { "" } else { "body" };
+            let unpacked = unpack_untyped(&given, &body.schema).filter(|_| self.validates);
+            let given = self.with_twins(given, &bound);
+            checker.enter_body(body);
+            let value = checker.value(path, &body.schema, &body.description, unpacked.as_ref().unwrap_or(&given));
+            differences(path, &given, &value, &mut bound.mended);
+            bound.body = Some(value);
+        }
 
-        self.faults.append(&mut checker.faults);
+        self.problems.append(&mut checker.problems);
         if self.unknown {
-            let mut names: Vec<_> = self.operation.arguments.iter().map(|argument| &*argument.name).collect();
+            let mut names: Vec<_> = self.operation.arguments.iter().map(|argument| argument.name.clone()).collect();
             if names.len() > MAX_NAMES_LISTED {
-                names.splice(MAX_NAMES_LISTED.., ["… (see describe_operation)"]);
+                names.splice(MAX_NAMES_LISTED.., [format!("… (see {})", crate::names::DESCRIBE)]);
             }
-            self.faults.push(if names.is_empty() {
-                "It takes no arguments.".into()
-            } else {
-                format!("Its arguments: {}", names.join(", "))
-            });
+            self.problems.push(Problem::OnlyThese(names));
         }
-        if !checker.dropped_nulls.is_empty() {
-            bound.notes.push(format!(
-                "not sent, since the document allows no null there: {}",
-                checker.dropped_nulls.join(", ")
-            ));
-        }
-        (bound, self.faults)
+        bound.dropped_nulls = checker.dropped_nulls;
+        if self.problems.is_empty() { Ok(bound) } else { Err(self.problems) }
     }
 
-    fn check_body(&mut self, body: &Body, checker: &mut Checker) -> Option<Value> {
+    fn has_fields(&self) -> bool {
+        self.operation.arguments.iter().all(|argument| argument.place != Place::Body)
+    }
+
+    /// The body as it was given, from its fields and from `body`. `None` when none is to be sent.
+    fn whole(&mut self, body: &Body, checker: &mut Checker) -> Option<Value> {
         let fields = std::mem::take(&mut self.fields);
-        let has_fields = self.operation.arguments.iter().all(|argument| argument.place != Place::Body);
-        let value = match self.whole_body.take() {
-            None if !fields.is_empty() || body.required && has_fields => fields.into(),
-            None if body.required && body.schema.is(Type::Object) => fields.into(),
+        match self.whole_body.take() {
+            None if !fields.is_empty() || body.required && (self.has_fields() || body.schema.is(Type::Object)) => {
+                Some(fields.into())
+            }
             None => {
-                checker.faults.extend(
+                checker.problems.extend(
                     (body.required && self.validates).then(|| missing("body", &body.schema, &body.description)),
                 );
-                return None;
+                None
             }
-            Some(Value::Object(whole)) => whole.into_iter().chain(fields).collect(),
+            Some(Value::Object(whole)) => Some(whole.into_iter().chain(fields).collect()),
             Some(whole) => {
-                self.faults.extend(
-                    fields.keys().map(|name| format!("{name} cannot go beside a `body` that is not an object")),
-                );
-                unpack_untyped(&whole, &body.schema).unwrap_or(whole)
+                self.problems.extend(fields.keys().cloned().map(Problem::BesideBody));
+                Some(whole)
             }
-        };
-        checker.enter_body(body);
-        Some(checker.value(if has_fields { "" } else { "body" }, &body.schema, &body.description, &value))
+        }
+    }
+
+    /// Adds what the query and the body both declare. A server that gets a body may read it from there alone.
+    fn with_twins(&self, mut body: Value, bound: &Bound) -> Value {
+        let twins =
+            self.operation.arguments.iter().filter_map(|one| Some((one.also_in_body.as_ref()?, bound.get(one)?)));
+        for (field, value) in twins {
+            let is_list = self
+                .body_objects
+                .iter()
+                .filter_map(|object| object.property(field))
+                .any(|schema| schema.is(Type::Array));
+            body.as_object_mut().map(|fields| fields.insert(field.clone(), as_list_or_item(value, is_list)));
+        }
+        body
+    }
+}
+
+/// A list of one and its item say the same.
+fn as_list_or_item(value: &Value, is_list: bool) -> Value {
+    match value {
+        Value::Array(items) if !is_list && items.len() == 1 => items[0].clone(),
+        _ if is_list && !value.is_array() => vec![value.clone()].into(),
+        _ => value.clone(),
     }
 }

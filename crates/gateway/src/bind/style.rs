@@ -1,8 +1,6 @@
 //! OpenAPI's parameter styles, which extend RFC 6570.
 
-use std::borrow::Cow;
-
-use apilens_spec::{Serialization, Style};
+use apilens_spec::{Serialization, Style, scalar};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
@@ -48,15 +46,6 @@ impl Escape {
             escaped.extend(utf8_percent_encode(part, set));
         }
         escaped
-    }
-}
-
-/// Text as it is, and anything else as JSON.
-pub(crate) fn scalar(value: &Value) -> Cow<'_, str> {
-    match value {
-        Value::String(text) => text.into(),
-        Value::Null => "".into(),
-        other => other.to_string().into(),
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
+use apilens_http::Response;
 use apilens_shape::{Body, Media};
 use apilens_spec::MediaKind;
 use bytes::Bytes;
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::wire::{Redactor, Response};
+use crate::fault::ShapingError;
 
 /// No registered media type is longer, and a longer one could not be named within a small budget.
 const LONGEST_MEDIA_TYPE: usize = 100;
@@ -25,8 +26,8 @@ pub(crate) struct Content {
 }
 
 impl Content {
-    /// `response.body` has had its secrets hidden, but another encoding may still hold some.
-    pub fn decode(response: &Response, redactor: &Redactor) -> Self {
+    /// Also says whether some bytes were not text in the body's encoding.
+    pub(super) fn decode(response: &Response) -> (Self, bool) {
         let (raw, mime) = (response.body.clone(), response.media_type());
         let media_type = mime.as_ref().map(mime::Mime::essence_str).filter(|name| name.len() <= LONGEST_MEDIA_TYPE);
         let media_type = media_type.unwrap_or("application/octet-stream").to_owned();
@@ -36,29 +37,41 @@ impl Content {
             .iter()
             .any(|kind| binary.media_type.starts_with(kind));
         if declared.is_none() && (is_surely_binary || str::from_utf8(&raw).is_err()) {
-            return binary;
+            return (binary, false);
         }
         let charset =
             mime.as_ref().and_then(|mime| Encoding::for_label(mime.get_param(mime::CHARSET)?.as_str().as_bytes()));
         let charset = charset.unwrap_or(UTF_8);
-        let text = to_utf8(&raw, charset);
-        let is_recoded = text.len() != raw.len();
-        let bytes = if is_recoded { redactor.bytes(text.clone()) } else { text.clone() };
-        let (raw, charset) = if is_recoded && bytes != text { (bytes.clone(), UTF_8) } else { (raw, charset) };
+        let (bytes, is_damaged) = to_utf8(&raw, charset);
         let opening = &bytes[..bytes.len().min(1024)];
         if opening
             .iter()
             .any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace() && ![0x1b, 0x1e].contains(byte))
         {
-            return binary;
+            return (binary, false);
         }
         // Many APIs label their JSON as text or HTML. What does not parse is shown as text anyway.
         let looks_like_json = matches!(opening.trim_ascii_start().first(), Some(b'{' | b'['));
         let media = match declared {
-            None | Some(Media::Text | Media::Html) if looks_like_json => Media::Json,
+            None | Some(Media::Text | Media::Html) if looks_like_json => Media::GuessedJson,
             other => other.unwrap_or(Media::Text),
         };
-        Self { bytes, raw, media: Some(media), charset, ..binary }
+        (Self { bytes, raw, media: Some(media), charset, ..binary }, is_damaged)
+    }
+
+    /// Replaces the body with what `hide` makes of it, if anything, and says whether it did.
+    pub(super) fn hide(&mut self, hide: impl Fn(&[u8]) -> Option<Bytes>) -> bool {
+        let in_raw = hide(&self.raw);
+        if let Some(raw) = in_raw.clone() {
+            self.bytes = if self.media.is_some() { to_utf8(&raw, self.charset).0 } else { raw.clone() };
+            self.raw = raw;
+        }
+        // Another encoding spells a secret with other bytes.
+        let in_text = (self.bytes.len() != self.raw.len()).then(|| hide(&self.bytes)).flatten();
+        if let Some(text) = in_text.clone() {
+            (self.raw, self.bytes, self.charset) = (text.clone(), text, UTF_8);
+        }
+        in_raw.or(in_text).is_some()
     }
 
     /// The start of a text, to quote in a message.
@@ -70,7 +83,7 @@ impl Content {
 
     pub fn from_store(raw: Bytes, media: Option<Media>, media_type: String, charset: Option<&str>) -> Self {
         let charset = charset.and_then(|name| Encoding::for_label(name.as_bytes())).unwrap_or(UTF_8);
-        let bytes = if media.is_some() { to_utf8(&raw, charset) } else { raw.clone() };
+        let bytes = if media.is_some() { to_utf8(&raw, charset).0 } else { raw.clone() };
         Self { bytes, raw, media, media_type, charset }
     }
 
@@ -99,17 +112,37 @@ impl Content {
         let Cow::Borrowed(text) = text else { return None };
         Some(Body::parse(text, media))
     }
+
+    /// The same, for a `tool` that cannot do without text.
+    pub fn parse_for(&self, tool: &'static str) -> Result<Body<'_>, ShapingError> {
+        self.parse().ok_or_else(|| self.not_text(tool))
+    }
+
+    pub fn not_text(&self, tool: &'static str) -> ShapingError {
+        ShapingError::NotText { tool, media_type: self.media_type.clone() }
+    }
 }
 
-fn to_utf8(raw: &Bytes, charset: &'static Encoding) -> Bytes {
-    match charset.decode(raw).0 {
-        Cow::Borrowed(text) => raw.slice_ref(text.as_bytes()),
-        Cow::Owned(text) => text.into(),
+/// Also says whether some bytes were not text in that encoding.
+fn to_utf8(raw: &Bytes, charset: &'static Encoding) -> (Bytes, bool) {
+    match charset.decode(raw) {
+        (Cow::Borrowed(text), _, is_damaged) => (raw.slice_ref(text.as_bytes()), is_damaged),
+        (Cow::Owned(text), _, is_damaged) => (text.into(), is_damaged),
+    }
+}
+
+/// A stream may never end, and what has come of it is still an answer: gives the length of its whole records.
+pub(super) fn whole_records(response: &Response) -> Option<usize> {
+    let end_of = |mark: &[u8]| memchr::memmem::rfind(&response.body, mark).map(|at| at + mark.len());
+    match media_of(response.media_type()?.essence_str())? {
+        Media::EventStream => Some(end_of(b"\n\n").max(end_of(b"\n\r\n")).unwrap_or(0)),
+        Media::JsonLines => end_of(b"\n"),
+        _ => None,
     }
 }
 
 /// `None` when a media type does not say that it is text.
-pub(crate) fn media_of(media_type: &str) -> Option<Media> {
+fn media_of(media_type: &str) -> Option<Media> {
     let essence = media_type.split(';').next().unwrap_or("").trim().to_ascii_lowercase();
     match essence.rsplit(['/', '+']).next().unwrap_or("") {
         "event-stream" => Some(Media::EventStream),

@@ -1,158 +1,203 @@
-//! `run_script`: the gateway's side of a script. Each of its calls takes the same path as any other call.
+//! The gateway's side of a script. Each of its calls takes the same path as any other call.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use apilens_paging::Extent;
+use apilens_shape::{Completeness, Media};
+use apilens_spec::scalar;
+use apilens_store::Outcome;
+use apilens_worker::{Answer, Report, Wants};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use indexmap::IndexMap;
-use serde_json::{Map, Value};
+use indexmap::{IndexMap, IndexSet};
+use serde_json::{Value, json};
 
-use super::paging::Controls;
-use super::{Content, Ending, Fetched, More, Scope, Shaping, Trace};
-use crate::entry::Access;
-use crate::error::Fault;
-use crate::tools::names;
-use crate::{Api, Caller, Entry, Gateway, Reply};
+use super::writes::Allowance;
+use super::{Call, Content, Context, Coverage, Fetched, Trace};
+use crate::catalog::{Access, Api};
+use crate::note::Note;
+use crate::{Fault, Pages, names};
+
+/// How much of its log a script's failure has room for.
+const LOG_TOKENS: usize = 300;
+
+/// What gives a call its answer.
+pub(super) type Answerer = for<'c> fn(&'c Context<'c>, Call<'c>) -> BoxFuture<'c, Result<Fetched<'c>, Fault>>;
 
 /// What a script may call.
 #[derive(Clone, Copy)]
-pub(crate) struct Rights<'a> {
+pub(super) struct Rights<'a> {
     pub access: Access,
-    pub may_write: bool,
+    pub writing: Writing<'a>,
     /// Whose operations may go without their API's name.
     pub home: Option<&'a Arc<Api>>,
 }
 
+/// Whether a script may write.
+#[derive(Clone, Copy)]
+pub(super) enum Writing<'a> {
+    Freely,
+    Within(&'a Allowance),
+    NotWithThisTool,
+    NotInThisView,
+}
+
+/// One run of a script.
+pub(super) struct Script<'a> {
+    context: &'a Context<'a>,
+    rights: Rights<'a>,
+    answer: Answerer,
+    tally: Mutex<Tally>,
+}
+
+/// What the script's calls have brought.
 #[derive(Default)]
 struct Tally {
     received: usize,
-    /// The furthest ending of each collection, so that a script which turns the pages itself is seen to finish.
-    endings: IndexMap<String, (String, More)>,
+    holds_secrets: bool,
+    notes: Vec<Note>,
+    /// For each operation and collection, its pages by their arguments.
+    collections: IndexMap<(String, String), HashMap<String, Extent>>,
 }
 
-impl Gateway {
-    /// `run_script`
-    pub async fn run_script(&self, caller: &Caller, code: &str, mut shaping: Shaping) -> Reply {
-        let scope = self.scope(caller);
-        let mut trace = scope.trace(names::SCRIPT);
-        let run = async {
-            let notes = shaping.settle_budget(None, scope.options())?;
-            let rights = Rights { access: Access::Callers, may_write: true, home: None };
-            let mut fetched = scope.script(code, &Value::Null, rights).await?;
-            fetched.notes.extend(notes);
-            scope.show(None, fetched, &shaping, &mut trace).await
-        };
-        let outcome = run.await;
-        scope.finish(trace, outcome, shaping.budget)
+impl<'a> Script<'a> {
+    pub fn new(context: &'a Context<'a>, rights: Rights<'a>, answer: Answerer) -> Self {
+        Self { context, rights, answer, tally: Mutex::default() }
     }
-}
 
-impl Scope<'_> {
-    /// Boxed, since a script may call a view that is a script.
-    pub(crate) fn script<'a>(
-        &'a self,
-        code: &'a str,
-        args: &'a Value,
-        rights: Rights<'a>,
-    ) -> BoxFuture<'a, Result<Fetched<'static>, Fault>> {
-        async move {
-            let tally = Mutex::new(Tally::default());
-            let call = |name: String, arguments, options| {
-                self.call_for_script(name, arguments, options, rights, &tally).boxed()
-            };
-            let returned = self.gateway.environment.workers.script(code, args, call).await.map_err(|error| {
-                let writes = self.writes();
-                // First, so that a small budget cuts the error and not the list.
-                let done = (!writes.is_empty())
-                    .then(|| format!("These writes had already been sent:\n- {}\n", writes.join("\n- ")));
-                Fault::failed(format!("{}{error}", done.unwrap_or_default()))
-            })?;
-
-            let Tally { received, endings } = tally.into_inner().unwrap_or_else(PoisonError::into_inner);
-            let mut ending = Ending::default();
-            for (level, words) in [(More::Maybe, "may have"), (More::Yes, "has")] {
-                let names: indexmap::IndexSet<_> =
-                    endings.values().filter(|(_, more)| *more == level).map(|(name, _)| &**name).collect();
-                if !names.is_empty() {
-                    let names = names.into_iter().collect::<Vec<_>>().join(", ");
-                    ending
-                        .notes
-                        .push(format!("partial: {names} {words} more pages than the script saw; see {{pages: N}}"));
-                    ending.more = level;
-                }
+    pub async fn run(self, code: &str, args: &Value) -> Result<Fetched<'static>, Fault> {
+        let report = self.context.environment.workers.script(code, args, |call| self.serve(call).boxed()).await;
+        let advice = report.advice();
+        let Report { output, missing_keys, log } = report;
+        let tally = std::mem::take(&mut *self.tally());
+        let coverage = tally.coverage();
+        let mut notes = tally.notes;
+        notes.extend(missing_keys.into_iter().map(Note::MissingKey));
+        let content = match output {
+            Ok(Some(returned)) => Content::of_values(vec![returned]),
+            Ok(None) => {
+                notes.extend(
+                    advice.filter(|_| log.is_empty() && self.context.writes.is_empty()).map(Note::NothingReturned),
+                );
+                Content::made(log.join("\n"), Media::Text)
             }
-            Ok(Fetched::made(None, Content::of_values(vec![returned]), received, vec![], ending))
-        }
-        .boxed()
-    }
-
-    async fn call_for_script(
-        &self,
-        name: String,
-        arguments: Value,
-        options: Value,
-        rights: Rights<'_>,
-        tally: &Mutex<Tally>,
-    ) -> Result<String, String> {
-        let mut trace = self.trace(names::CALL);
-        let outcome = self.body_for_script(&name, arguments, &options, rights, tally, &mut trace).await;
-        trace.end(outcome.as_ref().map_or_else(|fault| fault.outcome, |_| apilens_store::Outcome::Ok), "");
-        outcome.map_err(|fault| fault.message)
-    }
-
-    async fn body_for_script(
-        &self,
-        name: &str,
-        arguments: Value,
-        options: &Value,
-        rights: Rights<'_>,
-        tally: &Mutex<Tally>,
-        trace: &mut Trace,
-    ) -> Result<String, Fault> {
-        let Value::Object(arguments) = arguments else {
-            return Err(Fault::arguments("call's arguments must be an object"));
+            Err(cause) => {
+                // The writes come first, so that a small budget cuts the error and not the list.
+                let mut before = self.context.writes.lines();
+                before.splice(..0, (!before.is_empty()).then(|| "These writes had already been sent:".to_owned()));
+                let log =
+                    (!log.is_empty()).then(|| format!("log: {}", apilens_shape::clip(&log.join("\n"), LOG_TOKENS)));
+                return Err(Fault::Script {
+                    before,
+                    cause,
+                    after: notes.iter().map(ToString::to_string).chain(log).collect(),
+                });
+            }
         };
-        let pages =
-            match options.as_object().map(|options| (options.len(), options.get("pages").and_then(Value::as_u64))) {
-                None if options.is_null() => None,
-                Some((0, _)) => None,
-                Some((1, Some(pages))) => usize::try_from(pages).ok(),
-                _ => return Err(Fault::arguments("call's only option is {pages: N}")),
-            };
-        let (entry, arguments) = self.select(name, arguments, rights.access, rights.home, trace)?;
-        if !entry.is_read && !rights.may_write {
-            return Err(Fault::refused(format!(
-                "{} can change data, and this view's script may only read; see `safe = false`",
-                entry.name
-            )));
-        }
-        let fetched = self.answer(entry, &arguments, pages, trace).await?;
-        if fetched.is_failure() {
-            return Err(fetched.failure(&entry.name));
-        }
-        let body = fetched.content.parse();
-        let more = fetched.ending(body.as_ref()).more;
-        let collection = collection(entry, arguments);
-        let mut tally = tally.lock().unwrap_or_else(PoisonError::into_inner);
-        tally.received += fetched.received;
-        let (_, furthest) = tally.endings.entry(collection).or_insert((entry.name.clone(), more));
-        *furthest = more.min(*furthest);
-        Ok(match body {
-            _ if fetched.content.bytes.is_empty() => "null".into(),
-            Some(body) => body.json().into(),
-            None => serde_json::json!({"media_type": fetched.content.media_type, "size": fetched.content.bytes.len()})
-                .to_string(),
+        Ok(Fetched {
+            holds_secrets: tally.holds_secrets,
+            ..Fetched::made(None, content, tally.received, notes, coverage)
         })
     }
+
+    fn tally(&self) -> MutexGuard<'_, Tally> {
+        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn serve(&self, asked: apilens_worker::Call) -> Answer {
+        let mut trace = self.context.trace(names::CALL);
+        let answer = self.respond(asked, &mut trace).await;
+        let outcome = match &answer {
+            Ok(Answer::Response { failure: None, .. }) => Outcome::Ok,
+            Ok(_) => Outcome::ApiError,
+            Err(fault) => fault.outcome(),
+        };
+        trace.end(outcome, "");
+        answer.unwrap_or_else(|fault| Answer::Failed(self.context.message(&fault)))
+    }
+
+    async fn respond(&self, asked: apilens_worker::Call, trace: &mut Trace) -> Result<Answer, Fault> {
+        let wants_headers = asked.wants == Wants::Response;
+        let call = self.admit(asked, trace)?;
+        let (entry, arguments) = (call.entry, call.arguments.clone());
+        let fetched = (self.answer)(self.context, call).await?;
+        trace.answered(&fetched);
+        let failure = fetched.is_failure().then(|| self.context.message(&fetched.fault(&entry.name)));
+        let body = fetched.content.parse();
+        let json = match &body {
+            _ if fetched.content.bytes.is_empty() => "null".into(),
+            Some(body) => match body.json() {
+                Ok(json) => json.into(),
+                // A write that is done must not throw, and an error need not be well formed.
+                Err(_) if failure.is_some() || !entry.is_read => {
+                    Value::from(String::from_utf8_lossy(&fetched.content.bytes)).to_string()
+                }
+                Err(cause) => return Err(Fault::Unreadable { operation: entry.name.clone(), cause }),
+            },
+            None => json!({"media_type": fetched.content.media_type, "size": fetched.content.bytes.len()}).to_string(),
+        };
+
+        let coverage = fetched.coverage(body.as_ref());
+        let mut tally = self.tally();
+        tally.received += fetched.received;
+        tally.holds_secrets |= fetched.holds_secrets;
+        tally.notes.extend(fetched.notes.iter().filter(|note| note.outlives_a_script()).cloned());
+        tally.notes.extend(body.as_ref().and_then(|body| body.repair()).map(Note::Repaired));
+        let extent = match coverage {
+            Coverage::Whole => None,
+            Coverage::Rows(extent) | Coverage::Computed(extent) => Some(extent),
+            Coverage::Script { .. } => Some(Extent { onward: coverage.completeness(), ..Extent::default() }),
+        };
+        if let Some(extent) = extent {
+            let collection = Value::from(entry.pager().collection(&arguments)).to_string();
+            tally
+                .collections
+                .entry((entry.name.clone(), collection))
+                .or_default()
+                .insert(Value::from(arguments).to_string(), extent);
+        }
+        let headers = if wants_headers { fetched.headers() } else { vec![] };
+        Ok(Answer::Response { status: fetched.status.unwrap_or_default().as_u16(), headers, body: json, failure })
+    }
+
+    /// The call that the script asks for, if it may make it.
+    fn admit(&self, asked: apilens_worker::Call, trace: &mut Trace) -> Result<Call<'a>, Fault> {
+        let Value::Object(arguments) = asked.arguments else { return Err(Fault::ScriptArguments) };
+        let pages = pages_in(&asked.options)?;
+        let call =
+            Call::by_name(&self.context.registry, &asked.operation, arguments, self.rights.access, self.rights.home)?;
+        trace.calls(call.entry);
+        let allowance = match self.rights.writing {
+            Writing::Within(allowance) => Some(allowance),
+            Writing::NotWithThisTool if !call.entry.is_read => {
+                return Err(Fault::WriteInReadScript(call.entry.name.clone()));
+            }
+            Writing::NotInThisView if !call.entry.is_read => {
+                return Err(Fault::WriteInReadView(call.entry.name.clone()));
+            }
+            _ => None,
+        };
+        Ok(Call { pages, allowance, ..call })
+    }
 }
 
-/// Names the collection that a call reads, whichever page of it that is.
-fn collection(entry: &Entry, mut arguments: Map<String, Value>) -> String {
-    let controls = Controls::of_entry(entry);
-    for control in entry.operation().arguments.iter().filter(|argument| controls.includes(argument)) {
-        arguments.retain(|name, _| *name != control.name && *name != control.alias);
+fn pages_in(options: &Value) -> Result<Option<Pages>, Fault> {
+    match options {
+        Value::Null => Ok(None),
+        Value::Object(options) if options.keys().all(|key| key == "pages") => {
+            options.get("pages").map(|pages| scalar(pages).parse().map_err(|_| Fault::ScriptOptions)).transpose()
+        }
+        _ => Err(Fault::ScriptOptions),
     }
-    arguments.retain(|_, value| !value.is_null());
-    arguments.sort_keys();
-    format!("{} {}", entry.name, Value::Object(arguments))
+}
+
+impl Tally {
+    fn coverage(&self) -> Coverage {
+        let names_where = |wanted: Completeness| {
+            let collections = self.collections.iter().filter(|(_, pages)| Extent::together(pages.values()) == wanted);
+            collections.map(|((name, _), _)| name.clone()).collect::<IndexSet<_>>().into_iter().collect()
+        };
+        Coverage::Script { partial: names_where(Completeness::Partial), unknown: names_where(Completeness::Unknown) }
+    }
 }

@@ -1,51 +1,58 @@
-//! Sends one request for an operation: with its credentials, within the rate limit, and again where that is safe.
+//! Sends one request for an operation: with its credentials, within the limits, and again where that is safe.
 
 use std::borrow::Cow;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
+use apilens_http::{
+    BodyError, Credentials, Exchange, Failure, Interruption, Request, Response, Signer, StatusCode, retry_after,
+};
 use apilens_spec::Security;
 use apilens_store::Admission;
-use reqwest::StatusCode;
-use reqwest::header::RETRY_AFTER;
-use secrecy::SecretString;
+use secrecy::{ExposeSecret, SecretString};
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::Scope;
-use crate::error::Fault;
-use crate::wire::{Credentials, Exchange, Failure, Proof, Request, Response};
-use crate::{Answer, Entry};
+use super::content::whole_records;
+use super::failure::ApiFailure;
+use super::received::Received;
+use super::writes::{Allowance, WriteOutcome};
+use super::{Call, Context};
+use crate::catalog::Entry;
+use crate::{Answer, Fault};
 
 const MAX_RETRIES: u32 = 2;
 const FIRST_BACKOFF: Duration = Duration::from_millis(200);
-const USUAL_RATE_LIMIT: u32 = 600;
 
 /// An operation's way to its API for the length of one call.
-pub(super) struct Line<'a> {
-    scope: &'a Scope<'a>,
+pub(super) struct Sender<'a> {
+    context: &'a Context<'a>,
     entry: &'a Entry,
+    allowance: Option<&'a Allowance>,
     credentials: Cow<'a, Credentials>,
     /// The login, if this call uses it.
     login: Option<&'a apilens_oauth::Session>,
     token: Option<SecretString>,
     origin: url::Origin,
-    pub proof: Proof,
-    pub deadline: Instant,
+    deadline: Instant,
+    pub signer: Signer,
+    /// Bytes that have come, over all pages.
+    pub received: usize,
 }
 
-impl<'a> Line<'a> {
-    pub async fn open(scope: &'a Scope<'a>, entry: &'a Entry, request: &Request) -> Result<Self, Fault> {
-        let (api, origin) = (&entry.api, request.url.origin());
+impl<'a> Sender<'a> {
+    pub async fn open(context: &'a Context<'a>, call: &Call<'a>, request: &Request) -> Result<Self, Fault> {
+        let (entry, api, origin) = (call.entry, &call.entry.api, request.url.origin());
         let is_for_api = |name: &Option<String>| {
-            name.as_ref().map_or(!scope.registry.config.has_several_apis, |name| name.eq_ignore_ascii_case(&api.name))
+            name.as_ref().map_or(!context.registry.has_several_apis(), |name| name.eq_ignore_ascii_case(&api.name))
         };
-        let own = scope.caller.credentials.iter().find(|credential| is_for_api(&credential.api));
+        let own = context.caller.credentials.iter().find(|credential| is_for_api(&credential.api));
         let takes_login = own.is_none()
-            && !api.options.mock
+            && api.settings.mock.is_none()
             && !api.credentials.has_authorization()
             && !matches!(entry.operation().security, Security::None);
-        let mut line = Self {
-            scope,
+        let mut sender = Self {
+            context,
             entry,
+            allowance: call.allowance,
             credentials: match own {
                 _ if !api.is_trusted(&origin) => Cow::Owned(Credentials::default()),
                 Some(own) => Cow::Owned(api.credentials.of_caller(&own.secret)),
@@ -53,68 +60,100 @@ impl<'a> Line<'a> {
             },
             login: api.login.get().filter(|(home, _)| takes_login && *home == origin).map(|(_, login)| login),
             token: None,
-            proof: Proof::none(origin.clone()),
+            signer: Signer::none(origin.clone()),
             origin,
-            deadline: Instant::now() + api.options.call_timeout(),
+            deadline: Instant::now() + api.settings.timeout,
+            received: 0,
         };
-        line.authenticate().await?;
-        Ok(line)
+        sender.authenticate().await?;
+        Ok(sender)
     }
 
     /// Gets a token, or a new one in place of the one that is held.
     async fn authenticate(&mut self) -> Result<(), Fault> {
         if let Some(login) = self.login {
-            let http = self.scope.gateway.http.client().map_err(Fault::failed)?;
+            let http = self.entry.api.client.get()?;
             let token = async {
                 match &self.token {
                     Some(rejected) => login.renew(http, rejected).await,
                     None => login.token(http).await,
                 }
             };
-            let token = timeout_at(self.deadline, token)
-                .await
-                .map_err(|_| Fault::failed("The login could not be refreshed in time."))?;
-            self.token = token.map_err(|error| match error {
-                apilens_oauth::Error::LoginNeeded { .. } => {
-                    Fault::refused(format!("Not called: {error}. {}", self.scope.login_advice(self.entry)))
-                }
-                _ => Fault::failed(format!("Not called, for want of a token: {error}")),
-            })?;
+            self.token =
+                timeout_at(self.deadline, token).await.map_err(|_| Fault::LoginLate)?.map_err(|cause| match cause {
+                    apilens_oauth::Error::LoginNeeded { .. } => {
+                        Fault::LoginNeeded { cause, advice: self.context.login_advice(&self.entry.api) }
+                    }
+                    _ => Fault::NoToken(cause),
+                })?;
+            self.token.iter().for_each(|token| self.context.also_hide(token.expose_secret()));
         }
-        let security = Some(&self.entry.operation().security);
-        let proof = self.credentials.prove(security, self.token.clone(), self.origin.clone());
-        self.proof = proof.map_err(|fault| Fault::refused(format!("Not called: {fault}")))?;
+        self.signer =
+            self.credentials.signer(Some(&self.entry.operation().security), self.token.clone(), self.origin.clone())?;
         Ok(())
     }
 
+    /// The one way to an API. Every write passes its guards here.
+    pub async fn send(&mut self, request: &Request) -> Result<Received, Fault> {
+        if self.entry.is_read {
+            let outcome = self.send_patiently(request, |_| {}).await?;
+            return self.conclude(request, outcome);
+        }
+        self.allowance.map_or(Ok(()), |allowance| allowance.take(&self.entry.name))?;
+        if self.entry.api.settings.confirms_writes {
+            self.confirm(request).await?;
+        }
+        let (writes, name, mut position) = (&self.context.writes, &self.entry.name, None);
+        let route = format!("{} {}", request.method, self.signer.redactor.message(request.url.path()));
+        let record =
+            |outcome| writes.settle(*position.get_or_insert_with(|| writes.begin(name, route.clone())), outcome);
+        let outcome = self.send_patiently(request, record).await?;
+        let received = self.conclude(request, outcome)?;
+        if let Some(position) =
+            position.filter(|_| received.failure.is_some_and(|failure| failure != ApiFailure::Status))
+        {
+            writes.settle(position, WriteOutcome::ErrorInBody(received.status));
+        }
+        Ok(received)
+    }
+
     /// Asks the person. The time that they take does not count against the deadline.
-    pub async fn confirm(&mut self, request: &Request) -> Result<(), Fault> {
-        let refused = |why: &str| Err(Fault::refused(format!("{} was not called: {why}", self.entry.name)));
-        let Some(asker) = &self.scope.caller.asker else {
-            return refused("writes need the user's confirmation (--confirm), and this client cannot ask for it.");
-        };
-        match asker.confirm(&spelled_out(&self.proof.show(request))).await {
+    async fn confirm(&mut self, request: &Request) -> Result<(), Fault> {
+        let name = || self.entry.name.clone();
+        let asker = self.context.caller.asker.as_ref().ok_or_else(|| Fault::CannotAsk(name()))?;
+        let asked_at = Instant::now();
+        match asker.confirm(&spelled_out(&self.signer.show(request))).await {
             Answer::Yes => {
-                self.deadline = Instant::now() + self.entry.api.options.call_timeout();
+                self.deadline += asked_at.elapsed();
                 Ok(())
             }
-            Answer::No => refused("the user declined it. Do not try again unless they ask."),
-            Answer::Unavailable => refused("the user's confirmation could not be had."),
+            Answer::No => Err(Fault::Declined(name())),
+            Answer::Unavailable => Err(Fault::Unconfirmed(name())),
         }
     }
 
-    /// The response, with its secrets hidden. `received` is what earlier pages have taken of the size limit.
-    pub async fn send(&mut self, request: &Request, received: usize) -> Result<Response, Fault> {
-        let (mut retries, mut renewed) = (0, false);
+    /// Renews a token that is refused, and tries a read again after a passing fault. `record` is told how things stand.
+    async fn send_patiently(
+        &mut self,
+        request: &Request,
+        mut record: impl FnMut(WriteOutcome),
+    ) -> Result<Result<Response, Failure>, Fault> {
+        let (mut retries, mut is_renewed) = (0, false);
         loop {
             self.wait_for_turn().await?;
-            let outcome = self.exchange(request, received).await;
+            record(WriteOutcome::Unknown);
+            let outcome = self.exchange(request).await;
+            record(match &outcome {
+                Ok(response) => WriteOutcome::Answered(response.status),
+                Err(failure) if failure.is_unsent() => WriteOutcome::NotSent,
+                Err(_) => WriteOutcome::Unknown,
+            });
             // A 401 means that nothing was done, so even a write may go again.
             let is_unauthorized =
-                |response: &Response| response.status == StatusCode::UNAUTHORIZED && self.proof.covers(&response.url);
+                |response: &Response| response.status == StatusCode::UNAUTHORIZED && self.signer.covers(&response.url);
             if outcome.as_ref().is_ok_and(is_unauthorized)
                 && self.token.is_some()
-                && !std::mem::replace(&mut renewed, true)
+                && !std::mem::replace(&mut is_renewed, true)
             {
                 self.authenticate().await?;
                 continue;
@@ -122,14 +161,14 @@ impl<'a> Line<'a> {
             let backoff = FIRST_BACKOFF * 2u32.pow(retries);
             let pause = match &outcome {
                 Ok(response) if matches!(response.status.as_u16(), 429 | 502..=504) => {
-                    Some(retry_after(response).unwrap_or(backoff))
+                    Some(retry_after(&response.headers).unwrap_or(backoff))
                 }
                 Err(Failure::Broken(_)) => Some(backoff * retries),
                 _ => None,
             };
             match pause.filter(|pause| self.entry.is_read && retries < MAX_RETRIES && *pause < self.patience()) {
                 Some(pause) => sleep(pause).await,
-                None => return self.conclude(request, outcome),
+                None => return Ok(outcome),
             }
             retries += 1;
         }
@@ -140,85 +179,61 @@ impl<'a> Line<'a> {
     }
 
     async fn wait_for_turn(&self) -> Result<(), Fault> {
+        let per_minute = self.entry.api.settings.rate_limit;
+        let key = format!("{}\n{}", self.context.caller.id, self.entry.api.name);
+        match self
+            .context
+            .environment
+            .store
+            .admit(&key, per_minute, self.patience())
+            .await
+            .map_err(Fault::RateUnchecked)?
+        {
+            Admission::After(Duration::ZERO) => {}
+            Admission::After(wait) => sleep(wait).await,
+            Admission::Refused(wait) => return Err(Fault::RateLimited { per_minute, seconds: wait.as_secs() + 1 }),
+        }
+        Ok(())
+    }
+
+    /// Where a request meets whatever answers it.
+    async fn exchange(&self, request: &Request) -> Result<Response, Failure> {
         let api = &self.entry.api;
-        let per_minute = api.options.rate_limit.unwrap_or(if api.options.mock { 0 } else { USUAL_RATE_LIMIT });
-        let key = format!("{}\n{}", self.scope.caller.id, api.name);
-        match self.scope.gateway.environment.store.admit(&key, per_minute, self.patience()).await {
-            Ok(Admission::After(Duration::ZERO)) => Ok(()),
-            Ok(Admission::After(wait)) => {
-                sleep(wait).await;
-                Ok(())
-            }
-            Ok(Admission::Refused(wait)) => Err(Fault::refused(format!(
-                "Not sent: the limit of {per_minute} requests a minute is used up (--rate-limit). Try again in {} s.",
-                wait.as_secs() + 1
-            ))),
-            Err(error) => Err(Fault::failed(format!("Not sent, since the rate limit cannot be checked: {error}"))),
+        if api.settings.mock.is_some() {
+            return Ok(self.entry.mocked().respond(request));
         }
+        let max_bytes = api.settings.max_response.saturating_sub(self.received);
+        Exchange { client: &api.client, signer: &self.signer, confined_to: None, deadline: self.deadline, max_bytes }
+            .send(request)
+            .await
     }
 
-    async fn exchange(&self, request: &Request, received: usize) -> Result<Response, Failure> {
-        let Self { scope, proof, deadline, .. } = self;
-        let exchange = Exchange {
-            http: &scope.gateway.http,
-            proof,
-            confined_to: None,
-            deadline: *deadline,
-            max_bytes: self.entry.api.options.response_limit().saturating_sub(received),
-            limit_setting: "--max-response",
+    fn conclude(&mut self, request: &Request, outcome: Result<Response, Failure>) -> Result<Received, Fault> {
+        let (operation, redactor) = (self.entry.name.clone(), &self.signer.redactor);
+        let failed = |operation, cause: String| match (self.entry.is_read, redactor.message(&cause).into()) {
+            (true, cause) => Fault::ReadFailed { operation, cause },
+            (false, cause) => Fault::OutcomeUnknown { operation, cause },
         };
-        let sending = async {
-            if self.entry.api.options.mock {
-                Ok(crate::mock::respond(self.entry, request))
-            } else {
-                exchange.send(request).await
-            }
+        let mut response = match outcome {
+            Ok(response) => response,
+            Err(cause) if cause.is_unsent() => return Err(Fault::NotSent { operation, cause }),
+            Err(cause) => return Err(failed(operation, cause.to_string())),
         };
-        if self.entry.is_read {
-            return sending.await;
+        let interruption = response.interruption.take().map(|cause| match cause {
+            Interruption::Body(BodyError::TooLarge { .. }) => format!("{cause}; see --max-response"),
+            _ => redactor.message(&cause.to_string()).into(),
+        });
+        if let Some(cause) = &interruption {
+            // A write that is done must not look failed.
+            let is_done =
+                !self.entry.is_read && (response.status.is_success() || response.status == StatusCode::SEE_OTHER);
+            let usable = whole_records(&response).or(is_done.then_some(0));
+            let usable = usable
+                .ok_or_else(|| failed(operation, format!("the server answered {}, but {cause}", response.status)))?;
+            response.body.truncate(usable);
         }
-        // Listed before it leaves, in case the call is cut off while it waits.
-        let write = format!("{} ({} {})", self.entry.name, request.method, request.url.path());
-        let position = {
-            let mut writes = scope.writes();
-            writes.push(format!("{write}: outcome unknown"));
-            writes.len() - 1
-        };
-        let outcome = sending.await;
-        match &outcome {
-            Ok(Response { status, .. }) | Err(Failure::Incomplete(status, _)) => {
-                scope.writes()[position] = format!("{write}: {status}")
-            }
-            Err(Failure::NotSent(_)) => scope.writes()[position] = format!("{write}: not sent"),
-            Err(_) => {}
-        }
-        outcome
-    }
-
-    fn conclude(&self, request: &Request, outcome: Result<Response, Failure>) -> Result<Response, Fault> {
-        let (name, redactor) = (&self.entry.name, &self.proof.redactor);
-        let message = match outcome {
-            Ok(response) => return Ok(redactor.response(response)),
-            // The write is done, so it must not look failed.
-            Err(Failure::Incomplete(status, fault))
-                if !self.entry.is_read && (status.is_success() || status == StatusCode::SEE_OTHER) =>
-            {
-                let (headers, body) = Default::default();
-                return Ok(Response {
-                    status,
-                    headers,
-                    body,
-                    url: request.url.clone(),
-                    cut_short: Some(redactor.text(&fault).into()),
-                });
-            }
-            Err(Failure::NotSent(fault)) => format!("{name} was not sent: {fault}"),
-            Err(failure) if self.entry.is_read => format!("{name} failed: {failure}"),
-            Err(failure) => {
-                format!("{name}: {failure}. Its outcome is unknown: check whether it took effect before you repeat it.")
-            }
-        };
-        Err(Fault::failed(redactor.text(&message)))
+        self.received += response.body.len();
+        Ok(Received::new(self.entry.operation(), request, response, interruption, redactor))
     }
 }
 
@@ -226,10 +241,4 @@ impl<'a> Line<'a> {
 fn spelled_out(request: &str) -> String {
     let spelling = |c: char| if apilens_spec::prose::is_hidden(c) { c.escape_unicode().to_string() } else { c.into() };
     request.chars().filter(|c| *c != '\r').map(spelling).collect()
-}
-
-fn retry_after(response: &Response) -> Option<Duration> {
-    let value = response.header(RETRY_AFTER)?.trim();
-    let until = || Some(httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
-    value.parse().ok().map(Duration::from_secs).or_else(until)
 }

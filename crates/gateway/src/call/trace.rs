@@ -5,24 +5,25 @@ use std::time::{Duration, Instant, SystemTime};
 
 use apilens_store::{Call, Outcome, Store};
 
-use super::Scope;
-use crate::Registry;
+use super::Fetched;
+use crate::Caller;
+use crate::catalog::{Entry, Registry};
 
 /// Is recorded when it is dropped, so that a call which was cancelled is too, as a failed one.
 pub(crate) struct Trace {
-    pub(super) call: Call,
+    pub call: Call,
     started: Instant,
     store: Store,
     registry: Arc<Registry>,
 }
 
 impl Trace {
-    pub(super) fn new(scope: &Scope, name: &str) -> Self {
+    pub(super) fn new(tool: &str, caller: &Caller, store: &Store, registry: &Arc<Registry>) -> Self {
         let call = Call {
             at: SystemTime::now(),
-            run: Arc::clone(&scope.caller.run),
+            run: Arc::clone(&caller.run),
             api: String::new(),
-            operation: name.into(),
+            operation: tool.into(),
             outcome: Outcome::Failed,
             status: None,
             duration: Duration::ZERO,
@@ -32,8 +33,17 @@ impl Trace {
             result: None,
             fields: vec![],
         };
-        let store = scope.gateway.environment.store.clone();
-        Self { call, started: Instant::now(), store, registry: Arc::clone(&scope.registry) }
+        Self { call, started: Instant::now(), store: store.clone(), registry: Arc::clone(registry) }
+    }
+
+    /// Notes which operation the call turned out to be for.
+    pub fn calls(&mut self, entry: &Entry) {
+        (self.call.api, self.call.operation) = (entry.api.name.clone(), entry.name.clone());
+    }
+
+    pub fn answered(&mut self, fetched: &Fetched) {
+        (self.call.status, self.call.raw_bytes) =
+            (fetched.status.map(|status| status.as_u16()), fetched.received as u64);
     }
 
     /// `shown` is the reply's text.
@@ -45,8 +55,8 @@ impl Trace {
     }
 
     fn is_kept(&self) -> bool {
-        let is_private = self.registry.apis.iter().any(|api| api.options.no_history && api.name == self.call.api);
-        !is_private && !self.registry.config.options.no_history
+        let is_private = self.registry.apis.iter().any(|api| !api.settings.keeps_history && api.name == self.call.api);
+        !is_private && self.registry.settings.keeps_history
     }
 }
 

@@ -1,12 +1,13 @@
 //! The wording of the tools. Every word stays in the model's context for a whole conversation.
 
+use apilens_paging::Pager;
 use apilens_spec::prose::{plain, shorten};
 use apilens_spec::{Operation, input_schema, returns};
 use serde_json::{Map, Value, json};
 
-use super::list::{Annotations, Tool};
-use super::names;
-use crate::Entry;
+use super::{Annotations, Tool};
+use crate::catalog::Entry;
+use crate::names;
 
 const DIRECT_DESCRIPTION_BYTES: usize = 700;
 const SAVE: &str = "Path of a new file for the body";
@@ -15,7 +16,7 @@ const SENDS_NULLS: &str = "A null is sent, and may clear its field.";
 
 pub(super) const DIRECT_INSTRUCTIONS: &str = "Results are fitted to a token budget and say what they leave out. \
     Any tool also takes: fields (dot paths to show per record), jq (a filter on the whole body), \
-    pages (how many to fetch and join), budget (tokens).";
+    pages (how many to fetch and join, or all), budget (tokens).";
 
 fn tool(name: &str, description: String, properties: Value, required: &[&str], annotations: Annotations) -> Tool {
     let mut input_schema = Map::from_iter([("type".into(), "object".into()), ("properties".into(), properties)]);
@@ -27,7 +28,8 @@ fn tool(name: &str, description: String, properties: Value, required: &[&str], a
 fn control(name: &str, description: Option<&str>) -> Value {
     let mut schema = match name {
         "fields" => json!({"type": "array", "items": {"type": "string"}}),
-        "jq" | "save" => json!({"type": "string"}),
+        "jq" | "save" | "find" => json!({"type": "string"}),
+        "pages" => json!({"type": ["integer", "string"]}),
         _ => json!({"type": "integer"}),
     };
     if let Some(description) = description {
@@ -38,13 +40,13 @@ fn control(name: &str, description: Option<&str>) -> Value {
 
 pub(super) fn search(contents: &str) -> Tool {
     let description =
-        format!("Find API operations by a plain-words query or a tag. Use first. Returns names and routes.{contents}");
-    let properties = json!({"query": {"type": "string"}, "tag": {"type": "string"}, "limit": {"type": "integer"}});
+        format!("Use first: finds API operations, ready to call. Give a list with a query for each need.{contents}");
+    let properties = json!({"query": {"type": ["string", "array"], "items": {"type": "string"}}, "tag": {"type": "string"}, "limit": {"type": "integer"}});
     tool(names::SEARCH, description, properties, &["query"], Annotations::READ)
 }
 
 pub(super) fn describe() -> Tool {
-    let description = "Returns an operation's arguments and response fields. Use before calling it.";
+    let description = "Use when a hit says too little. Returns an operation's arguments and response in full.";
     let properties =
         json!({"operation": {"type": "string"}, "field": {"type": "string", "description": "Dot path to expand"}});
     tool(names::DESCRIBE, description.into(), properties, &["operation"], Annotations::READ)
@@ -59,7 +61,7 @@ pub(super) fn call(catalog: &str, saves_files: bool, annotations: Annotations) -
         "arguments": {"type": "object", "description": "Parameters and body fields, flat"},
         "fields": control("fields", Some("Dot paths to show per record")),
         "jq": control("jq", Some("Filter on the whole body")),
-        "pages": control("pages", Some("Most pages to fetch and join")),
+        "pages": control("pages", Some("How many to fetch and join, or all")),
         "budget": control("budget", Some("Most tokens")),
     });
     if saves_files {
@@ -77,13 +79,13 @@ pub(super) fn call_read() -> Tool {
 }
 
 pub(super) fn read(saves_files: bool) -> Tool {
-    let description =
-        "Use when a result was truncated. Returns more rows, other fields or a jq filter of it, with no new request.";
+    let description = "Use to get what a result left out, with no new request. fields gives cut values whole.";
     let mut properties = json!({
         "result": {"type": "string", "description": "Its r_ handle"},
         "fields": control("fields", None),
         "jq": control("jq", None),
         "offset": control("offset", Some("Rows or characters to skip")),
+        "find": control("find", Some("Words to look for")),
         "budget": control("budget", None),
     });
     if saves_files {
@@ -92,11 +94,19 @@ pub(super) fn read(saves_files: bool) -> Tool {
     tool(names::READ, description.into(), properties, &["result"], Annotations::READ)
 }
 
-pub(super) fn script(annotations: Annotations) -> Tool {
-    let description = "Use when an answer needs many calls or computing. Runs the body of an async JavaScript function, in which \
-        await call(operation, arguments, {pages}?) gives the whole response body or throws; Promise.all runs calls at once. \
-        Returns only what the code returns.";
-    tool(names::SCRIPT, description.into(), json!({"code": {"type": "string"}}), &["code"], annotations)
+/// The one that only reads, and unless nothing else is allowed the one that writes too.
+pub(super) fn scripts(is_read_only: bool) -> Vec<Tool> {
+    let script = |name, description: &str, annotations| {
+        tool(name, description.into(), json!({"code": {"type": "string"}}), &["code"], annotations)
+    };
+    let reading = "Use to chain, count or filter reads in one step. Runs JavaScript, and shows only what it returns. \
+        await call(operation, arguments, {pages:\"all\"}?) gives the whole, unaltered body, or throws. \
+        Also request (gives {status,headers,body}) and sleep(ms). No fetch or imports.";
+    let writing = script(names::SCRIPT, "The same as run_read_script, and can write.", Annotations::WRITE);
+    [script(names::READ_SCRIPT, reading, Annotations::READ)]
+        .into_iter()
+        .chain((!is_read_only).then_some(writing))
+        .collect()
 }
 
 /// The key of a shaping argument in a direct tool: the plain name, unless the API uses that itself.
@@ -108,14 +118,12 @@ pub(super) fn control_key(operation: &Operation, name: &str) -> String {
     key
 }
 
-impl Entry {
-    /// The operation as a tool of its own.
-    pub fn tool(&self) -> Tool {
-        direct(self)
-    }
-}
-
 impl Tool {
+    /// An operation as a tool of its own.
+    pub fn of(entry: &Entry) -> Self {
+        direct(entry)
+    }
+
     /// Whether `null` reaches the API even for an argument whose schema does not allow it.
     pub fn sends_nulls(&self) -> bool {
         self.description.lines().any(|line| line == SENDS_NULLS)
@@ -129,7 +137,7 @@ fn direct(entry: &Entry) -> Tool {
     let route = (!entry.is_view()).then(|| shorten(&head.route(), 300));
     let outcome = operation.success().map(|success| shorten(&returns(success), 400));
     let sends_nulls = (operation.body.as_ref())
-        .is_some_and(|body| entry.api.options.no_validate || body.media_type.contains("merge-patch"));
+        .is_some_and(|body| !entry.api.settings.validates || body.media_type.contains("merge-patch"));
     let lines = [
         head.deprecated.then(|| "Deprecated.".to_owned()),
         (!is_repeated).then(|| summary.into_owned()),
@@ -141,9 +149,9 @@ fn direct(entry: &Entry) -> Tool {
         lines.into_iter().flatten().chain(entry.remarks(&operation)).filter(|line| !line.is_empty()).collect();
 
     let mut input_schema = input_schema(&operation);
-    let takes_pages = entry.is_read && !entry.is_view() && crate::call::is_pageable(&operation);
+    let takes_pages = !entry.is_view() && Pager::new(head, &operation, entry.is_read).can_follow();
     if let Some(Value::Object(properties)) = input_schema.get_mut("properties") {
-        let saves_files = entry.api.options.files.is_some();
+        let saves_files = entry.api.settings.results.files.is_some();
         let controls =
             [("fields", true), ("jq", true), ("pages", takes_pages), ("budget", true), ("save", saves_files)];
         for (name, _) in controls.into_iter().filter(|(_, applies)| *applies) {

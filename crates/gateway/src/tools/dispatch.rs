@@ -1,11 +1,16 @@
 //! From a tool's name and JSON arguments to the gateway. Harmless slips in our own arguments are mended too.
 
+use apilens_spec::scalar;
+use apilens_words::suggestion;
 use serde_json::{Map, Value};
 
 use super::definitions::control_key;
-use super::{SearchRequest, names};
-use crate::error::{Fault, suggestion};
-use crate::{CallRequest, Caller, Gateway, ReadRequest, Registry, Reply, Shaping, Tool};
+use super::{Tool, call, describe, read, run_script, search};
+use crate::call::Context;
+use crate::catalog::Registry;
+use crate::{
+    CallRequest, Fault, Pages, ReadRequest, Reply, ScriptRequest, ScriptRights, SearchRequest, Shaping, names,
+};
 
 /// A tool call that has been understood.
 enum Task {
@@ -13,25 +18,17 @@ enum Task {
     Describe(String, Option<String>),
     Call(CallRequest),
     Read(ReadRequest),
-    Script(String, Shaping),
+    Script(ScriptRequest),
 }
 
-impl Gateway {
-    /// Calls a listed tool. `None` when there is no such tool.
-    pub async fn use_tool(&self, caller: &Caller, name: &str, arguments: Map<String, Value>) -> Option<Reply> {
-        let registry = self.registry();
-        let tool = registry.tools().tools.iter().find(|tool| tool.name == name)?;
-        Some(match (Input { arguments, faults: vec![] }).task(tool, &registry) {
-            Ok(Task::Search(request)) => self.search(caller, &request).await,
-            Ok(Task::Describe(operation, field)) => self.describe(caller, &operation, field.as_deref()),
-            Ok(Task::Call(request)) => self.call(caller, request).await,
-            Ok(Task::Read(request)) => self.read(caller, request).await,
-            Ok(Task::Script(code, shaping)) => self.run_script(caller, &code, shaping).await,
-            Err(fault) => {
-                let scope = self.scope(caller);
-                scope.finish(scope.trace(name), Err(fault), scope.options().budget)
-            }
-        })
+pub(crate) async fn use_tool(context: &Context<'_>, tool: &Tool, arguments: Map<String, Value>) -> Reply {
+    match (Input { arguments, faults: vec![] }).task(tool, &context.registry) {
+        Ok(Task::Search(request)) => search(context, &request).await,
+        Ok(Task::Describe(operation, field)) => describe(context, &operation, field.as_deref()),
+        Ok(Task::Call(request)) => call(context, request).await,
+        Ok(Task::Read(request)) => read(context, request).await,
+        Ok(Task::Script(request)) => run_script(context, request).await,
+        Err(fault) => context.finish(context.trace(&tool.name), Err(fault), context.registry.settings.results.budget),
     }
 }
 
@@ -45,7 +42,7 @@ impl Input {
         let own = |name: &str| name.to_owned();
         let task = match tool.name.as_str() {
             names::SEARCH => Task::Search(SearchRequest {
-                query: self.text("query").unwrap_or_default(),
+                queries: self.texts("query"),
                 tag: self.text("tag"),
                 limit: self.count("limit"),
             }),
@@ -54,21 +51,27 @@ impl Input {
                 operation: self.required("operation"),
                 arguments: self.object("arguments"),
                 shaping: self.shaping(own),
-                pages: self.count("pages"),
+                pages: self.pages("pages"),
                 reads_only: tool.name == names::CALL_READ,
-                dry_run: false,
+                ..CallRequest::default()
             }),
             names::READ => Task::Read(ReadRequest {
                 result: self.required("result"),
-                shaping: Shaping { offset: self.count("offset").unwrap_or(0), ..self.shaping(own) },
+                shaping: Shaping {
+                    offset: self.count("offset").unwrap_or(0),
+                    find: self.text("find"),
+                    ..self.shaping(own)
+                },
             }),
-            names::SCRIPT => {
-                Task::Script(self.required("code"), Shaping { budget: self.count("budget"), ..Shaping::default() })
-            }
+            names::SCRIPT | names::READ_SCRIPT => Task::Script(ScriptRequest {
+                code: self.required("code"),
+                rights: if tool.name == names::SCRIPT { ScriptRights::FewWrites } else { ScriptRights::ReadOnly },
+                shaping: Shaping { budget: self.count("budget"), ..Shaping::default() },
+            }),
             direct => {
-                let operation = registry.find(direct).map_err(Fault::refused)?.operation();
+                let operation = registry.find(direct)?.operation();
                 let key = |name: &str| control_key(operation, name);
-                let (shaping, pages) = (self.shaping(key), self.count(&key("pages")));
+                let (shaping, pages) = (self.shaping(key), self.pages(&key("pages")));
                 Task::Call(CallRequest {
                     operation: direct.into(),
                     arguments: std::mem::take(&mut self.arguments),
@@ -88,7 +91,7 @@ impl Input {
                 known().collect::<Vec<_>>().join(", ")
             ));
         }
-        if self.faults.is_empty() { Ok(task) } else { Err(Fault::arguments(self.faults.join("\n"))) }
+        if self.faults.is_empty() { Ok(task) } else { Err(Fault::ToolArguments(self.faults)) }
     }
 
     fn shaping(&mut self, key: impl Fn(&str) -> String) -> Shaping {
@@ -126,9 +129,21 @@ impl Input {
     }
 
     fn count(&mut self, name: &str) -> Option<usize> {
-        self.take(name, "a whole number from 0", |value| {
-            crate::bind::scalar(&value).trim().trim_end_matches(".0").parse().ok()
-        })
+        self.take(name, "a whole number from 0", |value| scalar(&value).trim().trim_end_matches(".0").parse().ok())
+    }
+
+    fn pages(&mut self, name: &str) -> Option<Pages> {
+        self.take(name, "a whole number, or \"all\"", |value| scalar(&value).parse().ok())
+    }
+
+    /// One text, or a list of them, which some hosts pass as JSON text.
+    fn texts(&mut self, name: &str) -> Vec<String> {
+        let read = |value| match value {
+            Value::Array(_) => serde_json::from_value(value).ok(),
+            Value::Object(_) | Value::Bool(_) => None,
+            one => Some(serde_json::from_str(&scalar(&one)).unwrap_or_else(|_| vec![scalar(&one).into()])),
+        };
+        self.take(name, "text or a list of texts", read).unwrap_or_default()
     }
 
     fn object(&mut self, name: &str) -> Map<String, Value> {

@@ -2,46 +2,18 @@
 
 use apilens_shape::{count_tokens, fits};
 use apilens_spec::prose::shorten;
-use indexmap::IndexMap;
-use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::definitions;
-use crate::{Entry, Mode, Registry};
+use super::{Annotations, Tool, definitions};
+use crate::catalog::{Entry, Registry};
+use crate::settings::Mode;
 
-const USUAL_THRESHOLD: usize = 30;
 const MAX_AUTO_DIRECT_TOKENS: usize = 10_000;
 /// What the five tools and the instructions may take together; the tags fill what is left.
 const META_TOKENS: usize = 640;
 const TOKENS_PER_FURTHER_API: usize = 25;
 /// Some hosts cut a tool's description here.
 const HOST_DESCRIPTION_CHARS: usize = 2048;
-
-/// A tool's definition. It serialises as MCP has it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Tool {
-    pub name: String,
-    pub description: String,
-    pub input_schema: Map<String, Value>,
-    pub annotations: Annotations,
-}
-
-/// MCP's hints. Those at their default are left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Annotations {
-    pub read_only_hint: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub destructive_hint: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub idempotent_hint: Option<bool>,
-}
-
-impl Annotations {
-    pub(super) const WRITE: Self = Self { read_only_hint: false, destructive_hint: None, idempotent_hint: None };
-    pub(super) const READ: Self = Self { read_only_hint: true, ..Self::WRITE };
-}
 
 /// All that stays in the model's context.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,18 +25,24 @@ pub struct ToolList {
 }
 
 impl ToolList {
-    pub(crate) fn new(registry: &Registry, mode: Mode) -> Self {
-        let options = &registry.config.options;
-        let is_few = || registry.entries().count() <= options.threshold.unwrap_or(USUAL_THRESHOLD);
+    /// The tools of the mode that the settings name.
+    pub fn of(registry: &Registry) -> Self {
+        Self::in_mode(registry, registry.settings.mode)
+    }
+
+    /// The tools that a mode would list.
+    pub fn in_mode(registry: &Registry, mode: Mode) -> Self {
+        let is_few = || registry.entries().count() <= registry.settings.threshold;
         let direct = (mode == Mode::Direct || mode == Mode::Auto && is_few()).then(|| Self::direct(registry));
         let direct = direct.filter(|list| mode == Mode::Direct || fits(&list.resident_text(), MAX_AUTO_DIRECT_TOKENS));
         let mut list = direct.unwrap_or_else(|| Self::meta(registry, mode == Mode::Catalog));
-        list.tools.extend(options.scripts.then(|| definitions::script(call_annotations(registry))));
+        let is_read_only = registry.apis.iter().all(|api| api.settings.selection.read_only);
+        list.tools.extend(registry.offers_scripts.then(|| definitions::scripts(is_read_only)).into_iter().flatten());
         list
     }
 
     fn direct(registry: &Registry) -> Self {
-        let tools = registry.entries().map(Entry::tool).chain([definitions::read(saves_files(registry))]).collect();
+        let tools = registry.entries().map(Tool::of).chain([definitions::read(saves_files(registry))]).collect();
         Self {
             mode: Mode::Direct,
             tools,
@@ -92,7 +70,7 @@ impl ToolList {
                 .saturating_sub(list.tokens());
             list.tools[0] = definitions::search(&contents(registry, room));
         }
-        list.tools.extend(registry.entries().filter(|entry| entry.is_pinned).map(Entry::tool));
+        list.tools.extend(registry.entries().filter(|entry| entry.is_pinned).map(Tool::of));
         list
     }
 
@@ -103,6 +81,22 @@ impl ToolList {
     /// What the tools, as compact JSON, and the instructions cost.
     pub fn tokens(&self) -> usize {
         count_tokens(&self.resident_text())
+    }
+
+    /// One line on what is selected. It counts the writes, since a pattern can admit more than was meant.
+    pub(crate) fn overview(&self, registry: &Registry) -> String {
+        let (selected, writes) =
+            (registry.entries().count(), registry.entries().filter(|entry| !entry.is_read).count());
+        let titles: Vec<_> = registry.apis.iter().map(|api| api.title()).collect();
+        let plural = |count| if count == 1 { "" } else { "s" };
+        format!(
+            "{}: {selected} of {} operation{} selected, {writes} write{} among them, in {} mode",
+            titles.join(", "),
+            registry.all.len(),
+            plural(registry.all.len()),
+            plural(writes),
+            self.mode,
+        )
     }
 
     /// Why some host would not take this list whole.
@@ -121,7 +115,7 @@ impl ToolList {
 }
 
 fn saves_files(registry: &Registry) -> bool {
-    registry.apis.iter().any(|api| api.options.files.is_some())
+    registry.apis.iter().any(|api| api.settings.results.files.is_some())
 }
 
 fn call_annotations(registry: &Registry) -> Annotations {
@@ -129,33 +123,20 @@ fn call_annotations(registry: &Registry) -> Annotations {
 }
 
 fn introduction(registry: &Registry) -> String {
-    match registry.apis.as_slice() {
+    let introduction = match registry.apis.as_slice() {
         [only] => format!("Tools for {}.", shorten(only.title(), 60).trim_end_matches('.')),
         several => format!(
             "Tools for the APIs {}.",
             shorten(&several.iter().map(|api| &*api.name).collect::<Vec<_>>().join(", "), 300)
         ),
-    }
-}
-
-impl Registry {
-    /// The tags of the selected operations with their sizes, the largest first.
-    pub fn tags(&self) -> Vec<(&str, usize)> {
-        tags(self.entries())
-    }
-}
-
-fn tags<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<(&'a str, usize)> {
-    let mut sizes: IndexMap<&str, usize> = IndexMap::new();
-    entries.flat_map(|entry| &entry.head().tags).for_each(|tag| *sizes.entry(tag).or_default() += 1);
-    sizes.sorted_by(|_, a, _, b| b.cmp(a)).collect()
+    };
+    [introduction].into_iter().chain(registry.mock_warning()).collect::<Vec<_>>().join(" ")
 }
 
 /// The table of contents: as many of each API's largest tags as fit in `room` tokens.
 fn contents(registry: &Registry, room: usize) -> String {
-    let groups: Vec<_> = (registry.apis.iter())
-        .map(|api| (api, tags(registry.entries().filter(|entry| std::sync::Arc::ptr_eq(&entry.api, api)))))
-        .collect();
+    let groups: Vec<_> =
+        (registry.apis.iter()).map(|api| (api, registry.tags_where(|entry| entry.belongs_to(api)))).collect();
     let with_at_most = |count: usize| {
         let lists = groups.iter().map(|(api, tags)| {
             let more = (tags.len() > count && count > 0).then_some("…");

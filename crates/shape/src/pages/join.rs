@@ -14,31 +14,26 @@ const COMPANION_DEPTH: usize = 2;
 
 /// JSON for the last page's envelope holding the records of all `pages`, or `None` if they are not lists alike.
 ///
+/// The records are at `path`, and `left_out` has the sorted positions among them all of those that came twice.
 /// Records that accompany them, such as `included`, are gathered too, each once. A page that leaves its records out,
 /// as some APIs do when there are none, adds none.
-pub fn join(pages: &[Body]) -> Option<String> {
-    let found = || pages.iter().filter_map(|page| page.page(|| true));
-    let first = found().find(|page| page.list.len > 0).or_else(|| found().find(|page| page.is_list))?;
-    let path = first.path?;
+pub fn join(pages: &[Body], path: &str, left_out: &[usize]) -> Option<String> {
     let is_keyed = |page: &Body, records: &str| records.starts_with('{') && matches!(page.content, Content::Json(_));
     let mut kinds = HashSet::new();
     for page in pages {
-        let own = page.page_at(&path)?;
+        let own = page.page_at(path)?;
         kinds.extend((own.list.len > 0).then(|| is_keyed(page, own.records)));
     }
     if kinds.len() > 1 {
         return None;
     }
 
-    let converted: Vec<_> = pages
-        .iter()
-        .map(|page| matches!(page.content, Content::Rows(_)).then(|| Document::parse(page.json())).flatten())
-        .collect();
+    let converted: Vec<_> = pages.iter().map(Body::rows_as_document).collect();
     let roots = pages.iter().zip(&converted).map(|(page, rows)| rows.as_ref().map(Document::root).or(page.root()));
     let roots: Vec<Node> = roots.collect::<Option<_>>()?;
     let mut json = String::with_capacity(roots.iter().map(|root| root.raw().len()).sum());
-    let merger = Merger { is_keyed: kinds.contains(&true) };
-    merger.towards_records(&mut json, &Versions { last: roots.last().copied(), all: roots }, &path);
+    let merger = Merger { is_keyed: kinds.contains(&true), left_out };
+    merger.towards_records(&mut json, &Versions { last: roots.last().copied(), all: roots }, path);
     Some(json)
 }
 
@@ -70,12 +65,13 @@ impl<'a> Versions<'a> {
     }
 }
 
-struct Merger {
+struct Merger<'a> {
     /// Whether the records are the values of an object.
     is_keyed: bool,
+    left_out: &'a [usize],
 }
 
-impl Merger {
+impl Merger<'_> {
     /// Writes a value that holds the records at `path`.
     fn towards_records(&self, out: &mut String, versions: &Versions, path: &str) {
         if path.is_empty() {
@@ -103,9 +99,19 @@ impl Merger {
 
     fn records(&self, out: &mut String, lists: &[Node]) {
         let mut joined = if self.is_keyed { Joined::object(out) } else { Joined::array(out) };
+        let mut position = 0;
         for list in lists.iter().filter(|list| !list.is_empty()) {
-            let (text, is_lone) = (list.raw(), !self.is_keyed && list.kind() != Kind::Array);
-            joined.item().push_str(if is_lone { text } else { &text[1..text.len() - 1] });
+            let is_lone = !self.is_keyed && list.kind() != Kind::Array;
+            let entries = list.entries().filter(|_| !is_lone).map(|(key, value)| (Some(key), value));
+            for (key, value) in list.items().chain(is_lone.then_some(*list)).map(|value| (None, value)).chain(entries) {
+                if self.left_out.binary_search(&position).is_err() {
+                    match key {
+                        Some(key) => joined.member(&key.text()).push_str(value.raw()),
+                        None => joined.item().push_str(value.raw()),
+                    }
+                }
+                position += 1;
+            }
         }
     }
 }

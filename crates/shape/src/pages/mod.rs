@@ -8,13 +8,17 @@ use serde_json::Value;
 use crate::body::{Body, Content};
 use crate::json::{Document, Kind, Node};
 use crate::path::{self, Found};
-use crate::records::{Records, holds_objects};
+use crate::records::{Records, Row, holds_objects};
 
 /// A larger array or record is no paging detail, and as a [`Value`] would take many times its size.
 const LARGEST_VALUE: usize = 256 << 10;
 
+/// An object with more members is no envelope.
+const WIDEST: usize = 1000;
+const ID_KEYS: [&str; 7] = ["id", "Id", "ID", "_id", "uuid", "uid", "sid"];
+
 /// What paging needs to know of a list.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct List {
     /// How many records the body has.
     pub len: usize,
@@ -34,7 +38,7 @@ pub struct Page<'b> {
     /// The dot path to the records. `None` when the body has no place for any.
     pub path: Option<String>,
     /// The text of the records.
-    pub records: &'b str,
+    records: &'b str,
     /// Whether the body would be taken for a list even if nothing else were known of it.
     pub is_list: bool,
 }
@@ -60,7 +64,7 @@ impl Body<'_> {
             return None;
         }
         // In XML the largest array may lie within a page's only record.
-        let held = Records::largest(root).filter(|held| holds_objects(held.node) && !self.is_xml());
+        let held = Records::largest(root).filter(|held| held.node.kind() == Kind::Array && !self.is_xml());
         Some(Page { is_list: false, ..held.map_or_else(|| Page::empty(root), |held| Page::of(root, held)) })
     }
 
@@ -84,6 +88,46 @@ impl Body<'_> {
             Found::Nothing if Records::find(root).is_none_or(|other| other.len == 0) => Some(Page::empty(root)),
             _ => None,
         }
+    }
+
+    /// The other arrays of records in the object that holds those at `path`, with their paths and lengths.
+    pub fn lists_beside(&self, path: &str) -> Vec<(String, usize)> {
+        let (holder, own) = path.rsplit_once('.').unwrap_or(("", path));
+        let Some(Found::One(object)) = self.root().map(|root| path::follow(root, holder)) else { return vec![] };
+        let lists = object.members().take(WIDEST).filter(|(key, value)| key != own && holds_objects(*value));
+        lists.map(|(key, list)| (path::join(holder, &key), list.len())).collect()
+    }
+
+    /// Visits the text of each record at `path`, with the text of its id or key if it has one.
+    pub fn for_each_row(&self, path: &str, mut visit: impl FnMut(&str, Option<&str>)) {
+        self.with_rows(path, |rows| {
+            for Row { key, value } in rows {
+                let id = key.or_else(|| ID_KEYS.iter().find_map(|key| value.get(key))).filter(|id| !id.is_empty());
+                visit(value.raw(), id.map(Node::raw));
+            }
+        });
+    }
+
+    /// The first record at `path`, without any array over 256 KB.
+    pub fn first_row(&self, path: &str) -> Option<Value> {
+        self.with_rows(path, |rows| rows.next().map(|row| to_value(row.value, None)))?
+    }
+
+    fn with_rows<T>(&self, path: &str, read: impl FnOnce(&mut dyn Iterator<Item = Row>) -> T) -> Option<T> {
+        let converted = self.rows_as_document();
+        let root = converted.as_ref().map(Document::root).or(self.root())?;
+        let Found::One(node) = path::follow(root, path) else { return None };
+        Some(match node.kind() {
+            _ if node.is_empty() => read(&mut std::iter::empty()),
+            Kind::Object if self.is_xml() => read(&mut std::iter::once(Row { key: None, value: node })),
+            _ => read(&mut Records::new(root, path.into(), node).rows(0)),
+        })
+    }
+
+    /// A body that is read row by row, as one array.
+    fn rows_as_document(&self) -> Option<Document<'_>> {
+        let Content::Rows(rows) = &self.content else { return None };
+        Document::parse(rows.json(0, |_, _| true))
     }
 
     fn is_xml(&self) -> bool {
@@ -116,6 +160,6 @@ fn to_value(node: Node, without: Option<Node>) -> Value {
         without.is_none_or(|without| !value.is(without))
             && (value.raw().len() <= LARGEST_VALUE || value.kind() == Kind::Object)
     };
-    let members = node.members().take(1000).filter(|(_, value)| is_kept(*value));
+    let members = node.members().take(WIDEST).filter(|(_, value)| is_kept(*value));
     Value::Object(members.map(|(key, value)| (key.into_owned(), to_value(value, without))).collect())
 }

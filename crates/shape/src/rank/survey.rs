@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use indexmap::IndexMap;
 
+use crate::goal::Source;
 use crate::json::{Kind, Node};
 use crate::path;
 use crate::records::{Records, Row, is_map};
@@ -33,6 +34,8 @@ pub(crate) struct Leaf<'a> {
     pub node: Node<'a>,
     /// Within an array: how many of its items were not looked at.
     pub unseen: Option<usize>,
+    /// The position of its item in the outermost array around it.
+    pub item: usize,
 }
 
 /// A path within a row, passing through arrays.
@@ -64,8 +67,21 @@ pub(crate) struct Scope<'a> {
     pub items: usize,
     /// A value to pass over.
     pub except: Option<Node<'a>>,
-    /// Whether a row's own members count even when they are empty.
-    pub keep_empty: bool,
+    pub empty_values: EmptyValues,
+    /// An array within an array is one value. A cell could not show which item each of its values is from.
+    pub outer_arrays_only: bool,
+    pub source: Source<'a>,
+}
+
+/// Which empty values count.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum EmptyValues {
+    /// Empty objects, items, entries of maps, and fields that a filter or script names.
+    #[default]
+    Meaningful,
+    /// Those, and a row's own members.
+    Own,
+    All,
 }
 
 /// How a survey treats a value.
@@ -78,16 +94,43 @@ pub(crate) enum Treatment {
 }
 
 impl Scope<'_> {
-    pub fn treatment(&self, node: Node, depth: usize) -> Treatment {
+    /// `is_entry` says that `node` is an item of an array or a value of a map.
+    pub fn treatment(&self, node: Node, depth: usize, is_entry: bool) -> Treatment {
         let all_objects = || node.items().take(self.items).all(|item| item.kind() == Kind::Object);
         match node.kind() {
             _ if self.except.is_some_and(|except| except.is(node)) => Treatment::Excepted,
-            _ if node.is_empty() && (depth == 0 || (depth == 1 && self.keep_empty)) => Treatment::Leaf,
-            _ if node.is_empty() => Treatment::Empty,
+            // An empty selector selects everything, and an empty label is still a label.
+            kind if node.is_empty() && (kind == Kind::Object || is_entry) => Treatment::Leaf,
+            _ if node.is_empty() => match (self.empty_values, depth) {
+                (EmptyValues::All, _) | (EmptyValues::Own, 1) => Treatment::Leaf,
+                _ => Treatment::Empty,
+            },
             Kind::Object if depth < DEEPEST => Treatment::Members,
             Kind::Array if depth < DEEPEST && depth > 0 && self.items > 0 && all_objects() => Treatment::Items,
             _ => Treatment::Leaf,
         }
+    }
+}
+
+/// Tells whether an object's empty values say something by being there: as entries of a map, or by being asked for.
+pub(crate) struct Entries<'a> {
+    object: Node<'a>,
+    source: Source<'a>,
+    is_map: Option<bool>,
+}
+
+impl<'a> Entries<'a> {
+    pub fn of(object: Node<'a>, scope: Scope<'a>) -> Self {
+        Self { object, source: scope.source, is_map: None }
+    }
+
+    /// A map's values are all of one kind, where a record's are of several.
+    pub fn includes(&mut self, key: &str, value: Node) -> bool {
+        let is_map = || {
+            let mut kinds = self.object.entries().map(|(_, value)| value.kind()).filter(|&kind| kind != Kind::Null);
+            kinds.next().is_none_or(|first| kinds.all(|kind| kind == first))
+        };
+        value.is_empty() && (self.source.names(key) || *self.is_map.get_or_insert_with(is_map))
     }
 }
 
@@ -97,15 +140,15 @@ pub(crate) struct Survey<'a> {
     pub rows: usize,
     /// Empty values were passed over.
     pub saw_empty: bool,
-    /// Items of arrays were passed over.
-    pub saw_long_array: bool,
+    /// The most items that an array of objects has, whether they were looked at or not.
+    pub longest_array: usize,
     values: usize,
 }
 
 impl<'a> Survey<'a> {
     pub fn of_record(node: Node<'a>, scope: Scope<'a>) -> Self {
         let mut survey = Self { rows: 1, ..Self::empty(scope) };
-        survey.visit(ROW, Leaf { row: 0, node, unseen: None });
+        survey.visit(ROW, Leaf { row: 0, node, unseen: None, item: 0 }, true);
         survey
     }
 
@@ -113,14 +156,14 @@ impl<'a> Survey<'a> {
     pub fn of_rows(records: &'a Records<'a>, rows: impl Iterator<Item = Row<'a>>, scope: Scope<'a>) -> Self {
         let mut survey = Self::empty(scope);
         for (index, row) in rows.enumerate() {
-            let leaf = |node| Leaf { row: index, node, unseen: None };
+            let leaf = |node| Leaf { row: index, node, unseen: None, item: 0 };
             if let Some(key) = row.key {
                 let field = survey.child(ROW, KEY_COLUMN.into());
                 survey.fields[field].leaves.push(leaf(key));
             }
             match records.cells(row) {
-                Some(cells) => cells.for_each(|(name, cell)| survey.visit_member(ROW, name.into(), leaf(cell))),
-                None => survey.visit(ROW, leaf(row.value)),
+                Some(cells) => cells.for_each(|(name, cell)| survey.visit_member(ROW, name.into(), leaf(cell), false)),
+                None => survey.visit(ROW, leaf(row.value), true),
             }
             survey.rows += 1;
         }
@@ -128,7 +171,7 @@ impl<'a> Survey<'a> {
     }
 
     fn empty(scope: Scope<'a>) -> Self {
-        Self { scope, fields: vec![Field::default()], rows: 0, saw_empty: false, saw_long_array: false, values: 0 }
+        Self { scope, fields: vec![Field::default()], rows: 0, saw_empty: false, longest_array: 0, values: 0 }
     }
 
     pub fn path(&self, field: FieldId) -> String {
@@ -158,20 +201,25 @@ impl<'a> Survey<'a> {
         totals
     }
 
-    fn visit(&mut self, field: FieldId, value: Leaf<'a>) {
-        match self.scope.treatment(value.node, self.fields[field].depth) {
+    fn visit(&mut self, field: FieldId, value: Leaf<'a>, is_entry: bool) {
+        match self.scope.treatment(value.node, self.fields[field].depth, is_entry) {
             Treatment::Excepted => {}
             Treatment::Empty => self.saw_empty = true,
             Treatment::Members => self.visit_members(field, value),
-            Treatment::Items => {
+            Treatment::Items if !(self.scope.outer_arrays_only && value.unseen.is_some()) => {
                 let unseen = value.node.len().saturating_sub(self.scope.items);
-                self.saw_long_array |= unseen > 0;
+                self.longest_array = self.longest_array.max(value.node.len());
                 self.fields[field].repeats = true;
-                for node in value.node.items().take(self.scope.items) {
-                    self.visit(field, Leaf { node, unseen: Some(unseen + value.unseen.unwrap_or(0)), ..value });
+                for (index, node) in value.node.items().take(self.scope.items).enumerate() {
+                    let item = if value.unseen.is_some() { value.item } else { index };
+                    self.visit(
+                        field,
+                        Leaf { node, item, unseen: Some(unseen + value.unseen.unwrap_or(0)), ..value },
+                        true,
+                    );
                 }
             }
-            Treatment::Leaf => {
+            Treatment::Items | Treatment::Leaf => {
                 self.values += 1;
                 self.fields[field].leaves.push(value);
             }
@@ -183,21 +231,23 @@ impl<'a> Survey<'a> {
         let is_long_map =
             field != ROW && object.node.raw().len() > 1000 && object.node.len() > 40 && is_map(object.node);
         let most = if is_long_map { self.scope.items.max(3) } else { MOST_MEMBERS };
+        let mut entries = Entries::of(object.node, self.scope);
         for (index, (key, node)) in object.node.members().enumerate() {
             let is_full = self.fields.len() >= MOST_FIELDS || self.values >= MOST_VALUES;
             if index == most || (is_full && self.fields[field].depth > 1) {
                 self.fields[field].overflows = true;
                 return;
             }
-            self.visit_member(field, key, Leaf { node, ..object });
+            let is_entry = entries.includes(&key, node);
+            self.visit_member(field, key, Leaf { node, ..object }, is_entry);
         }
     }
 
-    fn visit_member(&mut self, parent: FieldId, key: Cow<'a, str>, value: Leaf<'a>) {
+    fn visit_member(&mut self, parent: FieldId, key: Cow<'a, str>, value: Leaf<'a>, is_entry: bool) {
         let has_room = self.fields.len() < MOST_SHALLOW_FIELDS || self.fields[parent].children.contains_key(&key);
         if has_room && key.len() <= LONGEST_KEY {
             let child = self.child(parent, key);
-            self.visit(child, value);
+            self.visit(child, value, is_entry);
         } else {
             self.fields[parent].overflows = true;
         }

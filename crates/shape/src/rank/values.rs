@@ -11,7 +11,7 @@ pub(super) const LONGEST_LINK: usize = 2048;
 const LONGEST_PHRASE: usize = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Look {
+pub(crate) enum Form {
     Flag,
     Number,
     Time,
@@ -28,7 +28,7 @@ pub(crate) enum Look {
     Compound,
 }
 
-impl Look {
+impl Form {
     pub fn of(node: Node) -> Self {
         match node.kind() {
             Kind::Null | Kind::Bool => Self::Flag,
@@ -104,12 +104,4 @@ fn is_random(text: &str) -> bool {
                 || (before.is_ascii_lowercase() && after.is_ascii_uppercase()))
     });
     text.len() >= 16 && changes.count() * 6 >= text.len()
-}
-
-/// Whether a link looks meant for programs rather than for people.
-pub(crate) fn is_machine_link(link: &str) -> bool {
-    let is_for_programs = |part: &str| {
-        matches!(part, "api" | "rest" | "json" | "odata" | "v1" | "v2" | "v3" | "v4") || part.ends_with("apis")
-    };
-    link.contains('{') || link.split(['/', '.', '?']).any(is_for_programs)
 }

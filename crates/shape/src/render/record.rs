@@ -1,23 +1,34 @@
 //! Shows one object as JSON that keeps its shape but only its most telling values.
 
+use std::collections::HashSet;
+
 use super::frame::{Draft, Frame};
 use super::omitted::Omitted;
-use super::value::{write_json, write_quoted};
-use crate::json::{Joined, Node};
+use super::pruned::Writer;
+use super::value::write_json;
+use crate::goal::{Goal, Spending};
+use crate::json::Node;
 use crate::path;
-use crate::rank::plan::{Plan, Planner, Price, WHOLE, settle};
-use crate::rank::survey::{FieldId, ROW, Scope, Survey, Treatment};
-use crate::rank::worth::{Subject, rate};
-use crate::request::Hints;
+use crate::rank::plan::{Cost, EXCERPT, Plan, Planner, WHOLE, fit_allowance};
+use crate::rank::survey::{EmptyValues, Field, FieldId, Scope, Survey};
+use crate::rank::worth::{FieldsOf, Rating, USUAL_ROWS, rate};
 use crate::tokens::{count_tokens, fits};
 
 /// How many items of each array are shown until all fields are.
 const FIRST_ITEMS: usize = 5;
 
+/// An object's last few members cost no more than marking and naming their loss.
+const BYTES_OF_A_MARK: usize = 24;
+
+/// Prose has fewer bytes to a token than this.
+const MOST_BYTES_PER_TOKEN: usize = 5;
+
 /// A value with parts left out.
 #[derive(Default)]
 pub(crate) struct Pruned {
     pub json: String,
+    /// It holds more than a mark.
+    pub has_values: bool,
     pub omitted: Omitted,
     /// The path of the most telling value that is shortened.
     pub cut: Option<String>,
@@ -51,31 +62,41 @@ impl AsRef<str> for Fitted {
 #[derive(Clone, Copy)]
 pub(crate) struct Pruning<'a> {
     pub node: Node<'a>,
-    pub subject: Subject,
+    pub fields_of: FieldsOf,
     /// Where the value lies in the body, for looking up hints.
     pub base: &'a str,
-    pub hints: &'a Hints,
-    /// A part to pass over in silence, because it is shown elsewhere.
+    pub goal: Goal<'a>,
+    /// A part that the closing line does not name, because it is shown elsewhere.
     pub except: Option<Node<'a>>,
     /// Show each value whole or not at all.
     pub whole_values: bool,
-    /// The most tokens for values that are not vital.
+    /// The most tokens for values that are not essential.
     pub optional: usize,
 }
 
 impl<'a> Pruning<'a> {
-    pub fn new(node: Node<'a>, subject: Subject, base: &'a str, hints: &'a Hints) -> Self {
-        Self { node, subject, base, hints, except: None, whole_values: false, optional: usize::MAX }
+    pub fn new(node: Node<'a>, fields_of: FieldsOf, base: &'a str, goal: Goal<'a>) -> Self {
+        Self { node, fields_of, base, goal, except: None, whole_values: false, optional: usize::MAX }
     }
 
-    /// Prunes the value until the text that `compose` makes of it fits in `budget`.
+    /// Prunes the value until the text that `compose` makes of it fits in `budget`. With [`Spending::Everything`] it
+    /// may not fit.
     pub fn fit(self, budget: usize, compose: impl Fn(&Pruned) -> String) -> Fitted {
+        if self.goal.spending == Spending::Everything {
+            let pruned = self.without_boilerplate(budget);
+            return Fitted { text: compose(&pruned), pruned, complete: true };
+        }
         let mut items = if self.whole_values { 0 } else { FIRST_ITEMS };
-        let (mut best, mut has_more_items) = self.fit_with(items, budget, &compose);
-        while best.complete && has_more_items {
-            items += items / 2;
+        let (mut best, mut longest) = self.fit_with(items, budget, &compose);
+        while best.complete && longest > items {
+            items = match self.goal.spending {
+                // A few more items of a long array tell nothing new, but all of them save a call.
+                Spending::Sparing if longest > USUAL_ROWS => break,
+                Spending::Sparing => longest,
+                _ => items + items / 2,
+            };
             let longer;
-            (longer, has_more_items) = self.fit_with(items, budget, &compose);
+            (longer, longest) = self.fit_with(items, budget, &compose);
             if !longer.complete {
                 break;
             }
@@ -84,24 +105,69 @@ impl<'a> Pruning<'a> {
         best
     }
 
-    fn fit_with(self, items: usize, budget: usize, compose: &impl Fn(&Pruned) -> String) -> (Fitted, bool) {
-        let scope = Scope { items, except: self.except, keep_empty: self.subject == Subject::Asked };
-        let survey = Survey::of_record(self.node, scope);
-        let ratings = rate(&survey, self.subject, self.base, self.hints);
-        let mut planner = Planner::new(&ratings, |field, room| self.price(&survey, field, room));
-        let fitted = settle(budget, budget, |allowance| {
-            let plan = planner.plan(allowance, self.optional);
-            let mut writer = Writer::new(&survey, &plan, self.whole_values);
-            let mut json = String::new();
-            writer.write(&mut json, self.node, ROW);
-            let cut = plan.cut.first().copied().or(writer.cut_array).map(|field| survey.path(field));
-            let pruned = Pruned { json, omitted: Omitted::new(&survey, &ratings, &plan), cut };
-            Fitted { text: compose(&pruned), pruned, complete: plan.complete }
-        });
-        (fitted.unwrap_or_else(|least| least), survey.saw_long_array)
+    fn without_boilerplate(self, budget: usize) -> Pruned {
+        let survey = self.survey(usize::MAX, EmptyValues::All);
+        let ratings = rate(&survey, self.fields_of, self.base, self.goal);
+        let is_cut = |field: FieldId| self.is_too_long(&survey, &ratings, field, budget);
+        let mut plan = Plan::of_all(&ratings, |field| if is_cut(field) { EXCERPT } else { WHOLE });
+        plan.cut = plan.shown().filter(|&(_, room)| room < WHOLE).map(|(field, _)| field).collect();
+        self.write(&survey, &ratings, plan)
     }
 
-    fn price(self, survey: &Survey, field: FieldId, room: usize) -> Option<Price> {
+    /// Looks at `items` of each array. Also gives the length of the longest.
+    fn fit_with(self, items: usize, budget: usize, compose: &impl Fn(&Pruned) -> String) -> (Fitted, usize) {
+        let empty_values = if self.fields_of == FieldsOf::Asked { EmptyValues::Own } else { EmptyValues::Meaningful };
+        let survey = self.survey(items, empty_values);
+        let ratings = rate(&survey, self.fields_of, self.base, self.goal);
+        let mut planner = Planner::new(&ratings, |field, room| {
+            let is_spared = self.goal.spending == Spending::Sparing && room > EXCERPT;
+            (!is_spared || !self.is_too_long(&survey, &ratings, field, budget))
+                .then(|| self.cost(&survey, field, room))?
+        });
+        let fitted = fit_allowance(budget, budget, |allowance| {
+            let plan = planner.plan(allowance, self.optional);
+            let complete = plan.complete;
+            let pruned = self.write(&survey, &ratings, plan);
+            Fitted { text: compose(&pruned), pruned, complete }
+        });
+        (fitted.unwrap_or_else(|least| least), survey.longest_array)
+    }
+
+    fn survey(self, items: usize, empty_values: EmptyValues) -> Survey<'a> {
+        let scope = Scope { items, except: self.except, empty_values, source: self.goal.source, ..Scope::default() };
+        Survey::of_record(self.node, scope)
+    }
+
+    /// Whether a field is text that cannot be shown whole, so that a reader who needs it all must ask again anyway.
+    fn is_too_long(self, survey: &Survey, ratings: &[Rating], field: FieldId, budget: usize) -> bool {
+        let mut lengths = survey.fields[field].leaves.iter().map(|leaf| leaf.node.raw().len());
+        self.fields_of != FieldsOf::Asked
+            && ratings[field].is_prose
+            && !ratings[field].is_named
+            && lengths.any(|bytes| bytes > budget.saturating_mul(MOST_BYTES_PER_TOKEN).max(2 * EXCERPT))
+    }
+
+    fn write(self, survey: &Survey, ratings: &[Rating], mut plan: Plan) -> Pruned {
+        keep_what_costs_less_than_a_mark(survey, &mut plan);
+        let omitted = Omitted::new(survey, ratings, &plan);
+        let read_only = if omitted.is_empty() { vec![false; ratings.len()] } else { self.read_only(survey) };
+        let mut writer = Writer::new(survey, &plan, &read_only, self.whole_values);
+        let json = writer.json(self.node);
+        let cut = plan.cut.first().copied().or(writer.cut).map(|field| survey.path(field));
+        Pruned { json, has_values: plan.shown().next().is_some(), omitted, cut }
+    }
+
+    /// Whether the schema calls each field, or one around it, read-only.
+    fn read_only(self, survey: &Survey) -> Vec<bool> {
+        let mut read_only = vec![false; survey.fields.len()];
+        let paths: HashSet<_> = self.goal.hints.get().read_only.iter().collect();
+        for (id, field) in survey.fields.iter().enumerate().skip(1).filter(|_| !paths.is_empty()) {
+            read_only[id] = read_only[field.parent] || paths.contains(&path::join(self.base, &survey.path(id)));
+        }
+        read_only
+    }
+
+    fn cost(self, survey: &Survey, field: FieldId, room: usize) -> Option<Cost> {
         let room = if self.whole_values { WHOLE } else { room };
         let (mut members, mut cut) = (String::new(), false);
         for leaf in &survey.fields[field].leaves {
@@ -111,79 +177,37 @@ impl<'a> Pruning<'a> {
         }
         // Its share of the objects that must be opened around it.
         let nesting = survey.ancestors(field).count().min(2);
-        (!(cut && self.whole_values)).then(|| Price { tokens: count_tokens(&members) + nesting, cut })
+        (!(cut && self.whole_values)).then(|| Cost { tokens: count_tokens(&members) + nesting, cut })
     }
 }
 
-/// Writes the parts of a surveyed value that a plan shows.
-struct Writer<'w> {
-    survey: &'w Survey<'w>,
-    plan: &'w Plan,
-    whole_values: bool,
-    /// Whether each field, or any within it, is shown.
-    shown: Vec<bool>,
-    /// The first array whose later items were left out.
-    cut_array: Option<FieldId>,
-}
-
-impl<'w> Writer<'w> {
-    fn new(survey: &'w Survey<'w>, plan: &'w Plan, whole_values: bool) -> Self {
-        Self { survey, plan, whole_values, shown: plan.reached(survey), cut_array: None }
-    }
-
-    fn treatment(&self, node: Node, field: FieldId) -> Treatment {
-        self.survey.scope.treatment(node, self.survey.fields[field].depth)
-    }
-
-    fn shows(&self, node: Node, field: FieldId) -> bool {
-        match self.treatment(node, field) {
-            Treatment::Excepted | Treatment::Empty => false,
-            Treatment::Members | Treatment::Items => self.shown[field],
-            Treatment::Leaf => self.plan.rooms[field].is_some(),
-        }
-    }
-
-    fn write(&mut self, out: &mut String, node: Node, field: FieldId) {
-        match (self.treatment(node, field), self.plan.rooms[field]) {
-            (Treatment::Members, _) => {
-                let mut object = Joined::object(out);
-                for (key, value) in node.members() {
-                    let child = self.survey.fields[field].children.get(&*key);
-                    if let Some(&child) = child.filter(|&&child| self.shows(value, child)) {
-                        self.write(object.member(&key), value, child);
-                    }
-                }
-            }
-            (Treatment::Items, _) => {
-                let mut array = Joined::array(out);
-                node.items().take(self.survey.scope.items).for_each(|item| self.write(array.item(), item, field));
-                if node.len() > self.survey.scope.items {
-                    write_quoted(array.item(), "", node.len() - self.survey.scope.items);
-                    self.cut_array.get_or_insert(field);
-                }
-            }
-            (Treatment::Leaf, Some(room)) => _ = write_json(out, node, if self.whole_values { WHOLE } else { room }),
-            // An empty item keeps the place of the others.
-            (Treatment::Empty, _) => out.push_str("{}"),
-            (Treatment::Leaf | Treatment::Excepted, _) => {}
+fn keep_what_costs_less_than_a_mark(survey: &Survey, plan: &mut Plan) {
+    let shown = plan.reached(survey);
+    let bytes = |field: &Field| field.leaves.iter().map(|leaf| field.key.len() + leaf.node.raw().len()).sum::<usize>();
+    for (_, object) in survey.fields.iter().enumerate().filter(|&(id, _)| shown[id]) {
+        let lost = || object.children.values().copied().filter(|&member| !shown[member]);
+        let is_plain = |member: FieldId| survey.fields[member].children.is_empty() && bytes(&survey.fields[member]) > 0;
+        if lost().all(is_plain) && lost().map(|member| bytes(&survey.fields[member])).sum::<usize>() <= BYTES_OF_A_MARK
+        {
+            lost().for_each(|member| plan.rooms[member] = Some(WHOLE));
         }
     }
 }
 
 /// The view of the object `node`, which lies at `base` in the body.
-pub(crate) fn view(frame: &Frame, node: Node, base: &str, subject: Subject) -> Draft {
-    let fitted = Pruning::new(node, subject, base, frame.hints()).fit(frame.budget, |pruned| {
-        let advice = frame.read_more(pruned.example().map(|field| path::join(base, &field)));
-        [frame.opening("", pruned.is_lossy(), &[&advice]), pruned.json.clone(), pruned.omitted.line(frame.budget)]
-            .concat()
+pub(crate) fn view(frame: &Frame, node: Node, base: &str, fields_of: FieldsOf) -> Draft {
+    let fitted = Pruning::new(node, fields_of, base, frame.goal).fit(frame.budget, |pruned| {
+        let example = pruned.example().filter(|_| !base.is_empty()).map(|field| path::join(base, &field));
+        let opening = frame.opening("", pruned.is_lossy(), None, example);
+        [opening, pruned.json.clone(), pruned.omitted.line(frame.budget)].concat()
     });
     frame.clip(Draft { lossy: fitted.pruned.is_lossy(), text: fitted.text })
 }
 
 /// Values that were asked for: whole if they fit in `budget`, or else their most telling parts.
-pub(crate) fn asked_values(node: Node, budget: usize) -> Pruned {
+pub(crate) fn asked_values(node: Node, goal: Goal, budget: usize) -> Pruned {
     if fits(node.raw(), budget) {
-        return Pruned { json: node.raw().to_owned(), ..Pruned::default() };
+        return Pruned { json: node.raw().to_owned(), has_values: !node.is_empty(), ..Pruned::default() };
     }
-    Pruning::new(node, Subject::Asked, "", &Hints::default()).fit(budget, |pruned| pruned.json.clone()).pruned
+    Pruning::new(node, FieldsOf::Asked, "", goal).fit(budget, |pruned| pruned.json.clone()).pruned
 }

@@ -22,7 +22,7 @@ fn rows_may_follow_their_envelope_in_an_array() {
 
     let pages = [r#"[{"page":1},[{"n":1}]]"#, r#"[{"page":2},[{"n":2}]]"#].map(|page| Body::parse(page, Media::Json));
     assert_eq!(pages[0].list().unwrap().envelope, json!({"page": 1}));
-    assert_eq!(join(&pages).unwrap(), r#"[{"page":2},[{"n":1},{"n":2}]]"#);
+    assert_eq!(join(&pages, "[1]", &[]).unwrap(), r#"[{"page":2},[{"n":1},{"n":2}]]"#);
 }
 
 #[test]
@@ -36,9 +36,9 @@ fn arrays_of_cells_take_the_names_of_their_columns() {
         [json!(COLUMNS)].into_iter().chain(cells(50)).collect(),
     ] {
         let text = show(&body);
-        assert!(text.contains("\nid\t") && text.contains("\nord_18\t") && text.contains("\t4918\n"), "{text}");
+        assert!(text.contains("\nid\t") && text.contains("\nord_18\t") && text.contains("\t4918"), "{text}");
         assert!(read(&body, &["total", "id"], 49).unwrap().ends_with("\n4949\tord_49"));
-        assert!(read(&body, &["totl"], 0).unwrap_err().to_string().contains("etag id note signature total"));
+        assert!(read(&body, &["totl"], 0).unwrap_err().to_string().contains("total etag id note signature"));
         let csv = export(&Body::parse(&body.to_string(), Media::Json), &request(), Format::Csv).unwrap().text;
         assert!(csv.starts_with("etag,id,note,signature,total\n"), "{csv}");
     }
@@ -47,7 +47,7 @@ fn arrays_of_cells_take_the_names_of_their_columns() {
 #[test]
 fn a_last_array_of_cells_still_has_its_header() {
     let text = read(&json!({"columns": COLUMNS, "rows": cells(50)}), &[], 49).unwrap();
-    assert!(text.contains("rows at: rows, each an array") && text.contains("\nid\tetag\t"), "{text}");
+    assert!(text.contains("rows at: rows, each an array") && text.contains("\nid\t"), "{text}");
 }
 
 #[test]
@@ -63,7 +63,8 @@ fn a_record_that_is_mostly_rows_shows_both_within_the_budget_of_a_record() {
         let body = json!({id: 7, "owner": "Aoi", "city": "Kyoto", "paid": true, "weight": 3, "lines": orders(50)});
         let text = show(&body);
         assert!(count_tokens(&text) <= 1000 && text.contains("\nord_19\topen\t4919"), "{text}");
-        let own = format!(r#"rest of the record: {{"{id}":7,"owner":"Aoi","city":"Kyoto","paid":true,"weight":3}}"#);
+        let own =
+            format!(r#"rest of the record: {{"{id}":7,"owner":"Aoi","city":"Kyoto","paid":true,"weight":3,"…+":1}}"#);
         assert!(text.contains(&own), "{text}");
         assert!(read(&body, &[], 20).unwrap().contains("\nord_39\t"));
     }

@@ -10,7 +10,10 @@ fn list(body: &Value) -> Option<List> {
 }
 
 fn joined(pages: &[&str], media: Media) -> Option<String> {
-    join(&pages.iter().map(|page| Body::parse(page, media)).collect::<Vec<_>>())
+    let pages: Vec<_> = pages.iter().map(|page| Body::parse(page, media)).collect();
+    let found = || pages.iter().filter_map(|page| page.page(|| true));
+    let first = found().find(|page| page.list.len > 0).or_else(|| found().find(|page| page.is_list))?;
+    join(&pages, &first.path?, &[])
 }
 
 #[test]

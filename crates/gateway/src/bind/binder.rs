@@ -1,0 +1,45 @@
+//! The two steps of binding: checking the arguments, and writing them out.
+
+use apilens_spec::{Head, Operation};
+use serde_json::{Map, Value};
+use url::Url;
+
+use super::request::{Written, write};
+use super::sort::sort_and_check;
+use super::{Bound, Files, Given, Problem};
+use crate::settings::ApiSettings;
+
+/// One operation, and the settings under which its arguments are read.
+pub(crate) struct Binder<'a> {
+    operation: &'a Operation,
+    validates: bool,
+    files: Files<'a>,
+}
+
+impl<'a> Binder<'a> {
+    pub fn new(operation: &'a Operation, settings: &'a ApiSettings) -> Self {
+        let files = Files { folder: settings.results.files.as_deref(), max_bytes: settings.max_response };
+        Self { operation, validates: settings.validates, files }
+    }
+
+    /// Mends harmless slips, and reports all other problems at once.
+    pub fn bind(&self, given: Given) -> Result<Bound, Vec<Problem>> {
+        sort_and_check(self.operation, given, self.validates, self.files)
+    }
+
+    pub fn write(&self, head: &Head, base: Url, bound: &Bound) -> Result<Written, Vec<Problem>> {
+        write(head, self.operation, base, bound, self.files)
+    }
+}
+
+/// Collects pairs into arguments; the values of a repeated name become a list.
+pub fn gather(pairs: impl IntoIterator<Item = (String, Value)>) -> Map<String, Value> {
+    let mut lists: indexmap::IndexMap<String, Vec<Value>> = indexmap::IndexMap::new();
+    for (name, value) in pairs {
+        lists.entry(name).or_default().push(value);
+    }
+    lists
+        .into_iter()
+        .map(|(name, mut values)| (name, if values.len() == 1 { values.remove(0) } else { values.into() }))
+        .collect()
+}

@@ -1,0 +1,53 @@
+//! A response, once its secrets are hidden, its body is decoded and it has been judged.
+
+use apilens_http::header::HeaderMap;
+use apilens_http::{Redactor, Request, Response, StatusCode};
+use apilens_spec::Operation;
+use url::Url;
+
+use super::Content;
+use super::failure::{ApiFailure, is_failing, judge};
+use crate::note::Note;
+
+pub(super) struct Received {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    /// After redirects.
+    pub url: Url,
+    pub content: Content,
+    pub failure: Option<ApiFailure>,
+    /// Why a stream was not read to its end.
+    pub interruption: Option<String>,
+    /// What happened to the body.
+    pub notes: Vec<Note>,
+}
+
+impl Received {
+    pub fn new(
+        operation: &Operation,
+        request: &Request,
+        mut response: Response,
+        interruption: Option<String>,
+        redactor: &Redactor,
+    ) -> Self {
+        let (mut content, is_damaged) = Content::decode(&response);
+        let failure = judge(operation, request, &response, &content);
+        // Nothing is computed from an error, so even a secret that is an ordinary word can be hidden in it.
+        let hid_secret =
+            content.hide(|bytes| if failure.is_some() { redactor.error_body(bytes) } else { redactor.data(bytes) });
+        redactor.headers(&mut response.headers);
+        let notes = [
+            interruption.clone().map(Note::Interrupted),
+            (failure == Some(ApiFailure::InBody)).then_some(Note::ErrorInBody),
+            if let Some(ApiFailure::WebPage { is_sign_in }) = failure {
+                Some(Note::WebPage { is_sign_in })
+            } else {
+                None
+            },
+            (hid_secret && !is_failing(response.status)).then_some(Note::SecretHidden),
+            is_damaged.then(|| Note::NotText { encoding: content.charset.name() }),
+        ];
+        let Response { status, headers, url, .. } = response;
+        Self { status, headers, url, content, failure, interruption, notes: notes.into_iter().flatten().collect() }
+    }
+}

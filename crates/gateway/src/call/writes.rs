@@ -1,0 +1,97 @@
+//! The writes that one tool call has sent, and how many a script may still send.
+
+use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use apilens_http::StatusCode;
+use indexmap::IndexMap;
+
+use crate::Fault;
+
+#[derive(Default)]
+pub(crate) struct Writes(Mutex<Vec<Write>>);
+
+struct Write {
+    operation: String,
+    /// The method and the path, with secrets hidden.
+    route: String,
+    outcome: WriteOutcome,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum WriteOutcome {
+    Unknown,
+    NotSent,
+    Answered(StatusCode),
+    /// With a status of success, and a body that says otherwise.
+    ErrorInBody(StatusCode),
+}
+
+impl fmt::Display for WriteOutcome {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Unknown => out.write_str("outcome unknown"),
+            Self::NotSent => out.write_str("not sent"),
+            Self::Answered(status) => status.as_u16().fmt(out),
+            Self::ErrorInBody(status) => write!(out, "{} with an error", status.as_u16()),
+        }
+    }
+}
+
+impl Writes {
+    fn list(&self) -> MutexGuard<'_, Vec<Write>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.list().is_empty()
+    }
+
+    /// Lists a write before it leaves, in case the call is cut off while it waits. Gives its position.
+    pub(super) fn begin(&self, operation: &str, route: String) -> usize {
+        let mut list = self.list();
+        list.push(Write { operation: operation.into(), route, outcome: WriteOutcome::Unknown });
+        list.len() - 1
+    }
+
+    pub(super) fn settle(&self, position: usize, outcome: WriteOutcome) {
+        self.list()[position].outcome = outcome;
+    }
+
+    /// A line for each, from which a reader can tell what is left to do.
+    pub(super) fn lines(&self) -> Vec<String> {
+        self.list()
+            .iter()
+            .map(|Write { operation, route, outcome }| format!("- {operation} ({route}): {outcome}"))
+            .collect()
+    }
+
+    /// One line in which like writes are counted.
+    pub(super) fn summary(&self) -> String {
+        let (list, mut counts) = (self.list(), IndexMap::<_, usize>::new());
+        list.iter().for_each(|write| *counts.entry((&write.operation, write.outcome)).or_default() += 1);
+        let counted = counts.into_iter().map(|((operation, outcome), count)| match count {
+            1 => format!("{operation} {outcome}"),
+            _ => format!("{operation} {outcome} ×{count}"),
+        });
+        counted.collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// How many writes one script may make.
+pub(crate) struct Allowance {
+    limit: usize,
+    used: AtomicUsize,
+}
+
+impl Allowance {
+    pub(super) fn new(limit: usize) -> Self {
+        Self { limit, used: AtomicUsize::new(0) }
+    }
+
+    pub(super) fn take(&self, operation: &str) -> Result<(), Fault> {
+        let is_left = self.used.fetch_add(1, Ordering::Relaxed) < self.limit;
+        if is_left { Ok(()) } else { Err(Fault::TooManyWrites { operation: operation.into(), limit: self.limit }) }
+    }
+}

@@ -1,0 +1,114 @@
+//! From any spelling of a name to the operation that it stands for.
+
+use std::sync::Arc;
+
+use apilens_spec::template;
+use apilens_words::suggestion;
+use percent_encoding::percent_decode_str;
+use serde_json::{Map, Value};
+
+use super::{Access, Api, Entry, Registry};
+use crate::Fault;
+use crate::bind::gather;
+
+/// An operation, with the values that a filled-in route holds for it.
+type Match<'r> = (&'r Entry, Map<String, Value>);
+
+impl Registry {
+    /// A selected operation by any spelling of its name.
+    pub fn find(&self, name: &str) -> Result<&Entry, Fault> {
+        self.resolve(name, Access::Callers, None).map(|(entry, _)| entry)
+    }
+
+    /// The operation that `name` stands for. Of several APIs that know the name, `preferred` wins.
+    pub(crate) fn resolve(&self, name: &str, access: Access, preferred: Option<&Arc<Api>>) -> Result<Match<'_>, Fault> {
+        let name = name.trim();
+        let mut found = match self.all.iter().find(|entry| entry.name == name) {
+            Some(entry) => vec![(entry, Map::new())],
+            None => self.apis.iter().flat_map(|api| self.matches_in(api, name)).collect(),
+        };
+        let home = preferred.filter(|api| found.iter().any(|(entry, _)| entry.belongs_to(api)));
+        found.retain(|(entry, _)| home.is_none_or(|api| entry.belongs_to(api)));
+        // What is hidden, or did not load, may be the very API that was meant.
+        let fits_several_apis = found.iter().any(|(entry, _)| !entry.belongs_to(&found[0].0.api));
+        let may_fit_a_missing_api = |entry: &Entry| {
+            home.is_none()
+                && self.apis.len() < self.listed_apis
+                && !entry.is_read
+                && !name.starts_with(&format!("{}_", entry.api.name))
+        };
+        let is_hidden = !found.is_empty();
+        found.retain(|(entry, _)| entry.access >= access);
+        match &found[..] {
+            [(only, _)] if fits_several_apis || may_fit_a_missing_api(only) => {
+                Err(Fault::NoApiNamed { name: name.into(), example: only.name.clone() })
+            }
+            [_] => Ok(found.remove(0)),
+            [] if is_hidden => Err(Fault::Hidden(name.into())),
+            [] => Err(Fault::NoOperation {
+                name: name.into(),
+                hint: suggestion(name, self.entries().map(|entry| &*entry.name)),
+            }),
+            several => Err(Fault::Ambiguous {
+                name: name.into(),
+                choices: several.iter().map(|(entry, _)| entry.name.clone()).collect(),
+            }),
+        }
+    }
+
+    fn matches_in(&self, api: &Arc<Api>, name: &str) -> Vec<Match<'_>> {
+        let entries = self.all.iter().filter(|entry| entry.belongs_to(api));
+        let routed = name.split_once(' ').map(|(method, path)| {
+            by_route(
+                entries.clone().filter(|entry| entry.head().method.eq_ignore_ascii_case(method)),
+                path.trim_start(),
+            )
+        });
+        let bare = name.strip_prefix(&api.name).and_then(|rest| rest.strip_prefix('_'));
+        let is_spelt = |entry: &&Entry| entry.spellings().any(|spelling| spelling == name || Some(spelling) == bare);
+        routed
+            .filter(|found| !found.is_empty())
+            .unwrap_or_else(|| entries.filter(is_spelt).map(|entry| (entry, Map::new())).collect())
+    }
+}
+
+/// The template itself, or else the templates with the most literal text that match.
+fn by_route<'r>(candidates: impl Iterator<Item = &'r Entry> + Clone, path: &str) -> Vec<Match<'r>> {
+    let exact: Vec<_> =
+        candidates.clone().filter(|entry| entry.head().path == path).map(|entry| (entry, Map::new())).collect();
+    if !exact.is_empty() {
+        return exact;
+    }
+    let (path, query) = path.split_once('?').unwrap_or((path, ""));
+    let matches: Vec<_> =
+        candidates.filter_map(|entry| Some((entry, template::values(&entry.head().path, path)?))).collect();
+    let variable_bytes = |values: &[(&str, &str)]| values.iter().map(|(_, value)| value.len()).sum::<usize>();
+    let fewest = matches.iter().map(|(_, values)| variable_bytes(values)).min();
+    let best = matches.into_iter().filter(|(_, values)| Some(variable_bytes(values)) == fewest);
+    let arguments = |values: Vec<(&str, &str)>| {
+        let filled = values.into_iter().filter(|(_, value)| !value.starts_with('{'));
+        let in_path =
+            filled.map(|(name, value)| (name.to_owned(), percent_decode_str(value).decode_utf8_lossy().into()));
+        let in_query = url::form_urlencoded::parse(query.as_bytes()).map(|(name, value)| (name.into(), value.into()));
+        gather(in_path.chain(in_query))
+    };
+    best.map(|(entry, values)| (entry, arguments(values))).collect()
+}
+
+/// The stricter operation that `path` really addresses, as `/users/{id}` with `purge` may address `/users/purge`.
+pub(crate) fn stricter_match<'r>(registry: &'r Registry, entry: &Entry, path: &str) -> Option<&'r Entry> {
+    let look_alikes = entry.look_alikes.get_or_init(|| {
+        let is_stricter = |other: &Entry| other.access < entry.access || entry.is_read && !other.is_read;
+        let is_alike = |other: &Entry| {
+            other.belongs_to(&entry.api)
+                && other.head().method == entry.head().method
+                && is_stricter(other)
+                && template::values(&entry.head().path, &other.head().path)
+                    .is_some_and(|values| values.iter().any(|(_, value)| !value.starts_with('{')))
+        };
+        (0..registry.all.len()).filter(|&index| is_alike(&registry.all[index])).collect()
+    });
+    let addresses =
+        |other: &&Entry| template::values(&other.head().path.to_lowercase(), &path.to_lowercase()).is_some();
+    look_alikes.iter().map(|&index| &registry.all[index]).find(addresses)
+}

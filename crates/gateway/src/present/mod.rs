@@ -1,0 +1,12 @@
+//! Turns an answer into a reply: filtered, fitted to the budget, and stored when anything was left out.
+
+mod budget;
+mod hints;
+mod label;
+mod presenter;
+mod stored;
+
+pub(crate) use budget::{settle, settle_budget};
+pub(crate) use label::{Label, Labelled};
+pub(crate) use presenter::{Presenter, is_viewable, settings_for};
+pub(crate) use stored::recall;

@@ -1,0 +1,156 @@
+//! The secrets to hide, and where each is hidden.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use apilens_words::secrets::is_secret_name;
+use bytes::Bytes;
+use reqwest::header::{HeaderMap, HeaderValue};
+use secrecy::{ExposeSecret, SecretString};
+
+use super::spellings::occurrences;
+
+/// What stands in for a secret.
+pub const REDACTED: &str = "[apilens:redacted]";
+
+/// Hiding anything shorter would riddle every text with marks.
+const SHORTEST: usize = 3;
+
+/// The secrets to hide.
+#[derive(Clone, Default)]
+pub struct Redactor(Vec<(SecretString, Kind)>);
+
+/// How far a value can be told from an API's data.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// A credential that no data holds by chance.
+    Unmistakable,
+    /// A credential that is also a word or a number, such as `admin` or `1234`.
+    Ordinary,
+    /// A setting that the user kept out of a file, and that may be an id which the data holds too.
+    Private,
+}
+
+/// What secrets are hidden in.
+#[derive(Clone, Copy)]
+enum Target {
+    /// Requests, and what is said of their failure.
+    Message,
+    /// Documents and descriptions, where an ordinary word is meant as one.
+    Prose,
+    /// What filters compute on and files are saved from.
+    Data,
+}
+
+impl Redactor {
+    /// Adds a credential.
+    pub fn add(&mut self, secret: &str) {
+        self.add_as(secret, if is_ordinary(secret.trim()) { Kind::Ordinary } else { Kind::Unmistakable });
+    }
+
+    pub(super) fn add_as(&mut self, secret: &str, kind: Kind) {
+        let secret = secret.trim();
+        let is_known = self.0.iter().any(|(known, own)| known.expose_secret() == secret && *own == kind);
+        if secret.len() >= SHORTEST && !is_known {
+            self.0.push((secret.into(), kind));
+        }
+    }
+
+    /// Also hides the secrets of `other`.
+    pub fn extend(&mut self, other: &Self) {
+        self.0.extend_from_slice(&other.0);
+    }
+
+    /// A request or an error, with every secret hidden.
+    pub fn message<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.text(text, Target::Message)
+    }
+
+    /// Text that is to be published or sent to a model. A secret that is an ordinary word stays, unless it is labelled.
+    pub fn prose<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.text(text, Target::Prose)
+    }
+
+    /// The body of an error with every secret hidden. `None` when it holds none.
+    pub fn error_body(&self, body: &[u8]) -> Option<Bytes> {
+        self.hide(body, Target::Message).map(Bytes::from)
+    }
+
+    /// An API's data with the credentials hidden. `None` when it holds none.
+    pub fn data(&self, data: &[u8]) -> Option<Bytes> {
+        self.hide(data, Target::Data).map(Bytes::from)
+    }
+
+    /// Hides the credentials in a response's headers.
+    pub fn headers(&self, headers: &mut HeaderMap) {
+        for value in headers.values_mut() {
+            if let Some(clean) = self.hide(value.as_bytes(), Target::Data) {
+                *value = HeaderValue::try_from(clean).unwrap_or(HeaderValue::from_static(REDACTED));
+            }
+        }
+    }
+
+    fn text<'a>(&self, text: &'a str, target: Target) -> Cow<'a, str> {
+        let clean = self.hide(text.as_bytes(), target);
+        clean.map_or(text.into(), |clean| String::from_utf8_lossy(&clean).into_owned().into())
+    }
+
+    fn hide(&self, text: &[u8], target: Target) -> Option<Vec<u8>> {
+        let mut places: Vec<_> =
+            self.0.iter().flat_map(|(secret, kind)| places(text, secret.expose_secret(), *kind, target)).collect();
+        places.first()?;
+        places.sort_by_key(|place| place.start);
+        let (mut clean, mut copied) = (Vec::with_capacity(text.len()), 0);
+        for place in places {
+            if place.start >= copied {
+                clean.extend_from_slice(&text[copied..place.start]);
+                clean.extend_from_slice(REDACTED.as_bytes());
+            }
+            copied = copied.max(place.end);
+        }
+        clean.extend_from_slice(&text[copied..]);
+        Some(clean)
+    }
+}
+
+/// Where in `text` one secret is to be hidden.
+fn places(text: &[u8], secret: &str, kind: Kind, target: Target) -> Vec<Range<usize>> {
+    let only_where_labelled = match (kind, target) {
+        (Kind::Private, Target::Data) => return vec![],
+        (Kind::Unmistakable, _) | (_, Target::Message) => false,
+        (Kind::Private, Target::Prose) => is_ordinary(secret),
+        (Kind::Ordinary, _) => true,
+    };
+    let mut places = occurrences(text, secret);
+    places.retain(|place| !only_where_labelled || is_labelled(text, place));
+    places
+}
+
+/// Whether data could hold the text by chance: it is very short, a word, or a number no longer than ids are.
+pub(super) fn is_ordinary(text: &str) -> bool {
+    const SHORTEST_UNMISTAKABLE: usize = 6;
+    const LONGEST_WORD: usize = "administrator".len();
+    const LONGEST_ID: usize = 11;
+    let is_word = text.chars().all(char::is_alphabetic) && !text.chars().skip(1).any(char::is_uppercase);
+    text.len() < SHORTEST_UNMISTAKABLE
+        || is_word && text.chars().count() <= LONGEST_WORD
+        || text.len() <= LONGEST_ID && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether what stands around a value says that it is a credential, as in `"password": "admin"`, `token=admin`,
+/// `Bearer admin` or `//bob:admin@host`.
+fn is_labelled(text: &[u8], place: &Range<usize>) -> bool {
+    const LONGEST_LABEL: usize = 48;
+    let before = String::from_utf8_lossy(&text[place.start.saturating_sub(LONGEST_LABEL)..place.start]);
+    let is_quote = |c: char| matches!(c, '"' | '\'' | '\\' | ' ');
+    let labelled_by =
+        before.trim_end_matches(is_quote).strip_suffix([':', '=']).map(|rest| rest.trim_end_matches(is_quote));
+    let label = labelled_by.and_then(|rest| rest.rsplit(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).next());
+    // Records have a `key` or a `code` too, and a mark in place of a bare JSON number would break the body.
+    let is_bare_number = before.trim_end().ends_with("\":");
+    let names_secret =
+        |label: &str| is_secret_name(label) && (before.ends_with('=') || !["key", "code"].contains(&label));
+    label.is_some_and(names_secret) && !is_bare_number
+        || before.to_ascii_lowercase().ends_with("bearer ")
+        || before.ends_with(':') && text.get(place.end) == Some(&b'@')
+}

@@ -1,0 +1,42 @@
+use std::path::PathBuf;
+
+use apilens_http::{ClientError, CredentialError, StatusCode};
+
+use crate::local::ReadError;
+
+/// Why a document, or a file that it refers to, could not be had.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("{0}{advice}", advice = if matches!(.0, ReadError::TooLarge { .. }) { "; see --max-document" } else { "" })]
+    Read(#[from] ReadError),
+    #[error("its path cannot be a URL")]
+    OddPath,
+    #[error(transparent)]
+    Extraction(#[from] apilens_extract::Error),
+    #[error(transparent)]
+    Document(#[from] apilens_spec::Error),
+    #[error("overlay {}: {cause}", .path.display())]
+    Overlay { path: PathBuf, cause: Box<LoadError> },
+    #[error(transparent)]
+    Client(#[from] ClientError),
+    #[error(transparent)]
+    Credentials(#[from] CredentialError),
+    /// With its secrets hidden.
+    #[error("{0}")]
+    Unreachable(String),
+    #[error("the server answered {0}")]
+    Status(StatusCode),
+    #[error(
+        "the server answered {0}. Credentials go with this request only on the origin of --base-url or of a login, \
+         or with --document-credentials"
+    )]
+    Unauthorized(StatusCode),
+    #[error("the server sent no document")]
+    NoDocument,
+    #[error("the document's files are too many or too large together; see --max-document")]
+    TooManyFiles,
+    #[error("it is outside the document's repository or folder")]
+    OutsideFolder,
+    #[error("it is outside the document's origin")]
+    OutsideOrigin,
+}

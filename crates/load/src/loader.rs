@@ -1,0 +1,231 @@
+//! From a source to its catalog.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use apilens_http::urls;
+use apilens_spec::{Bundle, Catalog, Finding, Limits};
+use serde_json::Value;
+use url::Url;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::blocks::Blocks;
+use crate::cache::{Copying, Dependency};
+use crate::local::{Text, within_reach};
+use crate::remote::Remote;
+use crate::{Access, Cache, DocumentSettings, LoadError, ReadError, Source, Stamp, hash_of, read_bytes};
+
+/// A document may be spread over at most this many files.
+const MAX_FILES: usize = 10_000;
+/// A smaller document is read whole as quickly.
+const WORTH_A_COPY_BYTES: usize = 256 << 10;
+
+/// A document, and what is known of where it came from.
+pub struct Loaded {
+    pub catalog: Arc<Catalog>,
+    /// A hash of everything that the catalog was made from.
+    pub key: u128,
+    /// Where the document came from, after redirects, when that is the web.
+    pub url: Option<Url>,
+    /// The files whose change outdates the catalog.
+    pub files: Vec<Stamp>,
+    pub warnings: Vec<String>,
+    /// Whether source that does not parse may have made the document too small.
+    pub is_partial: bool,
+    _copying: Option<Copying>,
+}
+
+/// Reads, extracts or fetches a document. Much of this blocks, so a running server gives it a thread of its own.
+pub async fn load(settings: &DocumentSettings, access: &Access<'_>) -> Result<Loaded, LoadError> {
+    let mut loader = Loader {
+        settings,
+        limits: settings.limits,
+        cache: Cache::new(access.home),
+        remote: Remote { access, max_bytes: settings.limits.bytes },
+        files: vec![],
+        warnings: vec![],
+        is_partial: false,
+        worth_a_copy: None,
+    };
+    let ((catalog, key), url) = match loader.cached_file() {
+        Some(cached) => (cached, None),
+        None => {
+            let (text, location, findings) = loader.root().await?;
+            let catalog = loader.catalog(text, &location, findings).await?;
+            (catalog, (location.scheme() != "file").then_some(location))
+        }
+    };
+    let Loader { files, mut warnings, is_partial, cache, worth_a_copy, .. } = loader;
+    warnings.dedup();
+    let catalog = Arc::new(catalog);
+    let _copying = worth_a_copy.and_then(|text| cache.keep_json_copy(text, Arc::clone(&catalog)));
+    Ok(Loaded { catalog, key, url, files, warnings, is_partial, _copying })
+}
+
+struct Loader<'a> {
+    settings: &'a DocumentSettings,
+    limits: Limits,
+    cache: Cache,
+    remote: Remote<'a>,
+    files: Vec<Stamp>,
+    warnings: Vec<String>,
+    is_partial: bool,
+    /// The hash of a text that [`Self::cached_file`] could use next time.
+    worth_a_copy: Option<u128>,
+}
+
+impl Loader<'_> {
+    /// A large JSON file that has been seen before, without holding its text in memory.
+    fn cached_file(&mut self) -> Option<(Catalog, u128)> {
+        let Source::Path(path) = &self.settings.source else { return None };
+        let stamp = Some(Stamp::now(path)).filter(|_| self.settings.overlays.is_empty())?;
+        let (blocks, source) = Blocks::of_file(path, self.limits.bytes)?;
+        let copy = self.cache.json_copy(blocks.key())?;
+        let key = self.key(&blocks, &[], &[]);
+        let entry = self.cache.catalog(key).filter(|entry| entry.json.is_none())?;
+        self.files.push(stamp);
+        let key = hash_of(&(key, &entry.dependencies));
+        Some((Catalog::restore_lazily(blocks.length, blocks.reader([copy, source]), entry.outline), key))
+    }
+
+    fn key(&self, text: &Blocks, overlays: &[(PathBuf, String)], findings: &[Finding]) -> u128 {
+        hash_of(&(text.key(), overlays, findings, self.limits.nesting))
+    }
+
+    async fn root(&mut self) -> Result<(String, Url, Vec<Finding>), LoadError> {
+        let path = match &self.settings.source {
+            Source::Path(path) => path,
+            Source::Url(url) => {
+                let (fetched, place) = (self.remote.get(url, None).await?, urls::bare(url));
+                let warning = |cause| format!("using the copy of {place} that was kept earlier: {cause}");
+                self.warnings.extend(fetched.stale_because.map(warning));
+                return Ok((self.accept(fetched.text, place), fetched.url, vec![]));
+            }
+        };
+        let absolute = std::path::absolute(path).map_err(ReadError::Io)?;
+        let location = Url::from_file_path(&absolute).map_err(|()| LoadError::OddPath)?;
+        if !apilens_extract::is_source(path) {
+            return Ok((self.read(path)?, location, vec![]));
+        }
+        let began = SystemTime::now();
+        let extraction = apilens_extract::extract(path)?;
+        self.files.extend(extraction.files.iter().map(|file| Stamp::read_since(file, began)));
+        self.is_partial = !extraction.syntax_errors.is_empty();
+        self.warnings.extend(extraction.syntax_errors.iter().map(|error| format!("routes may be missing: {error}")));
+        let findings = extraction.gaps.iter().map(|gap| Finding::new("source", gap.to_string())).collect();
+        Ok((extraction.document.to_string(), location, findings))
+    }
+
+    fn read(&mut self, path: &Path) -> Result<String, LoadError> {
+        self.files.push(Stamp::now(path));
+        let text = Text::decode(read_bytes(path, self.limits.bytes)?);
+        Ok(self.accept(text, path.display()))
+    }
+
+    /// One stray byte in a description should not cost the whole API, and no encoding is guessed.
+    fn accept(&mut self, Text { content, damaged_line }: Text, place: impl Display) -> String {
+        let warning = |line| format!("{place} has bytes that are not UTF-8, first in line {line}; they show as �");
+        self.warnings.extend(damaged_line.map(warning));
+        content
+    }
+
+    async fn catalog(
+        &mut self,
+        text: String,
+        location: &Url,
+        mut findings: Vec<Finding>,
+    ) -> Result<(Catalog, u128), LoadError> {
+        let mut overlays: Vec<(PathBuf, String)> = vec![];
+        for path in &self.settings.overlays {
+            let overlay =
+                self.read(path).map_err(|cause| LoadError::Overlay { path: path.clone(), cause: cause.into() })?;
+            overlays.push((path.clone(), overlay));
+        }
+        let blocks = Blocks::of_text(&text);
+        let key = self.key(&blocks, &overlays, &findings);
+        let worth_a_copy = (location.scheme() == "file" && blocks.length > WORTH_A_COPY_BYTES).then(|| blocks.key());
+
+        if let Some(entry) = self.cache.catalog(key)
+            && self.are_unchanged(&entry.dependencies, &entry.location, location).await
+        {
+            self.worth_a_copy = worth_a_copy.filter(|_| entry.json.is_none());
+            let key = hash_of(&(key, &entry.dependencies));
+            return Ok((Catalog::restore(entry.json.unwrap_or(text), entry.outline), key));
+        }
+
+        let mut json = apilens_spec::to_json(text, self.limits)?;
+        let mut dependencies = vec![];
+        if !overlays.is_empty() || Bundle::is_needed(&json) {
+            // Parsing drops a repeated key, so the catalog could not report it.
+            findings.extend(apilens_spec::repeated_keys(&json, self.limits)?);
+            let mut document = self.parse(json)?;
+            for (path, overlay) in overlays {
+                let applied = (apilens_spec::parse(overlay, self.limits))
+                    .and_then(|overlay| apilens_spec::apply_overlay(&mut document, &overlay));
+                findings.extend(applied.map_err(|cause| LoadError::Overlay { path, cause: Box::new(cause.into()) })?);
+            }
+            json = self.bundle(document, location, &mut dependencies, &mut findings).await.to_string();
+        }
+        let is_rewritten = json.len() != blocks.length || Blocks::of_text(&json).key() != blocks.key();
+        self.worth_a_copy = worth_a_copy.filter(|_| !is_rewritten);
+        let catalog = Catalog::new(json, findings, self.limits)?;
+        self.cache.keep_catalog(key, &catalog, is_rewritten, &urls::bare(location), &dependencies);
+        Ok((catalog, hash_of(&(key, &dependencies))))
+    }
+
+    fn parse(&self, text: String) -> Result<Value, LoadError> {
+        Ok(apilens_spec::parse(text, self.limits)?)
+    }
+
+    async fn are_unchanged(&mut self, dependencies: &[Dependency], cached_at: &Url, location: &Url) -> bool {
+        for (file, hash) in dependencies {
+            let is_same = *cached_at == urls::bare(location)
+                && self.referred(file, location).await.ok().map(|text| xxh3_128(text.as_bytes())) == *hash;
+            if !is_same {
+                return false;
+            }
+        }
+        true
+    }
+
+    async fn bundle(
+        &mut self,
+        root: Value,
+        location: &Url,
+        dependencies: &mut Vec<Dependency>,
+        findings: &mut Vec<Finding>,
+    ) -> Value {
+        let mut bundle = Bundle::new(root, urls::bare(location));
+        let mut bytes = 0;
+        while let Some(file) = bundle.wanted() {
+            let text = match dependencies.len() < MAX_FILES && bytes < self.limits.bytes {
+                true => self.referred(&file, location).await,
+                false => Err(LoadError::TooManyFiles),
+            };
+            bytes += text.as_ref().map_or(0, String::len);
+            dependencies.push((file.clone(), text.as_ref().ok().map(|text| xxh3_128(text.as_bytes()))));
+            bundle.supply(file, text.and_then(|text| self.parse(text)).map_err(|reason| format!("not read: {reason}")));
+        }
+        let (document, more) = bundle.finish();
+        findings.extend(more);
+        document
+    }
+
+    /// A document is untrusted, so its references stay within its origin, or its repository or folder.
+    async fn referred(&mut self, file: &Url, root: &Url) -> Result<String, LoadError> {
+        let on_disk = |url: &Url| url.to_file_path().ok().filter(|_| url.scheme() == "file");
+        match (on_disk(root), on_disk(file)) {
+            (Some(root), Some(path)) => {
+                self.files.push(Stamp::now(&path));
+                self.read(&within_reach(&path, &root)?.ok_or(LoadError::OutsideFolder)?)
+            }
+            (None, None) if file.origin() == root.origin() => {
+                let fetched = self.remote.get(file, Some(&root.origin())).await?;
+                Ok(self.accept(fetched.text, urls::bare(file)))
+            }
+            _ => Err(LoadError::OutsideOrigin),
+        }
+    }
+}
