@@ -14,8 +14,8 @@ use crate::step::{End, Step, Way};
 /// What a check's answer must be like.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Expected {
-    /// Offset 1 gives the list from its first row or from its second.
-    StartOfList,
+    /// This small offset gives the list from the row with that number, counted from 0 or from 1.
+    ListFrom(usize),
     /// The page before the first, or the rows beyond it, are none that have not come.
     NothingNew,
     /// The id of a page's other end gives some of that page's rows again.
@@ -48,8 +48,10 @@ impl Page<'_, '_> {
             let (confirms, probe, expected) = match counter.number(self.sent) {
                 Some(1) if counter.stated_origin() == Some(1) => return checks,
                 Some(1) => (if is_offset { Way::Offset } else { Way::PageNumber }, 0, Expected::NothingNew),
-                _ if is_offset && self.list.len > 1 && self.metadata.number(Role::Offset).is_none() => {
-                    (Way::Offset, 1, Expected::StartOfList)
+                _ if is_offset && self.metadata.number(Role::Offset).is_none() => {
+                    // The walk's own first step must not serve as its check.
+                    let offset = if self.list.len == 1 { 2 } else { 1 };
+                    (Way::Offset, offset, Expected::ListFrom(offset))
                 }
                 _ => return checks,
             };
@@ -81,8 +83,11 @@ impl Expected {
         let starts_at =
             |rows: &[Row], at: usize| rows.first().zip(kept.get(at)).is_some_and(|(row, known)| row.is(*known));
         match (self, answer) {
-            (Self::StartOfList, Some((rows, _))) if starts_at(rows, 0) => Finding::CountsFromOne,
-            (Self::StartOfList, Some((rows, _))) if starts_at(rows, 1) => Finding::Sound,
+            (Self::ListFrom(offset), Some((rows, _))) if starts_at(rows, offset - 1) => Finding::CountsFromOne,
+            (Self::ListFrom(offset), Some((rows, _))) if starts_at(rows, offset) => Finding::Sound,
+            (Self::ListFrom(offset), _) if kept.len() <= offset && answer.is_none_or(|(rows, _)| rows.is_empty()) => {
+                Finding::Sound
+            }
             (Self::NothingNew, Some((rows, overlap))) if overlap.repeated.len() < rows.len() => {
                 Finding::Refuted(Obstacle::EarlierRows)
             }

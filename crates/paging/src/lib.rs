@@ -8,6 +8,7 @@ mod checks;
 mod controls;
 mod cursors;
 mod extent;
+mod list;
 mod metadata;
 mod page;
 mod pager;

@@ -4,8 +4,8 @@ use apilens_http::header::HeaderMap;
 use apilens_http::{Link, StatusCode};
 use apilens_shape::{Body, List};
 use apilens_spec::{PagingStyle, scalar};
+use apilens_words::Name;
 use apilens_words::paging::{Purpose, Role, is_link};
-use apilens_words::{Name, Vocabulary};
 use serde_json::Value;
 use url::Url;
 
@@ -46,32 +46,6 @@ pub(crate) struct Page<'a, 'b> {
     pub metadata: Metadata,
     /// `None` when a `Link` header is malformed.
     pub links: Option<Vec<Link>>,
-}
-
-/// The list that is paged, which need not be the longest in the body.
-pub(crate) fn paged_list<'b>(pager: &Pager, sent: &Arguments, body: &'b Body) -> Option<apilens_shape::Page<'b>> {
-    const CONVENTIONAL: Vocabulary = Vocabulary::new("data item result record value hit edge node entry content");
-    if let Some(stated) = pager.rule.as_ref().and_then(|rule| body.page_at(rule.records.as_ref()?)) {
-        return Some(stated);
-    }
-    let usual = body.page(|| pager.has_pages())?;
-    let Some(path) =
-        usual.path.as_ref().filter(|path| pager.has_pages() && !Name::of_last_step(path).all(CONVENTIONAL))
-    else {
-        return Some(usual);
-    };
-    let size = pager.controls.get(Purpose::Size).and_then(|size| size.number(sent));
-    let merit = |(path, len): &(String, usize)| {
-        let is_named = Name::of_last_step(path).words().last().is_some_and(|word| pager.noun.mentions(word));
-        (size.is_none_or(|size| *len as u64 <= size), is_named)
-    };
-    let own = merit(&(path.clone(), usual.list.len));
-    let better = body
-        .lists_beside(path)
-        .into_iter()
-        .filter(|other| merit(other) > own)
-        .max_by_key(|other| (merit(other), other.1));
-    better.and_then(|(path, _)| body.page_at(&path)).or(Some(usual))
 }
 
 impl<'a, 'b> Page<'a, 'b> {

@@ -11,8 +11,9 @@ use serde_json::Value;
 use crate::checks::{Check, Expected, Finding};
 use crate::controls::Arguments;
 use crate::extent::{Extent, Obstacle};
+use crate::list::paged_list;
 use crate::metadata::is_blank;
-use crate::page::{Answer, Page, paged_list};
+use crate::page::{Answer, Page};
 use crate::pager::{Pager, Repeating};
 use crate::progress::Progress;
 use crate::rows::{Overlap, Row, Seen};
@@ -62,9 +63,12 @@ impl<'p> Walk<'p> {
     pub fn new(pager: &'p Pager, arguments: &Arguments, answer: Answer, limit: usize) -> Option<Self> {
         let pager = pager.for_call(arguments);
         let found = answer.body.and_then(|body| paged_list(&pager, arguments, body));
+        // A record that only holds an array counts as a list where the operation reads it in pages.
+        let is_paged =
+            |found: &apilens_shape::Page| pager.controls.can_turn() || pager.has_pages() && found.path.is_some();
         let is_list = found
             .as_ref()
-            .is_some_and(|found| found.is_list || pager.controls.can_turn() && pager.repeating == Repeating::Freely);
+            .is_some_and(|found| found.is_list || pager.repeating == Repeating::Freely && is_paged(found));
         if found.is_none() && !answer.headers.contains_key(apilens_http::header::LINK) {
             return None;
         }
@@ -111,10 +115,11 @@ impl<'p> Walk<'p> {
             }
             self.stop(Obstacle::Repeats);
         }
-        let is_in_doubt = self.verdict == Verdict::EmptyPage || self.doubts.has_overlap_of_one;
-        let is_needed = |check: &Check| {
-            Some(&check.confirms) == self.progress.way.as_ref() && is_in_doubt
-                || check.expected == Expected::NothingNew && matches!(check.confirms, Way::PageNumber | Way::Offset)
+        let is_needed = |check: &Check| match check.confirms {
+            // The caller's own first page is in doubt however the walk went on.
+            Way::PageNumber | Way::Offset if check.expected == Expected::NothingNew => true,
+            Way::RowId(..) if self.verdict != Verdict::EmptyPage => false,
+            _ => Some(&check.confirms) == self.progress.way.as_ref(),
         };
         let is_settled = self.limit == 1
             || self.verdict.completeness() != Completeness::Complete
@@ -137,7 +142,7 @@ impl<'p> Walk<'p> {
             return false;
         }
         let Some(found) = found else {
-            self.refused(step, answer.status);
+            self.refused(step, answer);
             return false;
         };
         if !self.is_onward(step, rows.len(), &overlap) {
@@ -150,6 +155,8 @@ impl<'p> Walk<'p> {
 
     /// Ends the walk, since a step got no answer or an error.
     pub fn fail(&mut self, cause: String) {
+        const CAUSE_TOKENS: usize = 60;
+        let cause = apilens_shape::clip(&cause, CAUSE_TOKENS).into();
         match self.checking.take() {
             Some(_) => self.conclude(Finding::Doubtful),
             None => self.stop(Obstacle::Failed { page: self.progress.pages + 1, cause }),
@@ -170,14 +177,17 @@ impl<'p> Walk<'p> {
         (found.path.is_some() || !members.any(is_foreign)).then_some((found.list, found.path))
     }
 
-    fn refused(&mut self, step: &Step, status: StatusCode) {
+    fn refused(&mut self, step: &Step, Answer { status, body, .. }: Answer) {
         let is_past_the_end = matches!(status, StatusCode::NOT_FOUND | StatusCode::RANGE_NOT_SATISFIABLE)
             && matches!(step.way, Way::PageNumber | Way::Offset)
             && self.verdict == Verdict::Unknown;
         match () {
             () if step.is_trial && is_refusal(status) => {}
             () if is_past_the_end => (self.verdict, self.progress.way) = (Verdict::EmptyPage, Some(step.way.clone())),
-            () if status.is_success() => self.fail("it is not a list".into()),
+            () if status.is_success() => {
+                let json = body.and_then(|body| body.json().ok()).unwrap_or_default();
+                self.fail(format!("it is not a list: {json}"));
+            }
             () => self.fail(status.to_string()),
         }
     }

@@ -1,6 +1,6 @@
 //! How much of the data that was asked for an answer rests on.
 
-use apilens_paging::Extent;
+use apilens_paging::{Extent, Obstacle};
 use apilens_shape::Completeness;
 use serde::{Deserialize, Serialize};
 
@@ -13,17 +13,35 @@ pub(crate) enum Coverage {
     Rows(Extent),
     /// What was computed from such rows.
     Computed(Extent),
-    /// What a script made of the lists that these operations gave, which it did not see to their end.
-    Script { partial: Vec<String>, unknown: Vec<String> },
+    /// What a script made of lists that it did not see to their end.
+    Script(Vec<Unfinished>),
+}
+
+/// An operation whose list a script saw only part of, or may have.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Unfinished {
+    pub operation: String,
+    pub is_partial: bool,
+    /// Why following its pages did not help, if they were followed.
+    pub obstacle: Option<Obstacle>,
+    pub can_follow: bool,
+}
+
+impl Unfinished {
+    fn note(&self) -> String {
+        let state = if self.is_partial { "partial" } else { "may be partial" };
+        let obstacle = self.obstacle.as_ref().map(|obstacle| format!(" ({obstacle})")).unwrap_or_default();
+        format!("{state}: {}{obstacle}", self.operation)
+    }
 }
 
 impl Coverage {
     pub fn completeness(&self) -> Completeness {
         match self {
             Self::Rows(extent) | Self::Computed(extent) => extent.completeness(),
-            Self::Script { partial, .. } if !partial.is_empty() => Completeness::Partial,
-            Self::Script { unknown, .. } if !unknown.is_empty() => Completeness::Unknown,
-            Self::Whole | Self::Script { .. } => Completeness::Complete,
+            Self::Script(lists) if lists.iter().any(|list| list.is_partial) => Completeness::Partial,
+            Self::Script(lists) if !lists.is_empty() => Completeness::Unknown,
+            Self::Whole | Self::Script(_) => Completeness::Complete,
         }
     }
 
@@ -42,13 +60,10 @@ impl Coverage {
             Self::Whole => None,
             Self::Rows(extent) => extent.note(false),
             Self::Computed(extent) => extent.note(true),
-            Self::Script { partial, unknown } => {
-                let listed = |state: &str, names: &[String]| {
-                    (!names.is_empty()).then(|| format!("{state}: {}; ", names.join(", ")))
-                };
-                let lists: String =
-                    [listed("partial", partial), listed("may be partial", unknown)].into_iter().flatten().collect();
-                (!lists.is_empty()).then(|| format!("{lists}see {{pages:\"all\"}}"))
+            Self::Script(lists) => {
+                let advice = lists.iter().any(|list| list.can_follow).then(|| r#"see {pages:"all"}"#.into());
+                (!lists.is_empty())
+                    .then(|| lists.iter().map(Unfinished::note).chain(advice).collect::<Vec<_>>().join("; "))
             }
         }
     }

@@ -14,9 +14,6 @@ use crate::Fault;
 use crate::bind::Bound;
 use crate::note::Note;
 
-/// How much of a failure's message a note has room for.
-const CAUSE_TOKENS: usize = 60;
-
 /// Follows up to `limit` pages, and leaves their records in `first`. A failure midway keeps what there is.
 pub(super) async fn follow(
     sender: &mut Sender<'_>,
@@ -39,9 +36,9 @@ pub(super) async fn follow(
         let request = request_for(&step, call, &bound, (&first_request, &first.url), &sender.signer);
         let received = async { sender.send(&request?).await }.await;
         match received {
-            Err(fault) => walk.fail(clipped(&fault.to_string())),
-            Ok(Received { interruption: Some(cause), .. }) => walk.fail(clipped(&cause)),
-            Ok(Received { failure: Some(ApiFailure::InBody), content, .. }) => walk.fail(clipped(&content.opening())),
+            Err(fault) => walk.fail(fault.to_string()),
+            Ok(Received { interruption: Some(cause), .. }) => walk.fail(cause),
+            Ok(Received { failure: Some(ApiFailure::InBody), content, .. }) => walk.fail(content.opening()),
             Ok(Received { failure: Some(ApiFailure::WebPage { .. }), .. }) => walk.fail("it is a web page".into()),
             Ok(page) => {
                 if with_answer(&page, |answer| walk.take(&step, answer)) {
@@ -70,10 +67,6 @@ pub(super) async fn follow(
             ..Extent::default()
         }),
     }
-}
-
-fn clipped(cause: &str) -> String {
-    apilens_shape::clip(cause, CAUSE_TOKENS).into()
 }
 
 fn with_answer<T>(received: &Received, read: impl FnOnce(Answer) -> T) -> T {

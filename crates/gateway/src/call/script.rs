@@ -10,9 +10,10 @@ use apilens_store::Outcome;
 use apilens_worker::{Answer, Report, Wants};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use serde_json::{Value, json};
 
+use super::coverage::Unfinished;
 use super::writes::Allowance;
 use super::{Call, Content, Context, Coverage, Fetched, Trace};
 use crate::catalog::{Access, Api};
@@ -147,7 +148,7 @@ impl<'a> Script<'a> {
         let extent = match coverage {
             Coverage::Whole => None,
             Coverage::Rows(extent) | Coverage::Computed(extent) => Some(extent),
-            Coverage::Script { .. } => Some(Extent { onward: coverage.completeness(), ..Extent::default() }),
+            Coverage::Script(_) => Some(Extent { onward: coverage.completeness(), ..Extent::default() }),
         };
         if let Some(extent) = extent {
             let collection = Value::from(entry.pager().collection(&arguments)).to_string();
@@ -194,10 +195,19 @@ fn pages_in(options: &Value) -> Result<Option<Pages>, Fault> {
 
 impl Tally {
     fn coverage(&self) -> Coverage {
-        let names_where = |wanted: Completeness| {
-            let collections = self.collections.iter().filter(|(_, pages)| Extent::together(pages.values()) == wanted);
-            collections.map(|((name, _), _)| name.clone()).collect::<IndexSet<_>>().into_iter().collect()
-        };
-        Coverage::Script { partial: names_where(Completeness::Partial), unknown: names_where(Completeness::Unknown) }
+        let mut lists = vec![];
+        for ((operation, _), pages) in &self.collections {
+            let completeness = Extent::together(pages.values());
+            let list = Unfinished {
+                operation: operation.clone(),
+                is_partial: completeness == Completeness::Partial,
+                obstacle: pages.values().find_map(|page| page.obstacle.clone()),
+                can_follow: pages.values().any(|page| page.can_follow),
+            };
+            if completeness != Completeness::Complete && !lists.contains(&list) {
+                lists.push(list);
+            }
+        }
+        Coverage::Script(lists)
     }
 }
