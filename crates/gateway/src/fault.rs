@@ -99,9 +99,9 @@ pub enum Fault {
     #[error("{view} has no answer, because it could not see every page ({extent}).")]
     PartialView { view: String, extent: String },
     #[error("the view {view} is faulty: {cause}")]
-    FaultyView { view: String, cause: ShapingError },
+    FaultyView { view: String, cause: Box<ShapingError> },
     #[error("{}{cause}", .stored.as_ref().map(|(status, handle)| format!("{status} · result {handle} (try again with {READ})\n")).unwrap_or_default())]
-    Shaping { stored: Option<(String, String)>, cause: ShapingError },
+    Shaping { stored: Option<(String, String)>, cause: Box<ShapingError> },
     #[error("The result cannot be read now: {0}")]
     Store(apilens_store::Error),
 }

@@ -92,7 +92,8 @@ fn a_version_1_file_is_read_and_a_later_one_is_left_alone() {
 #[test]
 fn a_server_answers_while_the_model_is_silent() {
     let (sandbox, model) = (sandbox_with(shop()), Upstream::new(|_| silence()));
-    let mut client = sandbox.mcp(&words(&format!("api.json --ai-model m --ai-endpoint {}", model.url())));
+    let mut client =
+        sandbox.mcp(&words(&format!("api.json --scripts=false --ai-model m --ai-endpoint {}", model.url())));
     wait_for("the request", || !model.received().is_empty());
     assert_eq!(names(client.tools()), ["ordIdx", "ordOne", "ordDel", "read_result"]);
 }
@@ -100,7 +101,7 @@ fn a_server_answers_while_the_model_is_silent() {
 #[test]
 fn a_running_server_takes_up_descriptions_and_keeps_its_names() {
     let (sandbox, model) = (sandbox_with(shop()), rewriter(usual_rewrite));
-    let line = format!("api.json --ai-model m --ai-endpoint {}", model.url());
+    let line = format!("api.json --scripts=false --ai-model m --ai-endpoint {}", model.url());
     let mut first = sandbox.mcp(&words(&line));
     wait_for("the rewrites", || first.tools()[0].to_string().contains("Better ordIdx"));
     assert_eq!(names(first.tools()), ["ordIdx", "ordOne", "ordDel", "read_result"]);

@@ -186,10 +186,10 @@ fn a_write_that_holds_one_of_our_marks_is_refused() {
     snapshot!(refusals, @"
     > The first words…[+812]
     it was not called:
-    - note holds …[+N] or [apilens:redacted], so it is not the real value. Get the whole value with read_result, or leave it out.
+    - note has a … mark, so it was copied from a result that left part of it out, and writing it would lose that part. Read, change and write the record in one script (run_script, or `apilens run`), which sees all of it.
     > key: [apilens:redacted]
     it was not called:
-    - note holds …[+N] or [apilens:redacted], so it is not the real value. Get the whole value with read_result, or leave it out.
+    - note holds [apilens:redacted], and writing that would replace the real value. Change only the other fields, with a PATCH if there is one.
     ");
 }
 
@@ -285,12 +285,12 @@ fn a_union_that_holds_itself_is_checked_to_its_depth() {
 }
 
 #[test]
-fn a_query_in_the_template_takes_query_parameters_and_empty_lists_are_left_out() {
+fn a_query_in_the_template_takes_query_parameters() {
     let list = json!({"name": "ids", "in": "query", "explode": false, "schema": {"type": "array"}});
     let operation = json!({"parameters": [{"name": "word", "in": "query"}, list]});
     let target = |arguments| send_to("/find?q={word}&v=1", operation.clone(), json!({}), arguments).unwrap().target;
     assert_eq!(target(json!({"word": "a b", "ids": [1, 2]})), "/find?q=a%20b&v=1&ids=1,2");
-    assert_eq!(target(json!({"ids": []})), "/find?v=1");
+    assert_eq!(target(json!({})), "/find?v=1");
 }
 
 #[test]

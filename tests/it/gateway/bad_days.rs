@@ -257,9 +257,9 @@ fn a_home_that_cannot_be_written_still_gives_answers() {
     let upstream = Upstream::answering(orders(0..500));
     let sandbox = shop(&upstream);
     sandbox.write("state", "a file where the folder should be");
-    assert_has(&sandbox.run(&["call", "api.json", "orders_list"]).ok(), &["Order number 0", "not stored"]);
+    assert_has(&sandbox.run(&["call", "api.json", "orders_list"]).ok(), &["Order number 0", "cannot show the rest"]);
     let written = sandbox.run(&["call", "api.json", "orders_create", "sku=a"]).ok();
-    assert_has(&written, &["not stored", "do not repeat"]);
+    assert_has(&written, &["cannot show the rest", "do not repeat"]);
 }
 
 #[test]

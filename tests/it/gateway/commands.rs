@@ -88,13 +88,15 @@ fn dumps_show_what_is_served() {
     exit 0
     --- stdout
     Shop: 5 of 5 operations selected, 3 writes among them, in direct mode
-    6 tools, 606 tokens
+    8 tools, 774 tokens
       orders_list
       orders_create  (writes)
       orders_get
       orders_delete  (writes)
       purgeOrders  (writes)
       read_result
+      run_read_script
+      run_script  (writes)
     2 groups
           4  orders
           1  admin

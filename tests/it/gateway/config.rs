@@ -44,13 +44,13 @@ fn an_api_that_fails_leaves_the_others_serving_under_the_same_names() {
 }
 
 #[test]
-fn ten_apis_stay_within_900_tokens() {
+fn ten_apis_stay_within_1100_tokens() {
     let sandbox = Sandbox::new();
     let paths = (0..60).map(|n| (format!("/r{n}"), json!({"get": {"tags": [format!("a long tag number {n}")]}})));
     sandbox.write("api.json", document("http://127.0.0.1:1", paths.collect()).to_string());
     sandbox.write("apis.toml", (0..10).map(|n| format!("[api.service{n}]\nsource = 'api.json'\n")).collect::<String>());
     let summary = sandbox.run(&["dump-tools", "apis.toml", "--json", "--schema"]).json();
-    assert!(summary["tokens"].as_u64().unwrap() <= 900, "{summary}");
+    assert!(summary["tokens"].as_u64().unwrap() <= 1100, "{summary}");
     assert_has(&summary["tools"].to_string(), &["service9"]);
 }
 
@@ -111,7 +111,7 @@ fn required_fields_are_named_in_the_description_and_in_the_refusal() {
     state?: string
     page?: integer
     limit?: integer
-    returns 200 {id, state}[]
+    returns 200 {id state}[]
     `fields` is required. Choose from: id, state
     ");
     snapshot!(

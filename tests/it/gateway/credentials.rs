@@ -68,8 +68,9 @@ fn another_origin_gets_no_credential_by_redirect_or_next_link() {
         let there = there.clone();
         move |request| Sent::json(json!({})).status(307).header("Location", format!("{there}{}", request.target))
     });
-    let linking = Upstream::new(move |request| {
-        Sent::json(orders(0..3)).header("Link", format!("<{there}{}&p=2>; rel=\"next\"", request.target))
+    let linking = Upstream::new(move |request| match request.query("p") {
+        None => Sent::json(orders(0..3)).header("Link", format!("<{there}{}&p=2>; rel=\"next\"", request.target)),
+        Some(_) => Sent::json(orders(3..4)),
     });
     for upstream in [redirecting, linking] {
         let sandbox = secured(&upstream, json!([{"token": [], "key": []}]));
@@ -78,8 +79,9 @@ fn another_origin_gets_no_credential_by_redirect_or_next_link() {
             &["Order number 3"],
         );
         assert_eq!(upstream.last().query("k").as_deref(), Some("query-secret"));
-        assert_anonymous(&elsewhere.last());
     }
+    let [redirected] = &elsewhere.received()[..] else { panic!("a next link is followed at the API's own origin") };
+    assert_anonymous(redirected);
 }
 
 #[test]
@@ -180,7 +182,7 @@ fn a_secret_is_hidden_when_escaped_twice_recoded_or_in_a_header() {
         assert_has(&text, &["[apilens:redacted]"]);
         assert_lacks(&text, &["secret"]);
     }
-    assert_lacks(&printed(&["--api-key", "topsecret"], || Sent::bytes("application/topsecret", [0xff])), &["secret"]);
+    assert_lacks(&printed(&["--api-key", "t0p-secret"], || Sent::bytes("application/t0p-secret", [0xff])), &["secret"]);
 }
 
 #[test]

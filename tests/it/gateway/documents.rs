@@ -128,7 +128,7 @@ fn a_running_server_announces_a_changed_document() {
     let sandbox = Sandbox::new();
     sandbox.write("api.yaml", YAML);
     let mut client = sandbox.mcp(&["api.yaml"]);
-    assert_eq!(client.tools().len(), 3);
+    assert_eq!(client.tools().len(), 5);
     sandbox.write("api.yaml", format!("{YAML}  /ame: {{get: {{}}}}\n"));
     assert_eq!(client.receive()["method"], "notifications/tools/list_changed");
     assert_eq!(client.tools()[2]["name"], "get_ame");

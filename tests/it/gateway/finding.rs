@@ -23,22 +23,23 @@ fn a_hit_is_one_line() {
     ];
     snapshot!(answers("search_operations", searches), @r#"
     > {"query":"refund an order"}
-    orders_create  POST /orders  Place an order  (required: customer_id, items)
-    orders_cancel  POST /orders/{order_id}/cancel  Cancel an order
-    orders_update  PATCH /orders/{order_id}  Change an order's address, speed or note
-    refunds_create  POST /payments/{payment_id}/refunds  Refund a payment
-    refunds_get  GET /refunds/{refund_id}  Get a refund
-    refunds_list  GET /refunds  List refunds
+    orders_cancel(order_id, reason: customer_request|out_of_stock|fraud|duplicate, restock?: bool = true)  Cancel an order
+      or orders_create  Place an order
+      or orders_update  Change an order's address, speed or note
+      or refunds_create  Refund a payment
+      or shipments_create  Ship an order
     > {"query":"orders of a customer","limit":2}
-    customers_list_orders  GET /customers/{customer_id}/orders  List a customer's orders  (required: customer_id)
-    customers_delete  DELETE /customers/{customer_id}  Delete a customer
+    customers_list_orders(customer_id, status?: pending|paid|shipped|delivered|cancelled, limit?) paged  List a customer's orders
+      → {total has_more next_cursor data{id status total currency customer{name …} channel speed items{product_name …}[] shipping_address{postal_code …} billing_address{postal_code …} is_gift note checkout{session_uuid …} created_at updated_at links{…}}[]}
+      or orders_list  List orders
     > {"query":"list","tag":"tickets"}
     error: There is no tag tickets. Tags: products, customers, payments, support, orders, shipments
     > {"query":"list","tag":"support","limit":2}
-    tickets_list  GET /tickets  List support tickets  (no required arguments)
-    tickets_list_messages  GET /tickets/{ticket_id}/messages  List a ticket's messages
+    tickets_list(status?: open|waiting|solved|closed, priority?: low|normal|high|urgent = normal, customer_id?, order_id?, limit?) paged  List support tickets
+      → {total has_more next_cursor data{id subject status priority customer{name …} order_id description tags[] created_at updated_at links{self messages}}[]}
+      or tickets_list_messages  List a ticket's messages
     > {"query":"zebra"}
-    No operation matches. The document is in English; try words such as: order, customer, product, ticket, payment, support, note, place, refund, reply, ship, solve, track, void, address, catalogue, escalate, internal, label, many, messages, price, reopen, reviews, shipment, speed, stock, units
+    No operation matches. The document is in English; try words such as: order, customer, product, ticket, payment, support, details, note, place, refund, reply, ship, solve, take, track, void, address, catalogue, escalate, internal, label, many, messages, price, reopen, reviews, shipment, speed, stock, units
     "#);
 }
 
@@ -57,7 +58,7 @@ fn a_signature_gives_arguments_and_response_fields() {
     created_before?: string(date-time)  // Only those created before this time.
     limit?: integer 1..100 = 20  // How many records a page has.
     cursor?: string  // The `next_cursor` of the page before.
-    returns 200 {total, has_more, next_cursor, data: {id, status, total, currency, customer, channel, speed, items[], shipping_address, billing_address, note, checkout, created_at, updated_at, …}[]}
+    returns 200 {total has_more next_cursor data{id status total currency customer channel speed items[] shipping_address billing_address is_gift note checkout created_at updated_at links}[]}
     > {"operation":"orders_create"}
     orders_create  POST /orders
     Place an order
@@ -67,14 +68,14 @@ fn a_signature_gives_arguments_and_response_fields() {
     shipping_address?: {street?: string, city?: string, postal_code?: string, country?: string /^[A-Z]{2}$/}
       shipping_address.country  // An ISO 3166 code such as JP.
     note?: string <=500 chars  // Printed on the packing slip.
-    returns 201 {id, status, total, currency, customer, channel, speed, items[], shipping_address, billing_address, note, checkout, created_at, updated_at, …}
+    returns 201 {id status total currency customer channel speed items[] shipping_address billing_address is_gift note checkout created_at updated_at links}
     > {"operation":"tickets_update"}
     tickets_update  PATCH /tickets/{ticket_id}
     Solve, reopen or escalate a ticket
     ticket_id: string
     status?: "open"|"waiting"|"solved"|"closed"  // Waiting means that the customer must answer. Prefer solved to closed, which cannot be reopened.
     priority?: "low"|"normal"|"high"|"urgent" = "normal"  // Urgent pages the person on call, so keep it for safety and for money taken twice.
-    returns 200 {id, subject, status, priority, customer, order_id, description, tags[], created_at, updated_at, links}
+    returns 200 {id subject status priority customer order_id description tags[] created_at updated_at links}
     "#);
 }
 

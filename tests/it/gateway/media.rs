@@ -85,13 +85,12 @@ fn text_is_read_by_its_media_type() {
     let call = |media_type: &'static str, body: &[u8], flags: &[&str]| {
         let body = body.to_vec();
         let upstream = Upstream::new(move |_| Sent::bytes(media_type, body.clone()));
-        shop(&upstream).run(&[&["call", "api.json", "orders_list"], flags].concat()).ok()
+        single(&upstream, "get", json!({})).run(&[&["call", "api.json", "it"], flags].concat()).ok()
     };
     snapshot!(call("text/html", page.as_bytes(), &[]), @"
-    200 OK · result [HANDLE]
-    HTML shown as Markdown, without images (jq gets the HTML as a string)
+    200 OK · read_result [HANDLE]
 
-    # Back soon
+    …[from html]# Back soon
     ");
     snapshot!(call("text/plain; charset=Shift_JIS", b"\x93\x56\x8b\x43", &[]), @"
     200 OK
@@ -104,12 +103,10 @@ fn text_is_read_by_its_media_type() {
     ");
     snapshot!(call("application/x-ndjson", lines.as_bytes(), &["--jq", "length"]), @"
     200 OK
-    may be partial: covers the 900 rows fetched · after row 900, if any: call again with page=2
     900
     ");
     snapshot!(call("text/csv", b"a,b\n1,x\n2,y\n", &["--fields", "b"]), @"
     200 OK · rows 1-2 of 2
-    after row 2, if any: call again with page=2
     b
     x
     y
@@ -133,7 +130,7 @@ fn a_stored_text_is_saved_as_the_api_sent_it() {
     snapshot!(sandbox.run(&["read", &result, "--offset", "14995"]), @"
     exit 0
     --- stdout
-    200 OK · truncated: characters 14996-15000 of 15000 · result [HANDLE]
+    200 OK · characters 14996-15000 of 15000 · read_result [HANDLE]
 
     café
     ");

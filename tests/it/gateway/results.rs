@@ -13,8 +13,8 @@ fn what_was_left_out_is_read_with_no_second_request() {
     assert!(count_tokens(&view) <= 2000);
     let result = handle(&view);
     snapshot!(client.tool("read_result", json!({"result": result, "offset": "899", "fields": "title"})).unwrap(), @"
-    200 OK · truncated: row 900 of 900 · result [HANDLE]
-    after row 900, if any: call again with page=2
+    200 OK · row 900 of 900 fetched · read_result [HANDLE]
+    may be partial; pages=all makes sure
     title
     Order number 899
     ");
@@ -54,13 +54,13 @@ fn a_wrong_field_lists_the_real_ones_and_keeps_the_body() {
     exit 1
     --- stderr
     error: 200 OK · result [HANDLE] (try again with read_result)
-    no field "titel"; the fields are: id state title
+    no field "titel"; the fields are: title id state
     "#);
     snapshot!(sandbox.run(&["read", &handle(&fault.stderr), "--fields", "title"]), @"
     exit 0
     --- stdout
-    200 OK · rows 1-3 of 3
-    after row 3, if any: call again with page=2
+    200 OK · rows 1-3 of 3 fetched
+    may be partial; pages=all makes sure
     title
     Order number 0
     Order number 1
@@ -77,14 +77,14 @@ fn a_write_that_succeeded_never_looks_failed() {
     exit 0
     --- stdout
     201 Created
-    the call succeeded, so do not repeat it; but no field "nothing"; the fields are: id
+    the API took the call, so do not repeat it; but no field "nothing"; the fields are: id
     {"id":7}
     "#);
     snapshot!(create("--jq", ".id.x"), @r#"
     exit 0
     --- stdout
     201 Created
-    the call succeeded, so do not repeat it; but the jq filter failed: cannot index number 7 with string "x"
+    the API took the call, so do not repeat it; but the jq filter failed: cannot index number 7 with string "x"
     {"id":7}
     "#);
     snapshot!(create("--jq", ".id |"), @"

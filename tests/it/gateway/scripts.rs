@@ -4,7 +4,7 @@ use super::{paged_orders, shop};
 use crate::support::{Sent, Upstream, assert_has, assert_lacks, snapshot, transcript};
 
 fn run(upstream: &Upstream, flags: &[&str], code: &str) -> Result<String, String> {
-    shop(upstream).mcp(&[&["api.json", "--scripts"], flags].concat()).tool("run_script", json!({"code": code}))
+    shop(upstream).mcp(&[&["api.json"], flags].concat()).tool("run_script", json!({"code": code}))
 }
 
 #[test]
@@ -26,11 +26,11 @@ fn only_the_return_value_reaches_the_model() {
 #[test]
 fn a_script_that_saw_part_of_a_list_is_said_to_have() {
     let upstream = paged_orders(25);
-    snapshot!(run(&upstream, &[], "return (await call('orders_list')).length").unwrap(), @"
+    snapshot!(run(&upstream, &[], "return (await call('orders_list')).length").unwrap(), @r#"
     OK
-    partial: orders_list has more pages than the script saw; see {pages: N}
+    partial: orders_list; see {pages:"all"}
     10
-    ");
+    "#);
     let by_hand =
         "let n = 0; for (const page of [1, 2, 3]) n += (await call('orders_list', {page, limit: 10})).length; return n";
     assert_eq!(run(&upstream, &[], by_hand).unwrap(), "OK\n25");
@@ -39,7 +39,7 @@ fn a_script_that_saw_part_of_a_list_is_said_to_have() {
 #[test]
 fn calls_pass_the_same_guards_and_show_no_secret() {
     let upstream = Upstream::new(|request| Sent::json(json!({"seen": request.header("authorization")})));
-    let flags = ["--read-only", "--bearer-token", "script-secret"];
+    let flags = ["--deny", "orders_delete", "--bearer-token", "script-secret"];
     snapshot!(
         run(&upstream, &flags, "await call('DELETE /orders/1')").unwrap_err(),
         @"the script failed at line 1: DELETE /orders/1 is not available: this server's selection leaves it out."
@@ -65,7 +65,7 @@ fn a_failure_gives_its_line_and_the_writes_that_were_done() {
         .unwrap_err();
     snapshot!(fault, @r#"
     These writes had already been sent:
-    - orders_create (POST /orders): 201 Created
+    - orders_create (POST /orders): 201
     the script failed at line 2: orders_get answered 409 Conflict {"why":"locked"}
     "#);
 }
@@ -74,7 +74,7 @@ fn a_failure_gives_its_line_and_the_writes_that_were_done() {
 fn runaways_end_and_the_server_goes_on() {
     let upstream = paged_orders(1);
     let sandbox = shop(&upstream);
-    let mut client = sandbox.mcp(&["api.json", "--scripts", "--script-timeout", "2", "--script-calls", "5"]);
+    let mut client = sandbox.mcp(&["api.json", "--script-timeout", "2", "--script-calls", "5"]);
     let mut run = |code: &str| client.tool("run_script", json!({"code": code})).unwrap_err();
     let runaways = [
         "for (;;) {}",
@@ -88,7 +88,7 @@ fn runaways_end_and_the_server_goes_on() {
     > const f = () => f() + 1; f()
     the script failed at line 1: RangeError: Maximum call stack size exceeded
     > await new Promise(() => {})
-    the script awaits a promise that can never settle; only call() gives it something to wait for
+    the script awaits a promise that can never settle; only call, request and sleep give it something to wait for
     > for (;;) await call('orders_list')
     stopped because a script may make at most 5 calls; ask for larger pages, or split the work
     ");

@@ -49,7 +49,7 @@ fn each_mode_lists_its_tools() {
 #[test]
 fn options_add_and_remove_tools() {
     let sandbox = shop(&Upstream::answering(json!({})));
-    let flags = ["api.json", "--mode", "meta", "--read-only", "--scripts", "--files", ".", "--pin", "orders_get"];
+    let flags = ["api.json", "--mode", "meta", "--read-only", "--files", ".", "--pin", "orders_get"];
     snapshot!("tools_with_options", listing(&sandbox, &flags));
 }
 
@@ -58,7 +58,7 @@ fn a_large_api_is_summed_up() {
     let tools = large_api().mcp(&["api.json"]).tools();
     snapshot!(
         tools[0]["description"].as_str().unwrap(),
-        @"Find API operations by a plain-words query or a tag. Use first. Returns names and routes. Tags: group-0, group-1, group-2, group-3, group-4, group-5, group-6, group-7, group-8, group-9, group-10, group-11, group-12, group-13, group-14, group-15, group-16, group-17, group-18, group-19, group-20, group-21, group-22, group-23, group-24, group-25, group-26, group-27, group-28, group-29, group-30, group-31, group-32, group-33, group-34, group-35, …"
+        @"Use first: finds API operations, ready to call. Give a list with a query for each need. Tags: group-0, group-1, group-2, group-3, group-4, group-5, group-6, group-7, group-8, group-9, group-10, group-11, group-12, group-13, group-14, group-15, group-16, group-17, group-18, group-19, group-20, group-21, group-22, group-23, group-24, group-25, group-26, group-27, …"
     );
 }
 
@@ -69,13 +69,22 @@ fn auto_lists_a_small_api_directly_and_tells_reads_from_writes() {
     let tools = sandbox.mcp(&["api.json"]).tools();
     assert_eq!(
         names(&tools),
-        ["orders_list", "orders_create", "orders_get", "orders_delete", "purgeOrders", "read_result"]
+        [
+            "orders_list",
+            "orders_create",
+            "orders_get",
+            "orders_delete",
+            "purgeOrders",
+            "read_result",
+            "run_read_script",
+            "run_script"
+        ]
     );
     let reads: Vec<_> = tools.iter().map(|tool| tool["annotations"]["readOnlyHint"] == true).collect();
-    assert_eq!(reads, [true, false, true, false, false, true]);
+    assert_eq!(reads, [true, false, true, false, false, true, true, false]);
     assert_eq!(
         names(&sandbox.mcp(&["api.json", "--threshold", "4", "--pin", "orders/get"]).tools()),
-        [&FIVE[..], &["orders_get"]].concat()
+        [&FIVE[..], &["orders_get", "run_read_script", "run_script"]].concat()
     );
 }
 
@@ -85,8 +94,8 @@ fn each_mode_keeps_to_its_cost() {
     let tokens = |flags: &[&str]| {
         sandbox.run(&[&["dump-tools", "api.json", "--json"], flags].concat()).json()["tokens"].as_u64().unwrap()
     };
-    assert!(tokens(&[]) <= 650);
-    assert!(tokens(&["--scripts", "--files", "."]) <= 800);
+    assert!(tokens(&[]) <= 850);
+    assert!(tokens(&["--files", "."]) <= 850);
     assert!(tokens(&["--mode", "catalog"]) * 4 <= tokens(&["--mode", "direct"]));
     snapshot!(sandbox.run(&["mcp", "api.json", "--mode", "catalog"]).stderr, @"
     Shop: 400 of 400 operations selected, 0 writes among them, in catalog mode
@@ -140,10 +149,10 @@ fn slips_in_our_own_arguments_are_mended_or_explained() {
         @"There is no tag order. Did you mean orders? Tags: orders, admin"
     );
     snapshot!(client.tool("search_operations", json!({"query": "place order"})).unwrap(), @"
-    orders_create  POST /orders  Place an order  (required: sku)
-    orders_get  GET /orders/{id}  Get an order
-    orders_list  GET /orders  List orders
-    orders_delete  DELETE /orders/{id}  Delete an order
-    purgeOrders  GET /orders/purge  Remove old orders
+    orders_create(sku, quantity?: int, speed?: standard|express, note?)  Place an order
+      or orders_get  Get an order
+      or orders_list  List orders
+      or orders_delete  Delete an order
+      or purgeOrders  Remove old orders
     ");
 }

@@ -51,7 +51,7 @@ fn a_view_answers_from_every_page_and_is_an_operation_like_any() {
     "#);
     snapshot!(client.call("first_titles", json!({"count": "1"})).unwrap(), @r#"
     OK
-    partial: covers only what was fetched
+    partial
     ["Order number 0"]
     "#);
 }
@@ -68,12 +68,12 @@ fn a_view_never_gives_a_partial_count() {
     snapshot!(count(&failing, VIEWS), @"
     exit 1
     --- stderr
-    error: count_orders has no answer, because it could not see every page (stopped: page 2 failed (500 Internal Server Error)).
+    error: count_orders has no answer, because it could not see every page (1 page, may be partial: from 10 rows (page 2 failed: 500 Internal Server Error)).
     ");
     snapshot!(count(&paged, &limited), @"
     exit 1
     --- stderr
-    error: count_orders has no answer, because it could not see every page (2 pages, not the end).
+    error: count_orders has no answer, because it could not see every page (2 pages, partial: from 20 of 25 rows).
     ");
 }
 
@@ -160,9 +160,9 @@ fn a_script_view_gives_no_count_of_a_partial_view() {
         view.count = { version = 1, script = "return (await call('ids')).length" }
     "#;
     sandbox.write("views.toml", views);
-    snapshot!(sandbox.run(&["call", "views.toml", "count"]), @"
+    snapshot!(sandbox.run(&["call", "views.toml", "count"]), @r#"
     exit 1
     --- stderr
-    error: count has no answer, because it could not see every page (partial: ids has more pages than the script saw; see {pages: N}).
-    ");
+    error: count has no answer, because it could not see every page (partial: ids; see {pages:"all"}).
+    "#);
 }

@@ -114,14 +114,22 @@ fn the_status_and_media_type_are_the_documents() {
     let shown = |name| call(&sandbox, "api.json", &[name]).ok();
     snapshot!(shown("range"), @r#"
     200 OK
+    mocked: nothing was sent
     {"note":"a<b"}
     "#);
     snapshot!(shown("xml"), @"
     202 Accepted
+    mocked: nothing was sent
 
     <note><note>a&lt;b</note></note>
     ");
     assert_eq!(call(&sandbox, "api.json", &["csv", "--raw"]).ok().lines().collect::<Vec<_>>(), ["note", "a<b", "a<b"]);
-    snapshot!(shown("file"), @"200 OK · application/pdf, 6 bytes, not text · result [HANDLE]");
-    assert_eq!(shown("none").trim(), "204 No Content");
+    snapshot!(shown("file"), @"
+    200 OK · application/pdf, 6 bytes, not text · result [HANDLE]
+    mocked: nothing was sent
+    ");
+    snapshot!(shown("none"), @"
+    204 No Content
+    mocked: nothing was sent
+    ");
 }

@@ -76,16 +76,14 @@ fn an_empty_list_a_strange_cursor_and_too_large_a_size() {
     exit 1
     --- stdout
     400 Bad Request
+    mocked: nothing was sent
     {"error":"abc is no cursor or id of this list"}
     --- stderr
     error: the API answered 400 Bad Request
     "#);
-    snapshot!(call(&sandbox, SAMPLE, &["orders_list", "--mock-size", "100001"]), @r#"
-    exit 1
-    --- stdout
-    400 Bad Request
-    {"error":"--mock-size can be at most 100000"}
+    snapshot!(call(&sandbox, SAMPLE, &["orders_list", "--mock-size", "100001"]), @"
+    exit 2
     --- stderr
-    error: the API answered 400 Bad Request
-    "#);
+    error: --mock-size can be at most 100000
+    ");
 }

@@ -133,8 +133,8 @@ fn anthropic_gets_no_more_strict_tools_than_one_request_holds() {
     let strict = |tools: Value| tools.as_array().unwrap().iter().filter(|tool| tool["strict"] == true).count();
     let run = export(&sandbox, "anthropic", &["--strict"]);
     assert_has(&run.stderr, &["15 tools left not strict", "24 optional"]);
-    assert_eq!(strict(run.json()), 6, "each has four optional arguments");
-    assert_eq!(strict(export(&sandbox, "anthropic", &["--strict", "--mode", "meta", "--scripts"]).json()), 6);
+    assert_eq!(strict(run.json()), 8, "each read has four optional arguments, and the two script tools have none");
+    assert_eq!(strict(export(&sandbox, "anthropic", &["--strict", "--mode", "meta"]).json()), 7);
 }
 
 #[test]
@@ -159,5 +159,5 @@ fn exports_fit_the_types_of_the_vendors_sdks() {
     let mut command = Command::new(python);
     command.args([script, env!("CARGO_BIN_EXE_apilens"), "api.json"]).current_dir(sandbox.path());
     let counts = Finished::from(command.env("APILENS_HOME", sandbox.path()).output().unwrap()).json();
-    assert_eq!([&counts["gemini plain"], &counts["openai strict"], &counts["openai left not strict"]], [15, 11, 4]);
+    assert_eq!([&counts["gemini plain"], &counts["openai strict"], &counts["openai left not strict"]], [17, 13, 4]);
 }

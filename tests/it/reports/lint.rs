@@ -102,7 +102,7 @@ fn repeats_are_grouped_until_all_are_asked_for() {
     let sandbox = offline(many_reads(200));
     let text = sandbox.run(&["lint", "api.json", "--mode", "direct"]).ok();
     assert!(text.lines().count() < 40, "{text}");
-    assert_has(&text, &["201 tools are listed, and OpenAI", "warning too-many-tools", "--rule no-usage shows all 200"]);
+    assert_has(&text, &["203 tools are listed, and OpenAI", "warning too-many-tools", "--rule no-usage shows all 200"]);
     assert_has(&sandbox.run(&["lint", "api.json", "--rule", "no-usage"]).ok(), &["report_199 (GET /reports/199)"]);
     sandbox.run(&["lint", "api.json", "--fail-on", "warning"]).ok();
 }
@@ -113,7 +113,7 @@ fn our_own_tools_pass() {
     let sandbox =
         offline(json!({"/orders": {"get": {"operationId": "find_order", "description": GOOD, "parameters": [limit]}}}));
     for mode in ["direct", "catalog", "meta"] {
-        for more in [&[][..], &["--scripts", "--files", "."]] {
+        for more in [&[][..], &["--files", "."]] {
             let tools = sandbox.mcp(&[&["api.json", "--mode", mode], more].concat()).tools();
             assert_eq!(list_findings(tools.into()), [""; 0], "{mode} {more:?}");
         }

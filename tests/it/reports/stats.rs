@@ -135,7 +135,7 @@ async fn the_page_stands_alone_and_names_stay_text() {
 #[track_caller]
 fn assert_suggestions_hold(mut client: Client) {
     let pinned: Vec<Value> = client.tools().into_iter().skip(5).map(|tool| tool["name"].clone()).collect();
-    assert_eq!(pinned, ["orders_list"]);
+    assert_eq!(pinned, ["orders_list", "run_read_script", "run_script"]);
     let shown = client.tool("orders_list", json!({})).unwrap();
     assert_has(&shown, &["id", "paid"]);
     assert_lacks(&shown, &["back door"]);

@@ -14,7 +14,7 @@ fn a_project_folder_is_a_source_for_every_command() {
     write_project(&sandbox, "私の 店");
     sandbox.write("script.js", "return call('GET /health')");
     for (command, more, expected) in [
-        ("search", &["place an order"][..], "POST /orders"),
+        ("search", &["place an order"][..], "post_orders(sku"),
         ("describe", &["POST /orders"], "sku: string"),
         ("call", &["POST /orders", "sku=a", "speed=express"], "placed"),
         ("run", &["script.js"], "placed"),

@@ -20,7 +20,7 @@ pub use client::Client;
 pub use redis::Redis;
 pub use shop::{MARKUP, shop, shop_paths};
 pub(crate) use snapshots::snapshot;
-pub use snapshots::{VARYING, steady_cut, transcript};
+pub use snapshots::{VARYING, transcript};
 pub use upstream::{Received, Sent, Upstream};
 
 /// The document of the sample shop.

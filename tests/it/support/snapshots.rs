@@ -4,9 +4,7 @@
 
 use std::fmt::Display;
 
-use apilens_shape::count_tokens;
-
-use super::{HANDLE, handle};
+use super::HANDLE;
 
 /// What differs between runs or systems, and what a snapshot shows in its place.
 pub const VARYING: [(&str, &str); 4] = [
@@ -36,17 +34,4 @@ pub fn transcript<I: Display, O: Display>(
     mut give: impl FnMut(&I) -> O,
 ) -> String {
     inputs.into_iter().map(|input| format!("> {input}\n{}\n", give(&input).to_string().trim_end())).collect()
-}
-
-/// A cut view that is the same in every run.
-///
-/// A handle is random, and the tokens that it takes decide how much else fits. So this repeats the call until the
-/// handle has one fixed, common cost.
-#[track_caller]
-pub fn steady_cut<T: Display>(call: impl FnMut() -> T) -> String {
-    const COMMON_COST: usize = 10;
-    let mut views = std::iter::repeat_with(call).take(200).map(|view| view.to_string());
-    views
-        .find(|view| count_tokens(&format!(" {}", handle(view))) == COMMON_COST)
-        .expect("no handle had the common cost")
 }

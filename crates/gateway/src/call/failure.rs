@@ -123,7 +123,7 @@ fn is_bare_error(members: &IndexMap<String, &RawValue>) -> bool {
         !is_rpc && (key == "id" || key == "name" || name.mentions("id") && !name.all(OF_AN_ERROR))
     };
     let others =
-        members.iter().filter(|(key, name, _)| !name.all(OF_AN_ERROR) && !(says_failed && key == "data")).count();
+        members.iter().filter(|(key, name, _)| !(name.all(OF_AN_ERROR) || says_failed && key == "data")).count();
     // An API that has a flag for success may add a detail of its own to an error.
     let allowed = usize::from(flag.is_some() && says_failed && has_error);
     (says_failed || has_error)

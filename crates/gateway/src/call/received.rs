@@ -30,12 +30,13 @@ impl Received {
         interruption: Option<String>,
         redactor: &Redactor,
     ) -> Self {
+        // First, since the content names its media type.
+        redactor.headers(&mut response.headers);
         let (mut content, is_damaged) = Content::decode(&response);
         let failure = judge(operation, request, &response, &content);
         // Nothing is computed from an error, so even a secret that is an ordinary word can be hidden in it.
         let hid_secret =
             content.hide(|bytes| if failure.is_some() { redactor.error_body(bytes) } else { redactor.data(bytes) });
-        redactor.headers(&mut response.headers);
         let notes = [
             interruption.clone().map(Note::Interrupted),
             (failure == Some(ApiFailure::InBody)).then_some(Note::ErrorInBody),

@@ -65,10 +65,15 @@ pub(super) async fn compute(
     if is_refused && (coverage.completeness() == Completeness::Partial || has_failed_page) {
         return Err(Fault::PartialView { view: entry.name.clone(), extent: coverage.note().unwrap_or_default() });
     }
+    // Nor can the caller follow the pages of what a script called.
+    let coverage = match coverage {
+        Coverage::Script { .. } => Coverage::Computed(Extent { onward: coverage.completeness(), ..Extent::default() }),
+        coverage => coverage,
+    };
     let mut notes = fetched.notes.clone();
     let content = match narrow(context, &view.definition, fetched.content.clone(), values).await {
         Ok(content) => content,
-        Err(cause) if entry.is_read => return Err(Fault::FaultyView { view: entry.name.clone(), cause }),
+        Err(cause) if entry.is_read => return Err(Fault::FaultyView { view: entry.name.clone(), cause: cause.into() }),
         Err(cause) => {
             notes.push(Note::AfterWrite(format!("the view is faulty: {cause}")));
             Content::made(String::new(), Media::Text)

@@ -77,7 +77,10 @@ impl Presenter<'_> {
                 Some(_) => None,
                 None => self.keep(&result, apilens_store::new_handle()).await.ok(),
             };
-            return Err(Fault::Shaping { stored: handle.map(|handle| (result.label.status, handle)), cause });
+            return Err(Fault::Shaping {
+                stored: handle.map(|handle| (result.label.status, handle)),
+                cause: cause.into(),
+            });
         }
         result.label.add([Note::AfterWrite(apilens_shape::clip(&cause.to_string(), FAULT_TOKENS).into())]);
         let plain = Shaping { budget: shaping.budget, output: shaping.output, ..Shaping::default() };

@@ -118,6 +118,8 @@ fn places(text: &[u8], secret: &str, kind: Kind, target: Target) -> Vec<Range<us
     let only_where_labelled = match (kind, target) {
         (Kind::Private, Target::Data) => return vec![],
         (Kind::Unmistakable, _) | (_, Target::Message) => false,
+        // Data may hold a long number as an id, but a document that holds it has copied it.
+        (_, Target::Prose) if is_long_number(secret) => false,
         (Kind::Private, Target::Prose) => is_ordinary(secret),
         (Kind::Ordinary, _) => true,
     };
@@ -135,6 +137,11 @@ pub(super) fn is_ordinary(text: &str) -> bool {
     text.len() < SHORTEST_UNMISTAKABLE
         || is_word && text.chars().count() <= LONGEST_WORD
         || text.len() <= LONGEST_ID && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_long_number(text: &str) -> bool {
+    const FEWEST_DIGITS: usize = 8;
+    text.len() >= FEWEST_DIGITS && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Whether what stands around a value says that it is a credential, as in `"password": "admin"`, `token=admin`,

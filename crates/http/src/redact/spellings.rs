@@ -14,11 +14,14 @@ pub(super) fn occurrences(text: &[u8], secret: &str) -> Vec<Range<usize>> {
         _ => finder.find(&text[from..]),
     };
     let is_word_at = |at: Option<usize>| at.and_then(|at| text.get(at)).is_some_and(u8::is_ascii_alphanumeric);
+    // In a run of backslashes, only the whole secret tells how often each was escaped.
+    let backslashes: &[&str] = if secret.contains('\\') { &[r"\\\\", r"\\", r"\"] } else { &[r"\"] };
     let (mut places, mut from) = (vec![], 0);
     while let Some(start) = next(from).map(|found| from + found) {
         // Read as escapes, a secret that itself holds `%25` or `&amp;` would be missed.
         let rest = text[start..].strip_prefix(secret.as_bytes());
-        let rest = rest.or_else(|| secret.chars().try_fold(&text[start..], after_char));
+        let rest =
+            rest.or_else(|| backslashes.iter().find_map(|backslash| after_escaped(&text[start..], secret, backslash)));
         let end = rest.map(|rest| text.len() - rest.len()).filter(|&end| {
             secret.len() >= UNMISTAKABLE_LENGTH || !is_word_at(start.checked_sub(1)) && !is_word_at(Some(end))
         });
@@ -26,6 +29,14 @@ pub(super) fn occurrences(text: &[u8], secret: &str) -> Vec<Range<usize>> {
         from = end.unwrap_or(start + 1);
     }
     places
+}
+
+/// What follows `secret` at the start of `text`, where `backslash` is how one of its backslashes is spelt.
+fn after_escaped<'t>(text: &'t [u8], secret: &str, backslash: &str) -> Option<&'t [u8]> {
+    secret.chars().try_fold(text, |text, c| match c {
+        '\\' if text.starts_with(br"\") => after_code(text, c).or_else(|| after(text, backslash)),
+        _ => after_char(text, c),
+    })
 }
 
 /// What follows `c` at the start of `text`. It may be escaped for a URL, JSON or HTML, also twice over.
@@ -47,11 +58,14 @@ fn after_percent(text: &[u8], c: char) -> Option<&[u8]> {
     })
 }
 
-fn after_backslash(text: &[u8], c: char) -> Option<&[u8]> {
-    let by_code = c.encode_utf16(&mut [0; 2]).iter().try_fold(text, |text, unit| {
+fn after_code(text: &[u8], c: char) -> Option<&[u8]> {
+    c.encode_utf16(&mut [0; 2]).iter().try_fold(text, |text, unit| {
         after(text, &format!(r"\u{unit:04x}")).or_else(|| after(text, &format!(r"\\u{unit:04x}")))
-    });
-    by_code.or_else(|| [r"\\\", r"\\", r"\"].iter().find_map(|escape| after(text, &format!("{escape}{c}"))))
+    })
+}
+
+fn after_backslash(text: &[u8], c: char) -> Option<&[u8]> {
+    after_code(text, c).or_else(|| [r"\\\", r"\\", r"\"].iter().find_map(|escape| after(text, &format!("{escape}{c}"))))
 }
 
 fn after_entity(text: &[u8], c: char) -> Option<&[u8]> {

@@ -76,7 +76,7 @@ async fn the_redirect_port_can_be_fixed() {
 async fn metadata_fills_in_what_is_missing() {
     let world = World::new().await;
     world.login(&naming("cli"), Some(world.provider.url.origin())).await.unwrap();
-    assert_eq!(world.provider.script().authorization["scope"], "openid offline_access");
+    assert_eq!(world.provider.script().authorization.get("scope"), None, "the listed scopes are not asked for");
 
     let metadata_url = world.provider.at("/.well-known/openid-configuration");
     let settings =
@@ -171,7 +171,7 @@ async fn answers_are_read_as_providers_write_them() {
         (200, r#"{"access_token": 5}"#.into(), "the answer has no valid access_token"),
         (200, "<html>".into(), "the answer has no valid access_token"),
         (200, "[".repeat(100_000), "the answer has no valid access_token"),
-        (200, " ".repeat(2 << 20), "the answer is over 1 MB"),
+        (200, " ".repeat(2 << 20), "its body is larger than 1 MB"),
         (200, r#"{"error": "bad_verification_code"}"#.into(), "the provider refused: bad_verification_code"),
         (302, String::new(), "302 Found"),
         (500, r#"{"error": "server_error"}"#.into(), "500 Internal Server Error, server_error"),

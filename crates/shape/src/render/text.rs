@@ -17,6 +17,8 @@ pub(crate) fn view(frame: &Frame, text: &str) -> Result<Draft, Error> {
     let draft = fit_allowance(frame.budget, frame.budget, |allowance| {
         let for_end = if shows_end && !fits(rest, allowance) { allowance / 3 } else { 0 };
         let start = head(&rest[..rest.floor_char_boundary(window)], allowance - for_end);
+        let line_end = start.rfind('\n').filter(|&at| start.len() < rest.len() && at >= start.len() * 3 / 4);
+        let start = line_end.map_or(start, |at| &start[..=at]);
         let end = tail(&rest[start.len()..], for_end);
         let next = offset + start.chars().count();
         let left = len - next - end.chars().count();
