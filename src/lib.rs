@@ -11,6 +11,7 @@ mod publish;
 mod reference;
 mod reports;
 mod setup;
+mod shell;
 mod source;
 mod web;
 

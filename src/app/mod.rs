@@ -5,7 +5,6 @@ pub mod given;
 mod open;
 pub mod progress;
 mod serving;
-mod shell;
 pub mod table;
 mod terminal;
 pub mod units;
@@ -13,5 +12,4 @@ pub mod yaml;
 
 pub use open::{SourceArgs, WORKER_ARGUMENT, local_environment};
 pub use serving::{stop_signal, warn_at_start};
-pub use shell::shell_word;
 pub use terminal::{Outcome, exit_code, log_to_terminal, print, print_bytes, print_json, spelling, usage};

@@ -7,7 +7,7 @@ use apilens_oauth::Flow;
 use url::Url;
 
 use super::Options;
-use crate::app::shell_word;
+use crate::shell::shell_word;
 
 /// It names no secret.
 pub(super) fn login_command(source: &str, flags: &Options) -> String {

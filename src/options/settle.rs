@@ -12,7 +12,6 @@ use super::file::{self, ApiTable, File};
 use super::layers::{Layers, check_budgets, invalid};
 use super::login_command::login_command;
 use super::{Options, unexpanded};
-use crate::app::files::has_ending;
 
 const USUAL_THRESHOLD: usize = 30;
 const USUAL_SCRIPT_WRITES: usize = 25;
@@ -33,7 +32,8 @@ pub enum Audience {
 
 /// What `SOURCE` and the flags ask for.
 pub fn settings(source: &str, flags: &Options, audience: Audience) -> Result<Settings, Error> {
-    let is_file = !Source::is_url(source) && has_ending(Path::new(source), &["toml"]);
+    let is_file = !Source::is_url(source)
+        && Path::new(source).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
     let lone = || File { tables: vec![ApiTable { source: source.into(), ..ApiTable::default() }], ..File::default() };
     let file = if is_file { file::read(Path::new(source))? } else { lone() };
     Ok(Settings { file: is_file.then(|| source.into()), ..settle(source, flags, file, audience)? })

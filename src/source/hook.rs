@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 
 use super::git::Repository;
-use crate::app::{Outcome, files, shell_word, usage};
+use crate::app::{Outcome, files, usage};
+use crate::shell::shell_word;
 
 const HOOK: &str = "pre-commit";
 /// Where a hook goes that cannot take a line of shell. It stays in its folder, and so finds what is beside it.

@@ -4,6 +4,9 @@ use std::cell::OnceCell;
 
 use crate::request::{Hints, Request};
 
+/// Asking for the rest of a text costs about a tenth of what this many bytes do, and most readers never need to.
+const LONGEST_PROSE: usize = 2400;
+
 /// How freely a view spends its budget.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Spending {
@@ -18,6 +21,8 @@ pub(crate) enum Spending {
 #[derive(Clone, Copy)]
 pub(crate) struct Goal<'r> {
     pub spending: Spending,
+    /// Prose of more bytes is shown as its start and its end, even where it would fit.
+    pub longest_prose: usize,
     pub source: Source<'r>,
     pub hints: &'r LazyHints<'r>,
 }
@@ -25,7 +30,14 @@ pub(crate) struct Goal<'r> {
 impl<'r> Goal<'r> {
     pub fn new(request: &Request<'r>, hints: &'r LazyHints<'r>) -> Self {
         let spending = if request.budget.is_some() { Spending::WholeBudget } else { Spending::Sparing };
-        Self { spending, source: Source(request.source), hints }
+        // One field alone is asked for in order to read it.
+        let is_spared = request.budget.is_none() && request.fields.len() != 1;
+        Self {
+            spending,
+            longest_prose: if is_spared { LONGEST_PROSE } else { usize::MAX },
+            source: Source(request.source),
+            hints,
+        }
     }
 }
 

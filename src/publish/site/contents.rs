@@ -12,8 +12,8 @@ use serde::Serialize;
 
 use super::Page;
 use super::openapi::{redact, selected, server_of};
-use crate::app::shell_word;
 use crate::publish::text::{Block, blocks, hyphenated};
+use crate::shell::shell_word;
 
 /// Up to this many operations are listed in the index itself.
 const MAX_IN_INDEX: usize = 200;

@@ -6,9 +6,9 @@ use maud::{DOCTYPE, Markup, html};
 
 use super::contents::{Details, Row};
 use super::{CATALOG, Contents, Hosting, Listed, Page};
-use crate::app::shell_word;
 use crate::app::units::counted;
 use crate::publish::text::{Block, blocks, inline_html};
+use crate::shell::shell_word;
 
 /// How much of an API's description stands above the operations.
 const OPENING_BLOCKS: usize = 2;

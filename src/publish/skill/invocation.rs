@@ -4,9 +4,10 @@ use std::path::{MAIN_SEPARATOR, Path};
 
 use apilens_gateway::Registry;
 
+use crate::app::files;
 use crate::app::given::{Given, GivenSource, Kind, is_plain_header};
-use crate::app::{files, shell_word};
 use crate::publish::site::redact;
+use crate::shell::shell_word;
 use apilens_http::urls::{web_url, without_secrets};
 
 /// The options that decide which operations there are and what they take.

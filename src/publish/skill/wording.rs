@@ -10,9 +10,10 @@ use serde_json::Value;
 
 use super::invocation::Invocation;
 use crate::app::units::counted;
-use crate::app::{shell_word, yaml};
+use crate::app::yaml;
 use crate::publish::site::{Contents, digest, markdown_line, openapi, redact, selected};
 use crate::publish::text::{fenced, inline_markdown as text};
+use crate::shell::shell_word;
 
 /// Up to this many operations are named one by one.
 const MAX_LISTED: usize = 30;

@@ -154,7 +154,7 @@ impl<'a> Checker<'a> {
         let converted = if schema.types.is_empty() || schema.types.iter().any(|kind| is_of(value, *kind)) {
             None
         } else {
-            Some(schema.types.iter().find_map(|kind| self.mend(value, *kind, schema))?)
+            Some(schema.types.iter().find_map(|kind| self.mend(named, value, *kind, schema))?)
         };
         let value = converted.as_ref().unwrap_or(value);
         if !schema.values.is_empty() && !schema.values_are_open {
@@ -173,11 +173,15 @@ impl<'a> Checker<'a> {
     }
 
     /// The value as another type, where that cannot change what it means. Without validation nothing is mended.
-    fn mend(&self, value: &Value, kind: Type, schema: &Schema) -> Option<Value> {
+    fn mend(&self, named: Named, value: &Value, kind: Type, schema: &Schema) -> Option<Value> {
         // Outside JSON, a number and its digits are the same bytes.
         let is_quoting = self.body_kind == Some(MediaKind::Json) && kind == Type::String;
         let keeps_meaning = !is_quoting || value.as_number().is_none_or(|number| may_be_quoted(number, schema));
-        convert(value, kind, schema).filter(|_| self.validates && keeps_meaning)
+        let takes_json_text =
+            kind == Type::String && (value.is_object() || value.is_array()) && named.description.contains("JSON");
+        convert(value, kind, schema)
+            .or_else(|| takes_json_text.then(|| value.to_string().into()))
+            .filter(|_| self.validates && keeps_meaning)
     }
 
     /// `{"file": path}` stays as it is for a body that carries bytes, and becomes Base64 for one that cannot.

@@ -13,9 +13,15 @@ use super::{Api, Entry, Registry};
 use crate::Fault;
 
 const MAX_ENUM_KEYWORDS: usize = 30;
+/// The share of the best score from which a hit is a contender.
+const CONTENDING_SHARE: f32 = 0.75;
 
 /// The selected operations that match, best first.
-pub(crate) type Hits<'r> = Vec<&'r Entry>;
+pub(crate) struct Hits<'r> {
+    pub entries: Vec<&'r Entry>,
+    /// How many of the first score so near the best that any of them may be the one that was meant.
+    pub contenders: usize,
+}
 
 /// With no query, all that have the tag, in the documents' order.
 pub(crate) async fn search<'r>(
@@ -31,7 +37,9 @@ pub(crate) async fn search<'r>(
         let known = if tags.is_empty() { "none".into() } else { tags.join(", ") };
         return Err(Fault::NoTag { tag: tag.into(), hint: suggestion(tag, tags), known });
     }
-    let Some(query) = query else { return Ok(entries.into_iter().filter(is_tagged).collect()) };
+    let Some(query) = query else {
+        return Ok(Hits { entries: entries.into_iter().filter(is_tagged).collect(), contenders: usize::MAX });
+    };
     let similarity = match semantic(registry, home) {
         Some(semantic) => semantic.similarity(query).await,
         None => None,
@@ -39,9 +47,20 @@ pub(crate) async fn search<'r>(
     let ranked = index(registry, home).search(query, similarity.as_deref());
     // The index knows the original names.
     let renamed = entries.iter().copied().find(|entry| entry.former_name.is_some() && entry.name == query);
-    let others = ranked.iter().filter_map(|hit| entries.get(hit.entry).copied());
-    let others = others.filter(|entry| renamed.is_none() || entry.name != query);
-    Ok(renamed.into_iter().chain(others).filter(is_tagged).collect())
+    let others = ranked.iter().filter_map(|hit| Some((entries.get(hit.entry).copied()?, hit.score)));
+    let others = others.filter(|(entry, _)| renamed.is_none() || entry.name != query);
+    let scored: Vec<_> = renamed
+        .map(|entry| (entry, f32::MAX))
+        .into_iter()
+        .chain(others)
+        .filter(|(entry, _)| is_tagged(entry))
+        .collect();
+    let contenders = match scored.first() {
+        Some((best, _)) if best.name == query => 1,
+        Some((_, best)) => scored.iter().take_while(|(_, score)| *score >= best * CONTENDING_SHARE).count(),
+        None => 0,
+    };
+    Ok(Hits { entries: scored.into_iter().map(|(entry, _)| entry).collect(), contenders })
 }
 
 /// The language of the documents, and some of their commonest words.

@@ -8,7 +8,7 @@ use crate::settings::ResultSettings;
 use crate::{Fault, Output, Shaping};
 
 /// The shaper's own default for a list.
-const LARGEST_DEFAULT: usize = 2000;
+pub(crate) const LARGEST_DEFAULT: usize = 2000;
 
 /// Applies the operator's settings for an operation.
 pub(crate) fn settle(shaping: &mut Shaping, entry: &Entry) -> Result<Option<Note>, Fault> {

@@ -39,14 +39,13 @@ fn control(name: &str, description: Option<&str>) -> Value {
 }
 
 pub(super) fn search(contents: &str) -> Tool {
-    let description =
-        format!("Use first: finds API operations, ready to call. Give a list with a query for each need.{contents}");
+    let description = format!("Use first. Returns API operations, ready to call. Takes several queries.{contents}");
     let properties = json!({"query": {"type": ["string", "array"], "items": {"type": "string"}}, "tag": {"type": "string"}, "limit": {"type": "integer"}});
     tool(names::SEARCH, description, properties, &["query"], Annotations::READ)
 }
 
 pub(super) fn describe() -> Tool {
-    let description = "Use when a hit says too little. Returns an operation's arguments and response in full.";
+    let description = "Use if a hit says too little. Returns an operation in full.";
     let properties =
         json!({"operation": {"type": "string"}, "field": {"type": "string", "description": "Dot path to expand"}});
     tool(names::DESCRIBE, description.into(), properties, &["operation"], Annotations::READ)
@@ -54,15 +53,15 @@ pub(super) fn describe() -> Tool {
 
 pub(super) fn call(catalog: &str, saves_files: bool, annotations: Annotations) -> Tool {
     let description = format!(
-        "Call an operation. Use for writes. Returns the response within a token budget, saying what it omits.{catalog}"
+        "Use for writes. Calls an operation (name or METHOD /path) and returns the response, saying what it omits.{catalog}"
     );
     let mut properties = json!({
         "operation": {"type": "string"},
-        "arguments": {"type": "object", "description": "Parameters and body fields, flat"},
-        "fields": control("fields", Some("Dot paths to show per record")),
-        "jq": control("jq", Some("Filter on the whole body")),
-        "pages": control("pages", Some("How many to fetch and join, or all")),
-        "budget": control("budget", Some("Most tokens")),
+        "arguments": {"type": "object", "description": "Parameters and body, flat"},
+        "fields": control("fields", Some("Dot paths per record")),
+        "jq": control("jq", None),
+        "pages": control("pages", Some("N or all")),
+        "budget": control("budget", Some("Tokens")),
     });
     if saves_files {
         properties["arguments"]["description"] = r#"Parameters and body fields, flat. Upload as {"file":PATH}"#.into();
@@ -72,20 +71,20 @@ pub(super) fn call(catalog: &str, saves_files: bool, annotations: Annotations) -
 }
 
 pub(super) fn call_read() -> Tool {
-    let description = "Use for reads. Takes and returns the same as call_operation, but refuses writes.";
+    let description = "Use for reads, as call_operation. Returns less with fields or jq.";
     let mut properties = json!({"operation": {"type": "string"}, "arguments": {"type": "object"}});
     ["fields", "jq", "pages", "budget"].into_iter().for_each(|name| properties[name] = control(name, None));
     tool(names::CALL_READ, description.into(), properties, &["operation"], Annotations::READ)
 }
 
 pub(super) fn read(saves_files: bool) -> Tool {
-    let description = "Use to get what a result left out, with no new request. fields gives cut values whole.";
+    let description = "Use for an r_ handle. Returns what was left out: fields, more rows, or words to find.";
     let mut properties = json!({
-        "result": {"type": "string", "description": "Its r_ handle"},
+        "result": {"type": "string"},
         "fields": control("fields", None),
         "jq": control("jq", None),
-        "offset": control("offset", Some("Rows or characters to skip")),
-        "find": control("find", Some("Words to look for")),
+        "offset": control("offset", None),
+        "find": control("find", None),
         "budget": control("budget", None),
     });
     if saves_files {
@@ -99,10 +98,10 @@ pub(super) fn scripts(is_read_only: bool) -> Vec<Tool> {
     let script = |name, description: &str, annotations| {
         tool(name, description.into(), json!({"code": {"type": "string"}}), &["code"], annotations)
     };
-    let reading = "Use to chain, count or filter reads in one step. Runs JavaScript, and shows only what it returns. \
+    let reading = "Use to chain reads. Runs JavaScript; shows only what it returns. \
         await call(operation, arguments, {pages:\"all\"}?) gives the whole, unaltered body, or throws. \
-        Also request (gives {status,headers,body}) and sleep(ms). No fetch or imports.";
-    let writing = script(names::SCRIPT, "The same as run_read_script, and can write.", Annotations::WRITE);
+        Also request (same, as {status,headers,body}), sleep, atob, btoa. No fetch.";
+    let writing = script(names::SCRIPT, "Use to chain writes, as run_read_script.", Annotations::WRITE);
     [script(names::READ_SCRIPT, reading, Annotations::READ)]
         .into_iter()
         .chain((!is_read_only).then_some(writing))

@@ -9,8 +9,8 @@ use crate::catalog::{Entry, Registry};
 use crate::settings::Mode;
 
 const MAX_AUTO_DIRECT_TOKENS: usize = 10_000;
-/// What the five tools and the instructions may take together; the tags fill what is left.
-const META_TOKENS: usize = 640;
+/// What the tools other than scripts and the instructions may take together; the tags fill what is left.
+const META_TOKENS: usize = 580;
 const TOKENS_PER_FURTHER_API: usize = 25;
 /// Some hosts cut a tool's description here.
 const HOST_DESCRIPTION_CHARS: usize = 2048;

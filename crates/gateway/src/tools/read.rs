@@ -1,7 +1,7 @@
 //! `read_result`: more of a stored body, with no second request.
 
 use crate::call::{Context, Trace};
-use crate::present::{Labelled, Presenter, is_viewable, recall, settings_for, settle_budget};
+use crate::present::{LARGEST_DEFAULT, Labelled, Presenter, is_viewable, recall, settings_for, settle_budget};
 use crate::{Attachment, Fault, Output, ReadRequest, Reply, names};
 
 /// `read_result`
@@ -21,6 +21,10 @@ async fn try_read(
     let (mut label, content) = recall(context, handle).await?;
     let settings = settings_for(&context.registry, &label);
     label.add(settle_budget(&mut shaping, None, settings)?);
+    // Whoever comes back for fields wants them whole, so the budget is there to be used.
+    if shaping.output == Output::View && !shaping.fields.is_empty() {
+        shaping.budget.get_or_insert(LARGEST_DEFAULT);
+    }
     let size = content.bytes.len();
     if content.media.is_none()
         && is_viewable(&content.media_type, size)

@@ -7,7 +7,8 @@ use crate::call::Context;
 use crate::catalog::{self, Entry, Hits, Registry};
 use crate::{Fault, Reply, SearchRequest, names};
 
-const USUAL_LIMIT: usize = 5;
+/// Unless the caller names a limit, only hits that score near the best are shown, and at most this many.
+const USUAL_LIMIT: usize = 3;
 const RUNNER_UP_BYTES: usize = 70;
 /// With no query the hits are a table of contents, so there are more of them.
 const LISTING_LIMIT: usize = 40;
@@ -25,10 +26,11 @@ pub(crate) async fn hits<'r>(
     query: &str,
     tag: Option<&str>,
     limit: Option<usize>,
-) -> Result<(Hits<'r>, usize), Fault> {
+) -> Result<(Vec<&'r Entry>, usize), Fault> {
     let tag = tag.filter(|tag| !tag.trim().is_empty());
-    let mut hits = catalog::search(registry, home, Some(query.trim()).filter(|query| !is_listing(query)), tag).await?;
-    let limit = limit.unwrap_or(if is_listing(query) { LISTING_LIMIT } else { USUAL_LIMIT });
+    let Hits { entries: mut hits, contenders } =
+        catalog::search(registry, home, Some(query.trim()).filter(|query| !is_listing(query)), tag).await?;
+    let limit = limit.unwrap_or(if is_listing(query) { LISTING_LIMIT } else { contenders.min(USUAL_LIMIT) });
     let left_out = hits.drain(limit.max(1).min(hits.len())..).count();
     Ok((hits, left_out))
 }

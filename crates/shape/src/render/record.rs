@@ -138,13 +138,15 @@ impl<'a> Pruning<'a> {
         Survey::of_record(self.node, scope)
     }
 
-    /// Whether a field is text that cannot be shown whole, so that a reader who needs it all must ask again anyway.
+    /// Whether a field is text that is too long to be worth showing whole, or that a reader would have to ask for again
+    /// anyway.
     fn is_too_long(self, survey: &Survey, ratings: &[Rating], field: FieldId, budget: usize) -> bool {
+        let fitting = budget.saturating_mul(MOST_BYTES_PER_TOKEN).max(2 * EXCERPT);
+        let most = if self.fields_of == FieldsOf::Asked { usize::MAX } else { fitting }.min(self.goal.longest_prose);
         let mut lengths = survey.fields[field].leaves.iter().map(|leaf| leaf.node.raw().len());
-        self.fields_of != FieldsOf::Asked
-            && ratings[field].is_prose
-            && !ratings[field].is_named
-            && lengths.any(|bytes| bytes > budget.saturating_mul(MOST_BYTES_PER_TOKEN).max(2 * EXCERPT))
+        ratings[field].is_prose
+            && (self.fields_of == FieldsOf::Asked && self.goal.source.0.is_none() || !ratings[field].is_named)
+            && lengths.any(|bytes| bytes > most)
     }
 
     fn write(self, survey: &Survey, ratings: &[Rating], mut plan: Plan) -> Pruned {

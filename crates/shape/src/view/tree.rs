@@ -70,7 +70,10 @@ fn of_selection(frame: &Frame, root: Node, selection: &Selection, size: Size) ->
     }
     let json = selection.values_json();
     if let Some(draft) = whole(&json) {
-        return Ok(draft);
+        let values = Document::parse(&*json).filter(|_| json.len() > frame.goal.longest_prose);
+        let lean = values
+            .map(|values| record::view(&frame.with_spending(Spending::Everything), values.root(), "", FieldsOf::Asked));
+        return Ok(lean.filter(|lean| lean.text.len() < draft.text.len() / 2).unwrap_or(draft));
     }
     let single_values =
         selection.values.iter().map(|(_, found)| if let Found::One(node) = found { node.raw().len() } else { 0 });

@@ -67,7 +67,7 @@ struct Slot<'a> {
 
 impl Synopsis<'_> {
     /// A bound at which few operations lose an argument or a main field.
-    pub const USUAL_TOKENS: usize = 200;
+    pub const USUAL_TOKENS: usize = 170;
 
     /// One line, and a second when the document describes the response.
     /// Only the name, the marks and the summary can exceed `max_tokens`.
