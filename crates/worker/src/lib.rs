@@ -8,6 +8,7 @@
 
 mod calls;
 mod child;
+mod clock;
 #[doc(hidden)]
 pub mod confine;
 mod error;
@@ -24,6 +25,7 @@ use std::time::Duration;
 
 pub use calls::Call;
 pub use child::serve;
+pub use clock::untimed;
 pub use confine::Confinement;
 pub use error::Error;
 pub use missing::MissingKey;

@@ -10,6 +10,7 @@ use tokio::sync::{OnceCell, Semaphore, SemaphorePermit};
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::calls::Calls;
+use crate::clock::Clock;
 use crate::process::Process;
 use crate::protocol::{Request, Response, State, Task};
 use crate::{Answer, Call, Confinement, Error, Limits, Report};
@@ -125,13 +126,14 @@ impl Pool {
             let level = LEVEL.try_with(|level| *level).unwrap_or(0);
             let _slot = self.wait_for(self.script_slots.get(level).ok_or(Error::Nesting(SCRIPT_LEVELS))?).await?;
             let mut calls = Calls::new(call, self.limits.calls);
+            let clock = Clock::start();
             let whole = async {
-                let outcome = self.drive(code, args, &mut calls, &mut report).await;
+                let outcome = self.drive(code, args, &clock, &mut calls, &mut report).await;
                 calls.finish().await;
                 outcome
             };
             let limit = self.limits.elapsed();
-            let outcome = timeout(limit, LEVEL.scope(level + 1, whole)).await;
+            let outcome = clock.limit(limit, LEVEL.scope(level + 1, whole)).await;
             outcome.unwrap_or(Err(if calls.are_running() { Error::Unanswered(limit) } else { Error::Elapsed(limit) }))
         };
         let output = run.await.map(|output| Some(output).filter(|output| !output.is_empty()));
@@ -143,6 +145,7 @@ impl Pool {
         &self,
         code: &str,
         args: &Value,
+        clock: &Clock,
         calls: &mut Calls<F, Fut>,
         report: &mut Report<()>,
     ) -> Result<String, Error>
@@ -150,7 +153,6 @@ impl Pool {
         F: Fn(Call) -> Fut,
         Fut: Future<Output = Answer>,
     {
-        let started = Instant::now();
         let mut process = self.take()?;
         let mut spent = Duration::ZERO;
         let (mut task, mut payload) = (Task::Script { code: code.to_owned() }, args.to_string());
@@ -166,7 +168,7 @@ impl Pool {
                 return self.conclude(process, state, report).map(|()| output);
             };
             calls.add(wait.calls)?;
-            (payload, task) = match self.next_event(calls, wait.timer, started).await? {
+            (payload, task) = match self.next_event(calls, wait.timer, clock).await? {
                 Some((id, mut answer)) => (answer.take_body(), Task::Answer { id, answer }),
                 None => (String::new(), Task::Wake),
             };
@@ -178,7 +180,7 @@ impl Pool {
         &self,
         calls: &mut Calls<F, Fut>,
         timer: Option<Duration>,
-        started: Instant,
+        clock: &Clock,
     ) -> Result<Option<(u32, Answer)>, Error>
     where
         F: Fn(Call) -> Fut,
@@ -186,7 +188,7 @@ impl Pool {
     {
         let Some(timer) = timer else { return calls.next_answer().await.ok_or(Error::NeverSettles).map(Some) };
         match timeout(timer, calls.next_answer()).await {
-            Ok(None) if started.elapsed().saturating_add(timer) >= self.limits.elapsed() => {
+            Ok(None) if clock.elapsed().saturating_add(timer) >= self.limits.elapsed() => {
                 Err(Error::Elapsed(self.limits.elapsed()))
             }
             // No call was under way, so no time has passed.
