@@ -1,13 +1,16 @@
 //! The MCP front: the gateway's tools over stdio, and the handler that the web front serves too.
 
 mod confirm;
+mod rounds;
+mod running;
 mod server;
 mod stdio;
+mod suspended;
 
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use apilens_gateway::{Caller, Gateway};
+use apilens_gateway::Gateway;
 use rmcp::service::ServerInitializeError;
 use rmcp::{Peer, RoleServer, ServiceExt};
 
@@ -28,7 +31,7 @@ impl Args {
         warn_at_start(&gateway);
         crate::ai::work_in_background(&gateway);
 
-        let server = Server::new(Arc::clone(&gateway), Some(Caller::local()));
+        let server = Server::local(Arc::clone(&gateway));
         let connection = stdio::Connection::default();
         let serving = async {
             let service = match server.serve(connection.transport()).await {

@@ -13,7 +13,8 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use super::confirm::Confirmer;
+use super::confirm::InCall;
+use super::rounds::{Round, Rounds, is_answer};
 
 const RESULT_URI: &str = "apilens://result/";
 
@@ -24,12 +25,30 @@ type Context = RequestContext<RoleServer>;
 pub struct Server {
     gateway: Arc<Gateway>,
     local_caller: Option<Caller>,
+    rounds: Rounds,
 }
 
 impl Server {
-    /// Over stdio there is one caller. Over HTTP there is none here, and each request has a [`Caller`] extension.
-    pub fn new(gateway: Arc<Gateway>, local_caller: Option<Caller>) -> Self {
-        Self { gateway, local_caller }
+    /// Over stdio there is one caller.
+    pub fn local(gateway: Arc<Gateway>) -> Self {
+        Self { local_caller: Some(Caller::local()), ..Self::shared(gateway, false) }
+    }
+
+    /// Over HTTP each request has a [`Caller`] extension.
+    pub fn shared(gateway: Arc<Gateway>, has_replicas: bool) -> Self {
+        Self { rounds: Rounds::new(Arc::clone(&gateway), has_replicas), gateway, local_caller: None }
+    }
+
+    async fn play(&self, mut caller: Caller, request: CallToolRequestParams, context: &Context) -> Round {
+        let asks = self.gateway.registry().apis.iter().any(|api| api.settings.confirms_writes)
+            && context.client_capabilities().and_then(|all| all.elicitation).is_some_and(|it| it.supports_form());
+        let has_handshake = context.protocol_version().is_none_or(|version| version.has_initialize());
+        // An answer must not start its call anew, even if the settings have changed since the question.
+        if !has_handshake && (asks || is_answer(&request)) {
+            return self.rounds.play(caller, request).await;
+        }
+        caller.asker = asks.then(|| Arc::new(InCall::new(context)) as _);
+        Round::Ended(self.gateway.use_tool(&caller, &request.name, request.arguments.unwrap_or_default()).await)
     }
 
     fn caller(&self, context: &Context) -> Result<Caller, ErrorData> {
@@ -60,30 +79,17 @@ impl ServerHandler for Server {
         Ok(ListToolsResult::with_all_items(self.gateway.tools().tools.iter().map(tool).collect()))
     }
 
-    async fn call_tool(
-        &self,
-        mut request: CallToolRequestParams,
-        context: Context,
-    ) -> Result<CallToolResponse, ErrorData> {
-        let mut caller = self.caller(&context)?;
-        let confirms = self.gateway.registry().apis.iter().any(|api| api.settings.confirms_writes);
-        let confirmer =
-            confirms.then(|| Confirmer::new(&self.gateway, &caller, &request, &context)).flatten().map(Arc::new);
-        caller.asker = confirmer.clone().map(|confirmer| confirmer as _);
-
-        let arguments = request.arguments.take().unwrap_or_default();
-        let reply =
-            context.ct.run_until_cancelled(Box::pin(self.gateway.use_tool(&caller, &request.name, arguments))).await;
-        let reply = reply.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;
-        let reply =
-            reply.ok_or_else(|| ErrorData::invalid_params(format!("there is no tool {}", request.name), None))?;
-        // The client answers a question by making the whole call again, which must not repeat a write.
-        if let Some(confirmer) = confirmer.filter(|_| !reply.wrote)
-            && let Some(question) = confirmer.open_question().await
-        {
-            return Ok(question.into());
+    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
+        let tool = request.name.clone();
+        let round = Box::pin(self.play(self.caller(&context)?, request, &context));
+        match context.ct.run_until_cancelled(round).await {
+            Some(Round::Ended(Some(reply))) => Ok(result(reply).into()),
+            Some(Round::Ended(None)) => Err(ErrorData::invalid_params(format!("there is no tool {tool}"), None)),
+            Some(Round::Asks(question)) => Ok(question.into()),
+            Some(Round::Stray(text)) => Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into()),
+            Some(Round::Lost) => Err(ErrorData::internal_error("the call ended without a result", None)),
+            None => Err(ErrorData::internal_error("the call was cancelled", None)),
         }
-        Ok(result(reply).into())
     }
 
     async fn read_resource(

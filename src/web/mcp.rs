@@ -24,8 +24,8 @@ const MAX_RUN_LENGTH: usize = 64;
 
 pub type Transport = StreamableHttpService<Server, NeverSessionManager>;
 
-pub fn transport(gateway: &Arc<Gateway>) -> Transport {
-    let server = Server::new(Arc::clone(gateway), None);
+pub fn transport(gateway: &Arc<Gateway>, has_replicas: bool) -> Transport {
+    let server = Server::shared(Arc::clone(gateway), has_replicas);
     // `hosts` checks `Host` and `Origin`, for the pages too.
     let config = StreamableHttpServerConfig::default().disable_allowed_hosts();
     let config = config.with_legacy_session_mode(false).with_json_response(true);
@@ -65,6 +65,7 @@ fn caller(identity: &Identity, headers: &HeaderMap, registry: &Registry) -> Resu
         run: named.map_or_else(|| Arc::clone(&identity.label), |run| format!("{}/{run}", identity.label).into()),
         credentials: credentials(headers, registry)?,
         asker: None,
+        observer: None,
     })
 }
 

@@ -94,7 +94,7 @@ impl Args {
         let app = Arc::new(App {
             auth: Auth::new(self.auth, &hosts, &gateway.registry().client).await?,
             site: RwLock::new(Site::new(gateway.registry()).into()),
-            transport: mcp::transport(&gateway),
+            transport: mcp::transport(&gateway, self.redis.is_some()),
             gateway: Arc::clone(&gateway),
             hosts,
         });

@@ -74,7 +74,8 @@ fn call(app: &App, mailbox: Mailbox, mut message: ClientJsonRpcMessage, parts: P
     message.insert_extension(parts);
     let _ = to_server.send(message);
     let ended = CancellationToken::new();
-    let server = Server::new(Arc::clone(&app.gateway), None);
+    // This server ends with the call, so like a replica it can keep none for a later request.
+    let server = Server::shared(Arc::clone(&app.gateway), true);
     let session = rmcp::service::serve_directly_with_ct(server, Channel { incoming, outgoing }, client, ended.clone());
     tokio::spawn(session.waiting());
 

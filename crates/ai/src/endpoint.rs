@@ -8,14 +8,14 @@ use apilens_spec::prose::{one_line, shorten};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use url::Url;
 
 const MAX_RETRIES: u32 = 3;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const MAX_ANSWER_BYTES: usize = 16 << 20;
-/// What improves a chat's answer, but some models refuse.
+/// What improves a chat's answer, but some models refuse. The one that is missed least comes first.
 const REFINEMENTS: [&str; 2] = ["temperature", "response_format"];
 
 /// Where models are reached.
@@ -33,6 +33,8 @@ pub struct Endpoint {
     settings: EndpointSettings,
     model: String,
     secrets: Redactor,
+    /// What the user wants in every chat request. A null takes a field out.
+    fields: Map<String, Value>,
     /// Those of [`REFINEMENTS`] that the model has refused.
     refused: Mutex<Vec<&'static str>>,
 }
@@ -52,7 +54,7 @@ enum Fault {
     #[error("did not answer within {0:?}")]
     TimedOut(Duration),
     #[error("answered {status}: {message}")]
-    Refused { status: StatusCode, message: String, retry_after: Option<Duration> },
+    Refused { status: StatusCode, message: String, param: Option<String>, retry_after: Option<Duration> },
     #[error("did not answer as an OpenAI-compatible API does: {0}")]
     Malformed(&'static str),
     #[error("answered, but {0}")]
@@ -65,9 +67,15 @@ impl EndpointError {
         matches!(self.fault, Fault::Refused { status, .. } if matches!(status.as_u16(), 400 | 413 | 422))
     }
 
-    /// Whether the endpoint's refusal names this member of the request.
-    fn names(&self, member: &str) -> bool {
-        matches!(&self.fault, Fault::Refused { message, .. } if message.contains(member))
+    /// Which of the refinements that were sent to try without. OpenAI names the field at fault in `param`, others
+    /// name it in their message, and some do not say.
+    fn suspect(&self, sent: &[&'static str]) -> Option<&'static str> {
+        let Fault::Refused { message, param, .. } = &self.fault else { return None };
+        match param {
+            Some(param) => sent.iter().find(|name| param.starts_with(**name)),
+            None => sent.iter().find(|name| message.contains(**name)).or(sent.first()),
+        }
+        .copied()
     }
 
     /// Whether the endpoint took too long.
@@ -86,8 +94,10 @@ pub struct Completion {
 }
 
 /// Why a model's turn ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Stop {
+    #[default]
     Finished,
     /// It ran out of tokens.
     CutOff,
@@ -115,8 +125,15 @@ impl Endpoint {
             settings: settings.clone(),
             model: model.into(),
             secrets,
+            fields: Map::new(),
             refused: Mutex::default(),
         }
+    }
+
+    /// Sets these fields in every chat request, or takes out those that are null. They stay even if they are refused.
+    #[must_use]
+    pub fn with_fields(self, fields: Map<String, Value>) -> Self {
+        Self { fields, ..self }
     }
 
     /// The model's name.
@@ -168,18 +185,13 @@ impl Endpoint {
         let refused = || self.refused.lock().unwrap_or_else(PoisonError::into_inner);
         let mut left_out = refused().clone();
         loop {
-            let mut body = request.clone();
-            body.as_object_mut().into_iter().for_each(|body| body.retain(|key, _| !left_out.contains(&key.as_str())));
-            let error = match self.post("chat/completions", &body, self.settings.timeout, MAX_RETRIES).await {
-                Err(error) if error.is_about_request() => error,
+            let mut body = request.as_object().cloned().unwrap_or_default();
+            body.retain(|key, _| !left_out.contains(&key.as_str()) && !self.fields.contains_key(key));
+            let sent: Vec<_> = REFINEMENTS.into_iter().filter(|name| body.contains_key(*name)).collect();
+            body.extend(self.fields.clone().into_iter().filter(|(_, value)| !value.is_null()));
+            match self.post("chat/completions", &body.into(), self.settings.timeout, MAX_RETRIES).await {
+                Err(error) if error.is_about_request() => left_out.push(error.suspect(&sent).ok_or(error)?),
                 answer => return answer.inspect(|_| *refused() = left_out),
-            };
-            let sent = REFINEMENTS.into_iter().filter(|name| body.get(name).is_some());
-            let (named, unnamed): (Vec<_>, Vec<_>) = sent.partition(|name| error.names(name));
-            match (named.is_empty(), unnamed.is_empty()) {
-                (true, true) => return Err(error),
-                (true, false) => left_out.extend(unnamed),
-                (false, _) => left_out.extend(named),
             }
         }
     }
@@ -272,7 +284,9 @@ impl Endpoint {
         }
         let stated: Value = serde_json::from_slice(&bytes).unwrap_or_default();
         let message = stated["error"]["message"].as_str().map_or_else(|| String::from_utf8_lossy(&bytes), Into::into);
-        Err(Fault::Refused { status, message: shorten(&one_line(&self.secrets.message(&message)), 300), retry_after })
+        let message = shorten(&one_line(&self.secrets.message(&message)), 300);
+        let param = stated["error"]["param"].as_str().filter(|param| !param.is_empty()).map(Into::into);
+        Err(Fault::Refused { status, message, param, retry_after })
     }
 
     fn error(&self, fault: Fault) -> EndpointError {

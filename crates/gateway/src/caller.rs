@@ -1,9 +1,12 @@
 //! Who is calling, and how to ask them.
 
-use std::sync::Arc;
+use std::fmt::Display;
+use std::sync::{Arc, mpsc};
 
+use apilens_store::Outcome;
 use futures_util::future::BoxFuture;
 use secrecy::SecretString;
+use serde_json::Value;
 
 /// On whose behalf a call is made.
 #[derive(Clone)]
@@ -16,6 +19,8 @@ pub struct Caller {
     pub credentials: Vec<UpstreamCredential>,
     /// `None` when there is no way to reach a person.
     pub asker: Option<Arc<dyn Ask>>,
+    /// Is told of each call that the caller's own scripts make.
+    pub observer: Option<mpsc::Sender<ScriptCall>>,
 }
 
 impl Caller {
@@ -23,7 +28,7 @@ impl Caller {
     pub fn local() -> Self {
         let run =
             std::env::var("APILENS_RUN").unwrap_or_else(|_| apilens_store::new_handle().replacen("r_", "run_", 1));
-        Self { id: "local".into(), run: run.into(), credentials: vec![], asker: None }
+        Self { id: "local".into(), run: run.into(), credentials: vec![], asker: None, observer: None }
     }
 }
 
@@ -36,10 +41,26 @@ pub struct UpstreamCredential {
     pub secret: SecretString,
 }
 
+/// A call as a script asked for it, and how it ended.
+#[derive(Debug, serde::Serialize)]
+pub struct ScriptCall {
+    pub operation: String,
+    pub arguments: Value,
+    pub outcome: Outcome,
+}
+
+/// Shows a line for each write that a tool call has sent by the time that it is shown.
+pub type SentWrites = Arc<dyn Display + Send + Sync>;
+
 /// A way to have a person approve a write.
 pub trait Ask: Send + Sync {
     /// `request` is the exact request, with secrets hidden.
     fn confirm<'a>(&'a self, request: &'a str) -> BoxFuture<'a, Answer>;
+
+    /// The same within a call that may write several times, and so must not be made again to bring the answer.
+    fn confirm_one_of_several<'a>(&'a self, request: &'a str, _: SentWrites) -> BoxFuture<'a, Answer> {
+        self.confirm(request)
+    }
 }
 
 /// What a person said to a write.
@@ -49,4 +70,8 @@ pub enum Answer {
     No,
     /// No answer came, or none can come until the call is made again.
     Unavailable,
+    /// Nobody was asked, since the call would have to wait here and the answer may reach another replica.
+    OnlySingleWrites,
+    /// Nobody was asked, since no more calls can be kept waiting.
+    TooManyWaiting,
 }

@@ -66,6 +66,14 @@ pub enum Fault {
     #[error("{0} was not called: the user's confirmation could not be had.")]
     Unconfirmed(String),
     #[error(
+        "{0} was not called: this call could make several writes, and this client's confirmations (--confirm) may each reach another replica. Make each write as a call of its own, without a script or `pages`."
+    )]
+    OnlySingleWrites(String),
+    #[error(
+        "{0} was not called: too many calls are waiting for a confirmation (--confirm). Try later, or make each write as a call of its own."
+    )]
+    TooManyWaiting(String),
+    #[error(
         "Not sent: the limit of {per_minute} requests a minute is used up (--rate-limit). Try again in {seconds} s."
     )]
     RateLimited { per_minute: u32, seconds: u64 },
@@ -155,6 +163,8 @@ impl Fault {
             | CannotAsk(_)
             | Declined(_)
             | Unconfirmed(_)
+            | OnlySingleWrites(_)
+            | TooManyWaiting(_)
             | RateLimited { .. }
             | NoServer(_)
             | Credentials(_)

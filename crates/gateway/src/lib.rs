@@ -30,7 +30,7 @@ mod tools;
 mod gateway;
 
 pub use bind::gather;
-pub use caller::{Answer, Ask, Caller, UpstreamCredential};
+pub use caller::{Answer, Ask, Caller, ScriptCall, SentWrites, UpstreamCredential};
 pub use catalog::{Api, Entry, Registry, needed_scopes, overlay};
 pub use environment::Environment;
 pub use error::{Error, ServerUrlError};

@@ -1,7 +1,7 @@
 //! One attempt at a task through the real tools, by a model or by the task's own calls.
 
-use apilens_ai::{Completion, Endpoint, EndpointError};
-use apilens_gateway::{Caller, Gateway, names};
+use apilens_ai::{Completion, Endpoint, EndpointError, Stop};
+use apilens_gateway::{Caller, Gateway, ScriptCall, names};
 use apilens_shape::count_tokens;
 use apilens_store::Outcome;
 use serde::Serialize;
@@ -19,6 +19,8 @@ pub struct Attempt {
     pub messages: Vec<Value>,
     pub steps: Vec<Step>,
     pub answer: Option<String>,
+    /// Why the model's last turn ended.
+    pub stop: Stop,
     /// As the endpoint reports them, or else as we count them.
     pub input_tokens: u64,
     pub output_tokens: u64,
@@ -34,12 +36,16 @@ pub struct Step {
     pub outcome: Outcome,
     pub wrote: bool,
     pub result: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub script_calls: Vec<ScriptCall>,
 }
 
 impl Step {
     async fn take(gateway: &Gateway, caller: &Caller, tool: &str, arguments: Value) -> Self {
+        let (observer, script_calls) = std::sync::mpsc::channel();
+        let caller = Caller { observer: Some(observer), ..caller.clone() };
         let reply = match arguments.as_object() {
-            Some(arguments) => (gateway.use_tool(caller, tool, arguments.clone()).await)
+            Some(arguments) => (gateway.use_tool(&caller, tool, arguments.clone()).await)
                 .ok_or_else(|| format!("There is no tool {tool}.")),
             None => Err("The arguments must be a JSON object.".into()),
         };
@@ -47,7 +53,7 @@ impl Step {
             Ok(reply) => (reply.outcome, reply.wrote, reply.text),
             Err(fault) => (Outcome::BadArguments, false, fault),
         };
-        Self { tool: tool.into(), arguments, outcome, wrote, result }
+        Self { tool: tool.into(), arguments, outcome, wrote, result, script_calls: script_calls.try_iter().collect() }
     }
 
     pub fn is_ok(&self) -> bool {
@@ -76,8 +82,12 @@ impl Attempt {
                     Err(error) => return Self { model_error: Some(error), ..attempt },
                 };
             attempt.count(&completion, list.tokens());
-            let text = completion.text();
+            let (text, stop) = (completion.text(), completion.stop);
             let calls = attempt.add_turn(completion);
+            // Part of a reply is no answer, and its calls may lack arguments.
+            if stop != Stop::Finished {
+                return Self { stop, ..attempt };
+            }
             if calls.is_empty() {
                 return Self { answer: Some(text), ..attempt };
             }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use apilens_gateway::{Entry, Registry, names};
 use apilens_spec::template;
+use apilens_store::Outcome;
 use percent_encoding::percent_decode_str;
 use regex_lite::Regex;
 use serde_json::{Map, Value};
@@ -13,24 +14,19 @@ use super::tasks::{ExpectedCall, Task};
 
 /// Why the task counts as failed. Empty when it succeeded.
 pub fn faults(task: &Task, registry: &Registry, steps: &[Step], answer: Option<&str>) -> Vec<String> {
-    let made: Vec<_> = steps.iter().filter(|step| step.is_ok()).map(|step| Made::new(step, registry)).collect();
+    let made: Vec<_> = steps.iter().flat_map(|step| Made::all_in(step, registry)).collect();
     let fits: Vec<Vec<_>> = (task.calls.iter())
         .map(|expected| made.iter().map(|made| expected.choices().any(|call| made.is(call, registry))).collect())
         .collect();
     let mut meets = vec![None; made.len()];
     let mut faults = vec![];
     for (number, expected) in task.calls.iter().enumerate() {
-        let is_scripted = made.iter().zip(&fits[number]).any(|(made, fits)| *fits && made.is_script());
-        if !assign(number, &fits, &mut meets, &mut vec![false; made.len()]) && !is_scripted {
+        if !assign(number, &fits, &mut meets, &mut vec![false; made.len()]) {
             faults.push(format!("no call of {} {}", expected.operation, Value::from(expected.arguments.clone())));
         }
     }
-    let stray = made.iter().zip(meets).filter(|(made, met)| made.is_write() && met.is_none());
-    faults.extend(
-        stray.map(|(made, _)| {
-            format!("unexpected write by {}", made.entry.map_or(&*made.step.tool, Entry::original_name))
-        }),
-    );
+    let stray = made.iter().zip(meets).filter(|(made, met)| !made.entry.is_read && met.is_none());
+    faults.extend(stray.map(|(made, _)| format!("unexpected write by {}", made.entry.original_name())));
     if let Some(answer) = answer {
         let lacking = task.answer_parts().iter().filter(|part| !holds(answer, part));
         faults.extend(lacking.map(|part| format!("the answer lacks {part}")));
@@ -51,52 +47,48 @@ fn assign(expected: usize, fits: &[Vec<bool>], meets: &mut [Option<usize>], trie
     false
 }
 
-/// A step as a call of an operation, however the model spelt it.
+/// A call of an operation that succeeded, however the model spelt it.
 struct Made<'a> {
-    step: &'a Step,
-    entry: Option<&'a Entry>,
+    entry: &'a Entry,
     arguments: Map<String, Value>,
 }
 
 impl<'a> Made<'a> {
-    fn new(step: &'a Step, registry: &'a Registry) -> Self {
-        let (name, arguments) = match &*step.tool {
-            names::CALL | names::CALL_READ => (step.arguments["operation"].as_str(), &step.arguments["arguments"]),
-            direct => (Some(direct), &step.arguments),
-        };
-        let (name, mut arguments) = (name.unwrap_or(""), members(arguments));
-        let entry = registry.find(name).ok();
-        if let Some(entry) = entry {
-            for (field, value) in arguments.get("body").map(members).unwrap_or_default() {
-                arguments.insert(format!("body.{field}"), value.clone());
-                arguments.entry(field).or_insert(value);
+    /// A script's calls count even if the script failed after them.
+    fn all_in(step: &Step, registry: &'a Registry) -> Vec<Self> {
+        let calls = match &*step.tool {
+            names::SCRIPT | names::READ_SCRIPT => {
+                let succeeded = step.script_calls.iter().filter(|call| call.outcome == Outcome::Ok);
+                succeeded.map(|call| (&*call.operation, &call.arguments)).collect()
             }
-            arguments.extend(route_values(entry, name));
-            for argument in &entry.operation().arguments {
-                if let Some(value) = arguments.get(&argument.alias).cloned() {
-                    arguments.insert(argument.name.clone(), value);
-                }
+            _ if !step.is_ok() => vec![],
+            names::CALL | names::CALL_READ => {
+                vec![(step.arguments["operation"].as_str().unwrap_or(""), &step.arguments["arguments"])]
+            }
+            direct => vec![(direct, &step.arguments)],
+        };
+        calls.into_iter().filter_map(|(name, arguments)| Self::new(name, arguments, registry)).collect()
+    }
+
+    fn new(name: &str, arguments: &Value, registry: &'a Registry) -> Option<Self> {
+        let (entry, mut arguments) = (registry.find(name).ok()?, members(arguments));
+        for (field, value) in arguments.get("body").map(members).unwrap_or_default() {
+            arguments.insert(format!("body.{field}"), value.clone());
+            arguments.entry(field).or_insert(value);
+        }
+        arguments.extend(route_values(entry, name));
+        for argument in &entry.operation().arguments {
+            if let Some(value) = arguments.get(&argument.alias).cloned() {
+                arguments.insert(argument.name.clone(), value);
             }
         }
-        Self { step, entry, arguments }
-    }
-
-    fn is_write(&self) -> bool {
-        self.step.wrote || self.entry.is_some_and(|entry| !entry.is_read)
-    }
-
-    fn is_script(&self) -> bool {
-        self.step.tool == names::SCRIPT
+        Some(Self { entry, arguments })
     }
 
     fn is(&self, expected: &ExpectedCall, registry: &Registry) -> bool {
         let Ok(wanted) = registry.find(&expected.operation) else { return false };
-        // What a script calls cannot be seen from here, so naming the operation has to do.
-        if let Some(code) = self.step.arguments["code"].as_str().filter(|_| self.is_script()) {
-            return [&wanted.name, wanted.original_name()].iter().any(|name| has_word(code, name));
-        }
         let mut required = expected.arguments.clone().into_iter().chain(route_values(wanted, &expected.operation));
-        self.entry.is_some_and(|entry| entry.name == wanted.name)
+        self.entry.name == wanted.name
             && required.all(|(name, value)| covers(self.arguments.get(&name).unwrap_or(&Value::Null), &value))
     }
 }

@@ -12,10 +12,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use apilens_store::Home;
 use clap::FromArgMatches;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::app::{Outcome, SourceArgs, print, print_json, usage};
 use trial::{Player, Trial};
@@ -31,6 +31,9 @@ pub struct Args {
     /// The model that does the tasks [default: --ai-model; with neither, search is scored alone]
     #[arg(long, value_name = "MODEL", help_heading = EVALUATION)]
     agent_model: Option<String>,
+    /// Set a field in each request to that model, such as reasoning_effort=none; VALUE is JSON or text, and null takes the field out
+    #[arg(long, value_name = "NAME=VALUE", value_parser = request_field, help_heading = EVALUATION)]
+    agent_field: Vec<(String, Value)>,
     /// Score search alone, even though a model is named
     #[arg(long, help_heading = EVALUATION)]
     search_only: bool,
@@ -55,6 +58,12 @@ pub struct Args {
     /// Print JSON
     #[arg(long, help_heading = "Output")]
     json: bool,
+}
+
+fn request_field(text: &str) -> Result<(String, Value)> {
+    let (name, value) = text.split_once('=').filter(|(name, _)| !name.is_empty()).context("it must be NAME=VALUE")?;
+    ensure!(!["model", "messages", "tools", "stream"].contains(&name), "eval decides `{name}` itself");
+    Ok((name.into(), serde_json::from_str(value).unwrap_or_else(|_| value.into())))
 }
 
 impl Args {

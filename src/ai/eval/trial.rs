@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use apilens_ai::Endpoint;
+use apilens_ai::{Endpoint, Stop};
 use apilens_gateway::{Caller, Gateway, SearchRequest};
 use apilens_shape::count_tokens;
 use serde_json::{Value, json};
@@ -49,7 +49,9 @@ impl Trial {
         tasks.iter().try_for_each(|task| task.check_against(&registry))?;
         let player = match args.agent_model.as_ref().or(registry.settings.ai.chat_model.as_ref()) {
             _ if args.check => Player::ExpectedCalls,
-            Some(model) if !args.search_only => Player::Model(registry.endpoint(model).into()),
+            Some(model) if !args.search_only => {
+                Player::Model(registry.endpoint(model).with_fields(args.agent_field.iter().cloned().collect()).into())
+            }
             _ => Player::Search,
         };
         let given = &args.source.options;
@@ -135,12 +137,14 @@ impl Trial {
     }
 
     fn judge(&self, task: &Task, attempt: &Attempt) -> Row {
-        let Attempt { steps, answer, model_error, .. } = attempt;
+        let Attempt { steps, answer, stop, model_error, .. } = attempt;
         let registry = self.gateway.registry();
         let missed_tools = steps.is_empty() && attempt.input_tokens < self.gateway.tools().tokens() as u64 / 2;
         let errors = steps.iter().filter(|step| !step.is_ok());
         let mut faults = match (model_error, answer, &self.player) {
             (Some(error), ..) => vec![error.to_string()],
+            _ if *stop == Stop::CutOff => vec!["the model's reply was cut off at its limit of tokens".into()],
+            _ if *stop == Stop::Refused => vec!["the model, or its vendor's filter, refused to answer".into()],
             (_, None, _) => vec![format!("no answer within {} turns", self.max_turns)],
             (.., Player::ExpectedCalls) => errors.clone().map(|step| step.result.clone()).collect(),
             _ if missed_tools => {

@@ -92,6 +92,96 @@ fn calls_count_in_any_spelling_and_other_writes_fail_the_task() {
 }
 
 #[test]
+fn a_script_counts_for_what_it_really_called() {
+    let by_script = |task: &str, tool: &str, code: &str| {
+        faults(&format!("--only {task} --mode meta --scripts"), json!([[tool, {"code": code}]]), "Paid 1250.5")
+    };
+    assert_eq!(by_script("look", "run_read_script", "return await call('ord' + 'One', {id: 3 + 4})"), json!([]));
+    assert_eq!(by_script("drop", "run_script", "await call('DELETE /orders/8'); throw 'afterwards'"), json!([]));
+    let lacking = json!(["no call of ordDel {\"id\":\"8\"}"]);
+    assert_eq!(by_script("drop", "run_script", "if (false) await call('ordDel', {id: 8})"), lacking);
+    assert_eq!(by_script("drop", "run_read_script", "await call('ordDel', {id: 8}).catch(() => {})"), lacking);
+    let both = "for (const id of [8, 9]) await call('ordDel', {id})";
+    assert_eq!(by_script("drop", "run_script", both), json!(["unexpected write by ordDel"]));
+}
+
+/// As OpenAI refuses a field.
+fn refusing(param: &str, message: &str) -> Sent {
+    Sent::json(json!({"error": {"message": message, "type": "invalid_request_error", "param": param}})).status(400)
+}
+
+#[test]
+fn extra_fields_are_sent_as_given_and_never_dropped() {
+    let model = Upstream::new(|request| match request.json() {
+        body if body["reasoning_effort"] != "none" => refusing("reasoning_effort", "Not supported with tools."),
+        body if body["temperature"] == 0.5 => refusing("temperature", "Only the default is supported."),
+        _ => saying("Done"),
+    });
+    let eval =
+        |fields: &str| run(&sandbox(), &model, &format!("eval api.json tasks.yaml --only drop --agent-field {fields}"));
+    assert_has(&eval("seed=7").stdout, &["Not supported with tools."]);
+    assert_has(&eval("reasoning_effort=none --agent-field temperature=0.5").stdout, &["Only the default"]);
+    assert_eq!(model.received().len(), 2);
+    eval("reasoning_effort=none --agent-field seed=7 --agent-field temperature=null").ok();
+    assert_eq!((&model.last().json()["seed"], model.last().json().get("temperature")), (&json!(7), None));
+    assert_has(&eval("seed").failed(2), &["NAME=VALUE"]);
+    assert_has(&eval("stream=true").failed(2), &["eval decides `stream` itself"]);
+}
+
+#[test]
+fn only_the_refinement_that_is_refused_is_dropped() {
+    type Refusal = fn() -> Sent;
+    let cases: [(&str, &str, Refusal); 4] = [
+        ("temperature", "response_format", || refusing("temperature", "Unsupported value.")),
+        ("temperature", "response_format", || Sent::json(json!({})).status(400)),
+        ("response_format", "temperature", || refusing("response_format", "Invalid parameter.")),
+        ("response_format", "temperature", || Sent::bytes("text/plain", "no response_format here").status(422)),
+    ];
+    for (refused, kept, refusal) in cases {
+        let model = Upstream::new(move |request| match request.json().get(refused) {
+            Some(_) => refusal(),
+            None => saying(rewrites(request, usual_rewrite)),
+        });
+        run(&sandbox(), &model, "enrich api.json --ai-batch-size 1").ok();
+        assert_eq!(model.received().len(), 4);
+        assert!(model.received().iter().all(|request| request.json().get(kept).is_some()), "{kept}");
+    }
+}
+
+#[test]
+fn a_reply_that_is_cut_off_or_refused_is_not_a_wrong_answer() {
+    let call = json!([{"id": "1", "type": "function", "function": {"name": "ordDel", "arguments": "{\"id\": 8}"}}]);
+    let replies = [
+        (json!({"finish_reason": "length", "message": {"content": "It is"}}), "cut off"),
+        (json!({"finish_reason": "length", "message": {"tool_calls": call}}), "cut off"),
+        (json!({"finish_reason": "content_filter", "message": {"content": null}}), "refused"),
+        (json!({"finish_reason": "stop", "message": {"content": null, "refusal": "I cannot."}}), "refused"),
+    ];
+    for (choice, fault) in replies {
+        let model = Upstream::answering(json!({"choices": [choice]}));
+        let report = run(&sandbox(), &model, "eval api.json tasks.yaml --only look --json").json();
+        let task = &report["runs"][0]["tasks"][0];
+        assert_has(&task["faults"][0].to_string(), &[fault]);
+        assert_lacks(&task.to_string(), &["the answer lacks"]);
+        assert_eq!((&task["success"], &task["calls"]), (&json!(0), &json!(0)));
+    }
+}
+
+#[test]
+fn enrich_outlasts_a_429_on_its_first_embedding() {
+    let is_first = std::sync::atomic::AtomicBool::new(true);
+    let model = Upstream::new(move |request| match is_first.swap(false, std::sync::atomic::Ordering::SeqCst) {
+        true => Sent::json(json!({})).status(429).header("Retry-After", "0"),
+        false => {
+            let texts = request.json()["input"].as_array().unwrap().len();
+            Sent::json(json!({"data": vec![json!({"embedding": [0.6, 0.8]}); texts]}))
+        }
+    });
+    let line = format!("enrich api.json --ai-embedding-model e --ai-endpoint {}", model.url());
+    assert_eq!(sandbox().run(&words(&line)).ok(), "3 operations embedded\n");
+}
+
+#[test]
 fn lists_match_in_any_order_and_a_call_may_have_choices() {
     let sandbox = sandbox_with(json!({"/notes": {"post": {"operationId": "add", "requestBody": {"content": {
         "application/json": {"schema": {"type": "object", "properties": {"text": {}, "items": {}}}},

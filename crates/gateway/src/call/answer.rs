@@ -34,7 +34,10 @@ async fn answer_view(context: &Context<'_>, call: &Call<'_>, view: &View) -> Res
             let rights = Rights { access: Access::Views, writing, home: Some(&entry.api) };
             Script::new(context, rights, answer).run(code, &values.clone().into()).await?
         }
-        None => fetch(context, &view::inner_call(&context.registry, view, &values)?).await?,
+        None => {
+            let inner = view::inner_call(&context.registry, view, &values)?;
+            fetch(context, &Call { is_scripted: call.is_scripted, ..inner }).await?
+        }
     };
     view::compute(context, entry, view, &fetched, &values).await
 }

@@ -18,14 +18,14 @@ pub(crate) struct Context<'a> {
     pub environment: &'a Environment,
     pub registry: Arc<Registry>,
     pub caller: &'a Caller,
-    pub writes: Writes,
+    pub writes: Arc<Writes>,
     /// Secrets that the settings do not hold, such as the token of a login.
     met_secrets: Mutex<Redactor>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(environment: &'a Environment, registry: Arc<Registry>, caller: &'a Caller) -> Self {
-        Self { environment, registry, caller, writes: Writes::default(), met_secrets: Mutex::default() }
+        Self { environment, registry, caller, writes: Arc::default(), met_secrets: Mutex::default() }
     }
 
     /// Begins the history's record of a call.

@@ -21,6 +21,8 @@ pub(crate) struct Call<'a> {
     pub pages: Option<Pages>,
     /// Set within a model's script.
     pub(super) allowance: Option<&'a Allowance>,
+    /// Whether any script makes it, a view's included.
+    pub(super) is_scripted: bool,
 }
 
 /// A request that is ready to be sent.
@@ -33,7 +35,7 @@ pub(super) struct Prepared {
 
 impl<'a> Call<'a> {
     pub(super) fn new(entry: &'a Entry, arguments: Map<String, Value>) -> Self {
-        Self { entry, arguments, untyped: vec![], pages: None, allowance: None }
+        Self { entry, arguments, untyped: vec![], pages: None, allowance: None, is_scripted: false }
     }
 
     /// The call of the operation that `name` stands for, with the values of a filled-in route among its arguments.

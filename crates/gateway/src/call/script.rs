@@ -17,7 +17,7 @@ use super::writes::Allowance;
 use super::{Call, Content, Context, Coverage, Fetched, Trace};
 use crate::catalog::{Access, Api};
 use crate::note::Note;
-use crate::{Fault, Pages, names};
+use crate::{Fault, Pages, ScriptCall, names};
 
 /// How much of its log a script's failure has room for.
 const LOG_TOKENS: usize = 300;
@@ -107,6 +107,9 @@ impl<'a> Script<'a> {
 
     async fn serve(&self, asked: apilens_worker::Call) -> Answer {
         let mut trace = self.context.trace(names::CALL);
+        // What a view calls within is not its caller's doing.
+        let observer = self.context.caller.observer.as_ref().filter(|_| matches!(self.rights.access, Access::Callers));
+        let observed = observer.map(|observer| (observer, asked.operation.clone(), asked.arguments.clone()));
         let answer = self.respond(asked, &mut trace).await;
         let outcome = match &answer {
             Ok(Answer::Response { failure: None, .. }) => Outcome::Ok,
@@ -114,6 +117,9 @@ impl<'a> Script<'a> {
             Err(fault) => fault.outcome(),
         };
         trace.end(outcome, "");
+        if let Some((observer, operation, arguments)) = observed {
+            let _ = observer.send(ScriptCall { operation, arguments, outcome });
+        }
         answer.unwrap_or_else(|fault| Answer::Failed(self.context.message(&fault)))
     }
 
@@ -178,7 +184,7 @@ impl<'a> Script<'a> {
             }
             _ => None,
         };
-        Ok(Call { pages, allowance, ..call })
+        Ok(Call { pages, allowance, is_scripted: true, ..call })
     }
 }
 

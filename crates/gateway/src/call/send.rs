@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use apilens_http::{
-    BodyError, Credentials, Exchange, Failure, Interruption, Request, Response, Signer, StatusCode, retry_after,
+    BodyError, Credentials, Exchange, Failure, Interruption, Method, Request, Response, Signer, StatusCode, retry_after,
 };
 use apilens_spec::Security;
 use apilens_store::Admission;
@@ -27,6 +27,8 @@ pub(super) struct Sender<'a> {
     context: &'a Context<'a>,
     entry: &'a Entry,
     allowance: Option<&'a Allowance>,
+    /// Whether the tool call may send other writes than this one.
+    may_write_again: bool,
     credentials: Cow<'a, Credentials>,
     /// The login, if this call uses it.
     login: Option<&'a apilens_oauth::Session>,
@@ -53,6 +55,8 @@ impl<'a> Sender<'a> {
             context,
             entry,
             allowance: call.allowance,
+            may_write_again: call.is_scripted
+                || (request.method == Method::POST && call.pages.is_some_and(|pages| pages.limit() > 1)),
             credentials: match own {
                 _ if !api.is_trusted(&origin) => Cow::Owned(Credentials::default()),
                 Some(own) => Cow::Owned(api.credentials.of_caller(&own.secret)),
@@ -117,18 +121,25 @@ impl<'a> Sender<'a> {
         Ok(received)
     }
 
-    /// Asks the person. The time that they take does not count against the deadline.
+    /// Asks the person. The time that they take does not count against the deadline, or against a script.
     async fn confirm(&mut self, request: &Request) -> Result<(), Fault> {
         let name = || self.entry.name.clone();
         let asker = self.context.caller.asker.as_ref().ok_or_else(|| Fault::CannotAsk(name()))?;
         let asked_at = Instant::now();
-        match asker.confirm(&spelled_out(&self.signer.show(request))).await {
+        let shown = spelled_out(&self.signer.show(request));
+        let asking = match self.may_write_again {
+            true => asker.confirm_one_of_several(&shown, self.context.writes.clone()),
+            false => asker.confirm(&shown),
+        };
+        match apilens_worker::untimed(asking).await {
             Answer::Yes => {
                 self.deadline += asked_at.elapsed();
                 Ok(())
             }
             Answer::No => Err(Fault::Declined(name())),
             Answer::Unavailable => Err(Fault::Unconfirmed(name())),
+            Answer::OnlySingleWrites => Err(Fault::OnlySingleWrites(name())),
+            Answer::TooManyWaiting => Err(Fault::TooManyWaiting(name())),
         }
     }
 

@@ -39,6 +39,12 @@ impl fmt::Display for WriteOutcome {
     }
 }
 
+impl fmt::Display for Writes {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.lines().join("\n"))
+    }
+}
+
 impl Writes {
     fn list(&self) -> MutexGuard<'_, Vec<Write>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
