@@ -175,7 +175,7 @@ fn an_answer_resumes_only_its_own_call_and_only_once() {
     let strays = [
         (yes.clone(), "Bearer bob"),
         (answering(script("await call('orders_list')"), &first, "accept"), "Bearer ann"),
-        (answering(call.clone(), &Value::Null, "accept"), "Bearer ann"),
+        (answering(call.clone(), &json!({"result": {"requestState": ""}}), "accept"), "Bearer ann"),
     ];
     for (stray, token) in strays {
         assert_has(&tool_text(&send(stray, token)).unwrap_err(), &["No call waits", "No write of it is on record"]);
