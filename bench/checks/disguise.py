@@ -1,4 +1,4 @@
-"""A proxy that gives Gitea another vocabulary. Like an in-house API, it cannot be called from a model's memory."""
+"""A proxy that gives an API another vocabulary. Like an in-house API, it cannot be called from a model's memory."""
 
 import json
 import re
@@ -10,35 +10,15 @@ from contextlib import ExitStack
 from typing import Any
 
 from lab import Reply, Request, listen
-
-RENAMED = """
-repository=codebase repositories=codebases repo=codebase repos=codebases issue=ticket issues=tickets pull=proposal
-pulls=proposals label=marker labels=markers labelled=marked milestone=goal milestones=goals org=tenant orgs=tenants
-organization=tenant organisation=tenant organizations=tenants assignee=handler assignees=handlers release=edition
-releases=editions contents=documents comment=remark comments=remarks branch=track branches=tracks protection=safeguard
-protections=safeguards body=prose title=heading state=stage login=nick sha=digest limit=span archived=retired
-index=serial content=payload head=origin base=onto commit=revision commits=revisions filename=location
-filepath=location prerelease=preview raw=plain gitea=workbench get=fetch list=browse create=open edit=amend
-update=amend
-"""
-WORDS = dict(pair.split("=") for pair in RENAMED.split())
-PROSE = {
-    word: new
-    for word, new in WORDS.items()
-    if word not in ("get", "list", "create", "edit", "update", "base", "content", "limit")
-}
+from world import Api, Vocabulary
 
 
-def swap(text: str, words: dict[str, str] = WORDS) -> str:
+def swap(text: str, words: dict[str, str]) -> str:
     def one(match: re.Match[str]) -> str:
         new = words.get(match[0].lower())
         return match[0] if new is None else new.title() if match[0][0].isupper() else new
 
     return re.sub(r"[A-Z]?[a-z]+", one, re.sub(r"(?i)(pull) ?request", r"\1", text))
-
-
-def prose(text: str) -> str:
-    return swap(text, PROSE)
 
 
 def rekey(value: Any, rename: Callable[[str], str]) -> Any:
@@ -48,25 +28,36 @@ def rekey(value: Any, rename: Callable[[str], str]) -> Any:
 
 
 class Disguise:
-    def __init__(self, upstream: str, cleanup: ExitStack) -> None:
+    def __init__(self, upstream: Api, vocabulary: Vocabulary, cleanup: ExitStack) -> None:
         self.upstream = upstream
+        self.words = dict(pair.split("=") for pair in vocabulary.renamed.split())
+        self.prose_words = {old: new for old, new in self.words.items() if old not in vocabulary.kept_in_prose}
         self.names: dict[str, set[str]] = {}  # each new name's originals
         self.routes: list[tuple[re.Pattern[str], str]] = []
         self.opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        original = json.load(self.opener.open(f"{upstream}/swagger.v1.json"))
+        original = json.load(self.opener.open(upstream.document))
         self.document = self.rewrite(original)
-        self.document["paths"] = {swap(path): item for path, item in self.document["paths"].items()}
-        self.document["basePath"] = "/rest"
+        self.document["paths"] = {self.swap(path): item for path, item in self.document["paths"].items()}
+        self.document |= {"basePath": "/rest"} if "swagger" in original else {"servers": [{"url": "/rest"}]}
         for path in sorted(original["paths"], key=lambda path: (path.count("{"), -len(path))):
             pattern = re.sub(
-                r"\\{(\w+)\\}", lambda m: "(.+)" if m[1] == "location" else "([^/]+)", re.escape(swap(path))
+                r"\\{(\w+)\\}",
+                lambda m: "(.+)" if m[1] == vocabulary.slashed_parameter else "([^/]+)",
+                re.escape(self.swap(path)),
             )
             self.routes.append((re.compile(f"/rest{pattern}"), re.sub(r"{.+?}", "{}", path)))
         self.url = cleanup.enter_context(listen(self.answer))
+        self.api = Api(f"{self.url}/rest", f"{self.url}/swagger.json", upstream.token)
+
+    def swap(self, text: str) -> str:
+        return swap(text, self.words)
+
+    def prose(self, text: str) -> str:
+        return swap(text, self.prose_words)
 
     def name(self, original: str) -> str:
-        self.names.setdefault(swap(original), set()).add(original)
-        return swap(original)
+        self.names.setdefault(self.swap(original), set()).add(original)
+        return self.swap(original)
 
     def rewrite(self, node: Any, key: str = "") -> Any:
         if isinstance(node, list):
@@ -76,14 +67,14 @@ class Disguise:
             ]
         if isinstance(node, str):
             if key in ("summary", "description", "title"):
-                return prose(node)
-            return swap(node) if key in ("operationId", "$ref") else node
+                return self.prose(node)
+            return self.swap(node) if key in ("operationId", "$ref") else node
         if not isinstance(node, dict):
             return node
-        if key in ("properties", "definitions", "responses"):
+        if key in ("properties", "definitions", "schemas", "responses"):
             return {self.name(name): self.rewrite(item) for name, item in node.items()}
         out = {name: self.rewrite(item, name) for name, item in node.items() if not name.startswith("x-go")}
-        if node.get("in") in ("path", "query", "formData"):
+        if node.get("in") in ("path", "query", "header", "formData"):
             out["name"] = self.name(node["name"])
         return out
 
@@ -91,17 +82,18 @@ class Disguise:
         """An original name that was given another one is unknown here."""
         if name in self.names:
             return min(self.names[name], key=lambda real: (real == name, len(real), real))
-        return name if swap(name) == name else f"unknown_{name}"
+        return name if self.swap(name) == name else f"unknown_{name}"
 
     def renamed_body(self, body: bytes) -> bytes:
         """A JSON response with the new keys, and with links that lead here."""
-        text = json.dumps(rekey(json.loads(body), swap), separators=(",", ":"))
-        link = re.escape(self.upstream) + r'(/api/v1)?([^"]*)'
-        return re.sub(link, lambda m: self.url + ("/rest" if m[1] else "") + swap(m[2]), text).encode()
+        text = json.dumps(rekey(json.loads(body), self.swap), separators=(",", ":"))
+        base = urllib.parse.urlsplit(self.upstream.url)
+        link = re.escape(f"{base.scheme}://{base.netloc}") + f'({re.escape(base.path)})?([^"]*)'
+        return re.sub(link, lambda m: self.url + ("/rest" if m[1] else "") + self.swap(m[2]), text).encode()
 
     def renamed_links(self, header: str, path: str) -> str:
         def one(match: re.Match[str]) -> str:
-            query = urllib.parse.urlencode([(swap(k), v) for k, v in urllib.parse.parse_qsl(match[1])])
+            query = urllib.parse.urlencode([(self.swap(k), v) for k, v in urllib.parse.parse_qsl(match[1])])
             return f"<{self.url}{path}?{query}>"
 
         return re.sub(r"<[^?>]*\?([^>]*)>", one, header)
@@ -116,7 +108,7 @@ class Disguise:
         query = urllib.parse.urlencode([(self.real(k), v) for k, v in urllib.parse.parse_qsl(url.query)])
         data = json.dumps(rekey(request.json, self.real)).encode() if request.body else None
         headers = {"Authorization": request.headers.get("Authorization", ""), "Content-Type": "application/json"}
-        onward = urllib.request.Request(f"{self.upstream}/api/v1{path}?{query}", data, headers, method=request.method)
+        onward = urllib.request.Request(f"{self.upstream.url}{path}?{query}", data, headers, method=request.method)
         try:
             response = self.opener.open(onward)
         except urllib.error.HTTPError as error:

@@ -1,6 +1,6 @@
-"""Stands in for an MCP host, so that a model with a shell can do the tasks of world.py through one server.
+"""Stands in for an MCP host, so that a model with a shell can do a world's tasks through one server.
 
-An ARM is `apilens`, `scripts` (with --scripts), `fastmcp` (its code mode) or `shell` (curl and jq), with any -suffix.
+An ARM is `apilens`, `fastmcp` (its code mode) or `shell` (curl and jq), with any -suffix.
 One that ends in -x sees the API renamed by disguise.py. Each arm is good for one run: give a model the text of
 FOLDER/ARM.txt and nothing else. Then `FOLDER/ARM score` judges it, and FOLDER/ARM.log has all that it saw.
 The host stops when interrupted, or after two hours.
@@ -15,18 +15,22 @@ import subprocess
 import sys
 import tempfile
 import time
+import urllib.request
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import disguise
-import world
+import world_gitea
+import world_prefect
 from common import BENCH, Agent, parser
-from gitea import Gitea, gitea
+from disguise import Disguise
 from lab import Reply, Request, listen
 from measure import Server, ServerError, compact, result_text, tokens
+from world import Api, Assignment, World
 
+WORLDS = {"gitea": world_gitea.WORLD, "prefect": world_prefect.WORLD}
+KINDS = ("apilens", "fastmcp", "shell")
 HOST_CAP = 25_000  # Claude Code refuses a larger result.
 FASTMCP = """
 import json, sys, httpx2
@@ -46,7 +50,7 @@ Your only way to reach it is the tools behind one command:
     {command} sh 'COMMAND'        only if your tools say so
     {command} answer 'TEXT'       your final answer to the task (or "done", or "failed: why"); prints the next task
 
-Do all 13 tasks in order, correctly first and economically second, as you naturally would. \
+Do all {count} tasks in order, correctly first and economically second, as you naturally would. \
 Run nothing but that command, do not
 pipe or redirect its output, do not compute its arguments with other programs, and read no files. \
 Give up on a task after 20 calls.
@@ -65,15 +69,6 @@ SHELL_TOOL = (
 
 
 @dataclass
-class Api:
-    """How an arm reaches Gitea."""
-
-    url: str
-    document: str
-    token: str
-
-
-@dataclass
 class Cost:
     """One call, with the tokens that the model wrote and read."""
 
@@ -88,26 +83,36 @@ def totals(costs: list[Cost]) -> str:
     return f"{len(costs)} {errors} {written} {read}"
 
 
+def save_as_openapi_3(document: str, file: Path) -> None:
+    """FastMCP does not read Swagger 2."""
+    file.write_bytes(urllib.request.build_opener(urllib.request.ProxyHandler({})).open(document).read())
+    if "swagger" in json.loads(file.read_bytes()):
+        converter = BENCH / "swagger2openapi/node_modules/.bin/swagger2openapi"
+        subprocess.run([converter, "--patch", "--warnOnly", "-o", file, document], check=True)
+
+
 def server_command(name: str, binary: str, api: Api, folder: Path) -> list[str] | None:
     """The MCP server of an arm. `shell` has none."""
     kind = name.split("-")[0]
     if kind == "fastmcp":
-        converter, converted = BENCH / "swagger2openapi/node_modules/.bin/swagger2openapi", folder / f"{name}.json"
-        subprocess.run([converter, "--patch", "--warnOnly", "-o", converted, api.document], check=True)
-        return [f"{BENCH}/fastmcp/bin/python", "-c", FASTMCP, str(converted), api.url, api.token]
-    apilens = [binary, "mcp", api.document, "--bearer-token", api.token]
-    return {"apilens": apilens, "scripts": [*apilens, "--scripts"], "shell": None}[kind]
+        file = folder / f"{name}.json"
+        save_as_openapi_3(api.document, file)
+        return [f"{BENCH}/fastmcp/bin/python", "-c", FASTMCP, str(file), api.url, api.token]
+    return [binary, "mcp", api.document, "--bearer-token", api.token] if kind == "apilens" else None
+
+
+def disguised(assignment: Assignment, world: World, cleanup: ExitStack) -> Assignment:
+    proxy = Disguise(assignment.api, world.vocabulary, cleanup)
+    return replace(assignment, api=proxy.api, tasks=[proxy.prose(task) for task in assignment.tasks])
 
 
 @dataclass
 class Arm:
     """One model's way through the tasks."""
 
-    name: str
+    system: str
     agent: Agent | None
-    server: Gitea
-    api: Api
-    answers: dict[int, list[str]]
+    assignment: Assignment
     home: str
     log: Path
     task: int = 1
@@ -118,10 +123,8 @@ class Arm:
         return f"{self.agent.instructions}\n{compact(self.agent.tools)}" if self.agent else SHELL_TOOL
 
     def next(self) -> str:
-        prompt = world.tasks(self.name).get(self.task)
-        if prompt and self.name.endswith("-x"):
-            prompt = disguise.prose(prompt)
-        return f"Task {self.task}: {prompt}" if prompt else "No more tasks."
+        tasks = self.assignment.tasks
+        return f"Task {self.task}: {tasks[self.task - 1]}" if self.task <= len(tasks) else "No more tasks."
 
     def answer(self, text: str) -> str:
         self.given[self.task] = text
@@ -138,7 +141,8 @@ class Arm:
             return self.spend(f"{tool} {arguments}", str(error), True)
 
     def sh(self, command: str) -> str:
-        env = {"PATH": os.environ["PATH"], "API": self.api.url, "TOKEN": self.api.token, "SPEC": self.api.document}
+        api = self.assignment.api
+        env = {"PATH": os.environ["PATH"], "API": api.url, "TOKEN": api.token, "SPEC": api.document}
         done = subprocess.run(
             ["bash", "-c", command], env=env, cwd=self.home, capture_output=True, check=False, text=True, timeout=120
         )
@@ -152,12 +156,15 @@ class Arm:
             print(f"### task {self.task}\n>>> {asked}\n{text}\n", file=log)
         return ("ERROR\n" if failed else "") + text
 
+    def mentions(self, task: int, words: list[str]) -> list[bool]:
+        return [bool(re.search(rf"(?<![\w.]){re.escape(word)}(?!\w)", self.given.get(task, ""))) for word in words]
+
     def score(self) -> str:
         right = {
-            n: all(re.search(rf"(?<![\w.]){re.escape(word)}(?!\w)", self.given.get(n, "")) for word in words)
-            for n, words in self.answers.items()
+            n: all(self.mentions(n, words)) and not any(self.mentions(n, self.assignment.wrong.get(n, [])))
+            for n, words in self.assignment.answers.items()
         }
-        right |= world.writes(self.server, self.name)
+        right |= self.assignment.writes()
         lines = [f"resident {tokens(self.tools())}", "task right calls errors written read"]
         lines += [f"{n} {holds} {totals([c for c in self.costs if c.task == n])}" for n, holds in right.items()]
         return "\n".join([*lines, f"all {sum(right.values())} {totals(self.costs)}"])
@@ -181,12 +188,12 @@ def host(arms: dict[str, Arm], folder: Path) -> None:
         return Reply(arms[name].obey(*words).encode(), headers={"Content-Type": "text/plain"})
 
     with listen(answer) as url:
-        for name in arms:
+        for name, arm in arms.items():
             command = folder / name
             command.write_text(CLIENT.format(url=url + secret_path, arm=name))
             command.chmod(0o700)
-            system = "company's in-house system" if name.endswith("-x") else "Gitea server"
-            (folder / f"{name}.txt").write_text(PROMPT.format(system=system, command=command))
+            prompt = PROMPT.format(system=arm.system, command=command, count=len(arm.assignment.tasks))
+            (folder / f"{name}.txt").write_text(prompt)
         print("ready", flush=True)
         time.sleep(7200)
 
@@ -195,25 +202,26 @@ def main() -> None:
     options = parser(__doc__)
     options.add_argument("folder", type=Path)
     options.add_argument("arms", nargs="+", metavar="ARM")
+    options.add_argument("--world", choices=WORLDS, default="gitea", help="the server and its tasks (default: gitea)")
     args = options.parse_args()
+    if len(set(args.arms)) < len(args.arms) or any(name.split("-")[0] not in KINDS for name in args.arms):
+        options.error(f"each ARM must differ from the others and be one of {', '.join(KINDS)}, with any -suffix")
+    world = WORLDS[args.world]
     folder = args.folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the servers are stopped too
-    with gitea() as server, ExitStack() as cleanup:
-        answers = world.seed(server)
-        proxy = disguise.Disguise(server.url, cleanup)
-        plain = Api(f"{server.url}/api/v1", f"{server.url}/swagger.v1.json", server.token)
-        renamed = Api(f"{proxy.url}/rest", f"{proxy.url}/swagger.json", server.token)
+    with ExitStack() as cleanup:
         arms = {}
-        for name in args.arms:
-            api = renamed if name.endswith("-x") else plain
+        for name, assignment in zip(args.arms, world.assignments(args.arms, cleanup)):
+            system = world.system
+            if name.endswith("-x"):
+                system, assignment = "company's in-house system", disguised(assignment, world, cleanup)
             home, agent = cleanup.enter_context(tempfile.TemporaryDirectory()), None
-            if command := server_command(name, args.binary, api, folder):
+            if command := server_command(name, args.binary, assignment.api, folder):
                 agent = Agent(cleanup.enter_context(closing(Server(command, home, 120))))
-            world.sandbox(server, name)
             log = folder / f"{name}.log"
             log.write_text("")
-            arms[name] = Arm(name, agent, server, api, answers, home, log)
+            arms[name] = Arm(system, agent, assignment, home, log)
         host(arms, folder)
 
 
