@@ -5,6 +5,7 @@ mod gateway;
 mod mock;
 mod publish;
 mod reports;
+mod security;
 mod setup;
 mod source;
 mod support;

@@ -44,6 +44,10 @@ pub(crate) enum Note {
     NothingReturned(&'static str),
     MissingKey(MissingKey),
     Writes(String),
+    WritesNotMade {
+        count: usize,
+        limit: usize,
+    },
     /// A fault that came after a write was done.
     AfterWrite(String),
     NotStored {
@@ -102,6 +106,9 @@ impl fmt::Display for Note {
             Self::NothingReturned(advice) => out.write_str(advice),
             Self::MissingKey(missing) => missing.fmt(out),
             Self::Writes(list) => write!(out, "writes: {list}"),
+            Self::WritesNotMade { count, limit } => {
+                write!(out, "writes not made: {count}, since one script may make {limit} (--script-writes)")
+            }
             Self::AfterWrite(fault) => write!(out, "the API took the call, so do not repeat it; but {fault}"),
             Self::NotStored { has_written: true } => {
                 write!(out, "{READ} cannot show the rest; do not repeat the write")

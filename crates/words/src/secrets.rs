@@ -1,6 +1,6 @@
 //! Names that say that their value is a secret.
 
-use crate::{Vocabulary, words};
+use crate::{Vocabulary, folded, words};
 
 /// A word that ends in one of these names a secret, as `apikey` and `xsrftoken` do.
 const ENDINGS: Vocabulary =
@@ -26,4 +26,14 @@ pub fn is_secret_name(name: &str) -> bool {
     };
     matches!(&words[..], [only] if WHOLE_NAMES.has(only))
         || words.iter().any(names_secret) && !words.iter().any(|word| HARMLESS.has(word))
+}
+
+/// Whether a field's name says that its value is itself a credential. `role_key` and `token_owner` only speak of one.
+pub fn is_name_of_credential(name: &str) -> bool {
+    const CREDENTIALS: Vocabulary =
+        Vocabulary::new("password passwd passphrase secret token apikey accesskey secretkey");
+    const SHORT_FORMS: Vocabulary = Vocabulary::new("pass pwd");
+    let folded = folded(name);
+    CREDENTIALS.words().any(|ending| folded.ends_with(ending))
+        || words(name).last().is_some_and(|word| SHORT_FORMS.has(word))
 }

@@ -15,7 +15,7 @@ fn check(client: impl Fn(&str, &str) -> Command) {
         let mut command = client(&installed, concat!(env!("CARGO_MANIFEST_DIR"), "/tests/clients"));
         command.args([generation, env!("CARGO_BIN_EXE_apilens"), "mcp", "api.json", "--confirm"]);
         let output = command.current_dir(sandbox.path()).env("APILENS_HOME", sandbox.path()).output().unwrap();
-        assert_eq!(Finished::from(output).json(), json!([version, 6, "200 OK\n{\"id\":1}"]));
+        assert_eq!(Finished::from(output).json(), json!([version, 8, "200 OK\n{\"id\":1}"]));
         assert_eq!(upstream.received().len(), 1);
     }
 }

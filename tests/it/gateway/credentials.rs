@@ -198,3 +198,29 @@ fn every_part_of_a_secret_header_or_address_is_hidden() {
     assert_lacks(&printed(&["--header", "X-Secret: correct horse battery", "--dry-run"], echo), &["horse"]);
     assert_lacks(&printed(&["--base-url", "http://secret-one@127.0.0.1:1", "--dry-run"], echo), &["secret-one"]);
 }
+
+#[test]
+fn each_credential_has_a_variable() {
+    let upstream = Upstream::answering(json!({}));
+    for (scheme, variable, (header, expected)) in [
+        ("token", ("APILENS_BEARER_TOKEN", "t"), ("authorization", "Bearer t")),
+        ("login", ("APILENS_BASIC_AUTH", "u:p"), ("authorization", "Basic dTpw")),
+        ("app", ("APILENS_API_KEY", "k"), ("x-app", "k")),
+        ("app", ("APILENS_CREDENTIAL", "app=c"), ("x-app", "c")),
+    ] {
+        secured(&upstream, json!([{scheme: []}])).run_with(&[variable], &["call", "api.json", "it"]).ok();
+        assert_eq!(upstream.last().header(header), Some(expected));
+    }
+}
+
+#[test]
+fn the_documents_server_gets_the_credentials_unless_another_is_named() {
+    let (in_document, pinned) = (Upstream::answering(json!({})), Upstream::answering(json!({})));
+    let sandbox = shop(&in_document);
+    let call = ["call", "api.json", "orders_list", "--bearer-token", "t"];
+    sandbox.run(&call).ok();
+    sandbox.run(&[&call[..], &["--base-url", &pinned.url()]].concat()).ok();
+    for server in [in_document, pinned] {
+        assert_eq!((server.received().len(), server.last().header("authorization")), (1, Some("Bearer t")));
+    }
+}

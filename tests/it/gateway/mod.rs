@@ -6,20 +6,28 @@ mod config;
 mod confirm;
 mod credentials;
 mod documents;
+mod error_bodies;
+mod faulty_input;
 mod finding;
 mod help;
+mod leaks;
+mod lossy_writes;
 mod media;
+mod ordinary_passwords;
 mod pages;
 mod results;
+mod script_writes;
 mod scripts;
 mod selection;
+mod settings;
 mod shapes;
 mod tools;
 mod views;
+mod write_back;
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, Upstream};
+use crate::support::{Finished, Sandbox, Sent, Upstream};
 
 /// A sandbox whose `api.json` has a small shop on `upstream`.
 fn shop(upstream: &Upstream) -> Sandbox {
@@ -55,6 +63,18 @@ fn single(upstream: &Upstream, method: &str, mut operation: Value) -> Sandbox {
     sandbox
 }
 
+/// All that `apilens call` prints when `it`, a plain read, is answered with this body.
+fn read_of(media_type: &'static str, body: impl Into<Vec<u8>>, flags: &[&str]) -> Finished {
+    let body = body.into();
+    let upstream = Upstream::new(move |_| Sent::bytes(media_type, body.clone()));
+    single(&upstream, "get", json!({})).run(&[&["call", "api.json", "it"], flags].concat())
+}
+
+/// A tool's text, with an error marked as one.
+fn outcome(result: Result<String, String>) -> String {
+    result.unwrap_or_else(|error| format!("error: {error}"))
+}
+
 fn query(parameters: &[(&str, &str)]) -> Value {
     parameters.iter().map(|(name, kind)| json!({"name": name, "in": "query", "schema": {"type": kind}})).collect()
 }
@@ -71,6 +91,6 @@ fn orders(ids: std::ops::Range<u64>) -> Value {
 fn paged_orders(count: u64) -> Upstream {
     Upstream::new(move |request| {
         let start = 10 * (request.query("page").map_or(1, |page| page.parse().unwrap()) - 1);
-        crate::support::Sent::json(orders(start..count.min(start + 10))).header("X-Total-Count", count.to_string())
+        Sent::json(orders(start..count.min(start + 10))).header("X-Total-Count", count.to_string())
     })
 }

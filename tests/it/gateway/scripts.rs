@@ -100,3 +100,12 @@ fn runaways_end_and_the_server_goes_on() {
     ");
     assert_eq!(client.tool("run_script", json!({"code": "return 1"})).unwrap(), "OK\n1");
 }
+
+#[test]
+fn a_script_has_no_way_out_but_its_calls() {
+    let upstream = Upstream::answering(json!({}));
+    let code = "const globals = ['fetch', 'XMLHttpRequest', 'WebSocket', 'require', 'process', 'std', 'os'];\n\
+                const modules = await Promise.allSettled(['std', 'os', 'fs', './api.json'].map(name => import(name)));\n\
+                return [...globals.filter(name => globalThis[name]), ...modules.filter(module => module.value)];";
+    assert_eq!(run(&upstream, &[], code).unwrap(), "OK\n[]");
+}

@@ -1,5 +1,6 @@
 mod answers;
 mod demo;
+mod marked;
 mod pages;
 mod server;
 mod values;

@@ -6,16 +6,11 @@ use apilens_spec::Catalog;
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Map, Value, json};
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, seeded};
 
 const SCHEMAS: usize = 12;
-
-fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(9727), failure_persistence: None, ..Config::default() }
-}
 
 /// JSON that is made of a linkset's words, in any arrangement.
 fn jumble() -> impl Strategy<Value = Value> {

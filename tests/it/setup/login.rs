@@ -97,6 +97,36 @@ fn scopes_are_those_that_the_selection_needs() {
 }
 
 #[test]
+fn the_scopes_that_a_provider_lists_are_not_asked_for() {
+    let sandbox = Sandbox::new();
+    let provider = Provider::new(&sandbox);
+    sandbox.api(&provider.server, json!({"/orders": {"get": {}}}));
+    for (flags, scope) in [(&["--oauth-scope", "api"][..], Some("api")), (&["--read-only"], None), (&[], None)] {
+        log_in(&sandbox, &[&["api.json"], flags].concat()).ok();
+        assert_eq!(provider.state().scope.as_deref(), scope, "{flags:?}");
+    }
+}
+
+#[test]
+fn a_variable_that_the_host_did_not_expand_gives_way_to_the_login() {
+    let sandbox = Sandbox::new();
+    let provider = Provider::new(&sandbox);
+    log_in(&sandbox, &["api.json"]).ok();
+    for variable in [
+        ("APILENS_BEARER_TOKEN", "${env:SHOP_TOKEN}"),
+        ("APILENS_BEARER_TOKEN", "${SHOP_TOKEN:-}"),
+        ("APILENS_HEADER", "Authorization: Bearer ${SHOP_TOKEN}"),
+        ("APILENS_BASIC_AUTH", "ann:${SHOP_TOKEN}"),
+    ] {
+        let called = sandbox.run_with(&[variable], &["call", "api.json", "list"]);
+        assert_has(&called.stderr, &["SHOP_TOKEN", "counts as not set"]);
+        assert_eq!(provider.server.last().header("authorization"), Some("Bearer secret-access-1"), "{variable:?}");
+    }
+    sandbox.run_with(&[("APILENS_BEARER_TOKEN", "k$9{x}${")], &["call", "api.json", "list"]).failed(1);
+    assert_eq!(provider.server.last().header("authorization"), Some("Bearer k$9{x}${"));
+}
+
+#[test]
 fn a_login_goes_to_one_origin_only() {
     let sandbox = Sandbox::new();
     let (_provider, other) = (Provider::new(&sandbox), Upstream::answering(json!({})));

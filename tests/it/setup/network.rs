@@ -39,8 +39,7 @@ fn private_api(sandbox: &Sandbox) -> String {
 }
 
 fn ping(sandbox: &Sandbox, options: &[&str], variables: &[(&str, &str)]) -> Finished {
-    let mut command = sandbox.command(&[&["call", "api.json", "ping"], options].concat());
-    command.envs(variables.iter().copied()).output().unwrap().into()
+    sandbox.run_with(variables, &[&["call", "api.json", "ping"], options].concat())
 }
 
 #[test]
@@ -59,6 +58,20 @@ fn a_private_authority_is_trusted_only_when_it_is_named() {
     let login: Vec<_> = login.split(' ').chain(["--oauth-flow", "client-credentials"]).collect();
     assert_has(&sandbox.run(&login).failed(1), &["certificate"]);
     sandbox.run(&[&login[..], &["--ca-cert", "authority.pem"]].concat()).ok();
+}
+
+#[test]
+#[cfg_attr(target_os = "macos", ignore = "needs a verifier that accepts a long-lived certificate")]
+fn an_authority_in_a_table_serves_that_api_alone() {
+    let sandbox = Sandbox::new();
+    private_api(&sandbox);
+    let (with, without) =
+        ("[api.with]\nsource = 'api.json'\nca_cert = 'authority.pem'", "[api.without]\nsource = 'api.json'");
+    for tables in [[with, without], [without, with]] {
+        sandbox.write("apis.toml", tables.join("\n"));
+        assert_has(&sandbox.run(&["call", "apis.toml", "with_ping"]).ok(), &["tls"]);
+        assert_has(&sandbox.run(&["call", "apis.toml", "without_ping"]).failed(1), &["certificate"]);
+    }
 }
 
 #[test]

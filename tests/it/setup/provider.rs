@@ -86,9 +86,9 @@ impl State {
     fn answer(&mut self, request: &Received) -> Sent {
         let form: HashMap<_, _> = url::form_urlencoded::parse(&request.body).into_owned().collect();
         match request.path() {
-            "/.well-known/openid-configuration" => {
-                Sent::json(json!({"authorization_endpoint": "/authorize", "token_endpoint": "/token"}))
-            }
+            "/.well-known/openid-configuration" => Sent::json(
+                json!({"authorization_endpoint": "/authorize", "token_endpoint": "/token", "scopes_supported": ["api", "admin_mode"]}),
+            ),
             "/authorize" => {
                 (self.scope, self.challenge) = (request.query("scope"), request.query("code_challenge"));
                 let (back, state) = (request.query("redirect_uri").unwrap(), request.query("state").unwrap());

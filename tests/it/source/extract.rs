@@ -98,3 +98,13 @@ fn a_torn_document_is_replaced_and_another_kind_of_file_is_not() {
     sandbox.run(&["extract", "app", "-o", "openapi.json"]).ok();
     assert_has(&sandbox.read("openapi.json"), &["/orders"]);
 }
+
+#[test]
+fn the_source_is_read_and_not_run() {
+    let sandbox = Sandbox::new();
+    let code = "import { writeFileSync } from 'node:fs'\nimport { Hono } from 'hono'\nwriteFileSync('ran.txt', 'yes')\n\
+                export default new Hono().get('/ping', (c) => c.text('pong'))";
+    sandbox.write("index.ts", code);
+    assert!(sandbox.run(&["extract", "."]).ok().contains("/ping"));
+    assert!(!sandbox.path().join("ran.txt").exists());
+}

@@ -14,6 +14,7 @@ use std::process::{Command, Output, Stdio};
 use std::sync::atomic::{AtomicU16, Ordering};
 use std::time::Duration;
 
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 pub use client::Client;
@@ -68,6 +69,10 @@ impl Sandbox {
 
     pub fn run(&self, arguments: &[&str]) -> Finished {
         self.command(arguments).output().unwrap().into()
+    }
+
+    pub fn run_with(&self, variables: &[(&str, &str)], arguments: &[&str]) -> Finished {
+        self.command(arguments).envs(variables.iter().copied()).output().unwrap().into()
     }
 
     /// `apilens mcp ARGUMENTS`, after the handshake.
@@ -137,6 +142,19 @@ pub fn assert_has(text: &str, parts: &[&str]) {
 #[track_caller]
 pub fn assert_lacks(text: &str, parts: &[&str]) {
     parts.iter().for_each(|part| assert!(!text.contains(part), "{part:?} is in:\n{text}"));
+}
+
+/// The content of every file in a folder and below it, as one text.
+pub fn everything_in(path: &Path) -> String {
+    match path.read_dir() {
+        Ok(entries) => entries.map(|entry| everything_in(&entry.unwrap().path())).collect(),
+        Err(_) => String::from_utf8_lossy(&std::fs::read(path).unwrap()).into(),
+    }
+}
+
+/// Settings for a property test whose failure repeats.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(9727), failure_persistence: None, ..Config::default() }
 }
 
 /// The first result handle in a text.

@@ -25,7 +25,7 @@ fn replicas_share_results_confirmations_and_rate_limits() {
     confirm_by_handshake([two, one, two], "accept", &[]).unwrap();
     let approved = approved_call(one);
     tool_text(&two.request("tools/call", approved.clone(), &[]).json()).unwrap();
-    snapshot!(tool_text(&one.request("tools/call", approved, &[]).json()).unwrap_err(), @"");
+    snapshot!(tool_text(&one.request("tools/call", approved, &[]).json()).unwrap_err(), @"cancelOrder was not called: the user's confirmation could not be had.");
 
     assert_has(&two.tool("listStaff", json!({}), &[]).unwrap_err(), &["--rate-limit"]);
     assert_eq!(upstream.received().len(), 3);

@@ -48,9 +48,10 @@ pub(super) fn path_in<'t>(text: &'t str, files: Files) -> Option<&'t str> {
     let is_marked = path.len() < text.len() || ["./", "../", "~/"].iter().any(|start| path.starts_with(start));
     let has_ending = mime_guess::from_path(path).first_raw().is_some();
     let exists = || files.locate(path).is_ok_and(|file| file.is_file());
-    // A sentence may end in a file's name.
-    (is_one_line && ((is_marked || has_ending) && !path.contains(' ') || is_marked && has_ending || exists()))
-        .then_some(path)
+    // A name may have spaces in it, but a sentence that ends in a name has several plain words.
+    let is_sentence = path.split(' ').filter(|word| word.chars().all(char::is_lowercase)).count() > 1;
+    let looks_like_path = if has_ending { is_marked || !is_sentence } else { is_marked && !path.contains(' ') };
+    (is_one_line && (looks_like_path || exists())).then_some(path)
 }
 
 impl<'a> Files<'a> {

@@ -5,7 +5,7 @@ use apilens_http::header::{ACCEPT, CONTENT_TYPE, COOKIE, HeaderMap, HeaderName, 
 use apilens_spec::template::{Piece, pieces};
 use apilens_spec::{Head, Location, Operation, Parameter, Serialization, Style};
 use percent_encoding::percent_decode_str;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use url::Url;
 
 use super::style::{self, Escape};
@@ -29,11 +29,22 @@ pub(super) fn write(
     bound: &Bound,
     files: Files,
 ) -> Result<Written, Vec<Problem>> {
-    let given: Vec<_> = bound.parameters.iter().map(|(index, value)| (&operation.parameters[*index], value)).collect();
-    let mut problems = vec![];
+    let (mut given, mut undeclared, mut unsent_parameters, mut problems) = (vec![], vec![], vec![], vec![]);
+    for (index, value) in &bound.parameters {
+        let parameter = &operation.parameters[*index];
+        let sent = if parameter.location == Location::Path || parameter.serialization.is_json() {
+            Some(value.clone())
+        } else {
+            without_empty_parts(&parameter.name, value, &mut unsent_parameters)
+        };
+        given.extend(sent.map(|value| (parameter, value)));
+    }
+    for (name, value) in &bound.undeclared {
+        undeclared.extend(without_empty_parts(name, value, &mut unsent_parameters).map(|value| (name.clone(), value)));
+    }
     let target = target(head, &given, &mut problems);
     let (path, literal_query) = target.split_once('?').unwrap_or((&target, ""));
-    let query = query([base.query().unwrap_or(""), literal_query], &given, &bound.undeclared);
+    let query = query([base.query().unwrap_or(""), literal_query], &given, &undeclared);
     let mut headers = headers(operation, &given, &mut problems);
     let (mut content, mut unsent_fields) = (None, vec![]);
     if let (Some(body), Some(value)) = (&operation.body, &bound.body) {
@@ -51,25 +62,24 @@ pub(super) fn write(
     }
     let method = head.method.parse().map_err(|_| vec![Problem::Method(head.method.clone())])?;
     let request = Request { method, url: url(base, path, &query), headers, body: content };
-    Ok(Written { request, path: path.into(), unsent_parameters: unsent(&given, &bound.undeclared), unsent_fields })
+    Ok(Written { request, path: path.into(), unsent_parameters, unsent_fields })
 }
 
-fn unsent(given: &[(&Parameter, &Value)], undeclared: &[(String, Value)]) -> Vec<String> {
-    let exploded = Serialization { explode: true, ..Serialization::default() };
-    let declared = given
-        .iter()
-        .filter(|(one, _)| one.location != Location::Path)
-        .map(|(one, value)| (&one.name, *value, &one.serialization));
-    let all = declared.chain(undeclared.iter().map(|(name, value)| (name, value, &exploded)));
-    let is_unsent = |(name, value, how): &(&String, &Value, &Serialization)| {
-        let mut pairs = vec![];
-        style::pairs(name, value, how, Escape::Strict, &mut pairs);
-        pairs.is_empty()
-    };
-    all.filter(|(_, value, _)| value.is_array() || value.is_object())
-        .filter(is_unsent)
-        .map(|(name, ..)| name.clone())
-        .collect()
+/// `value` without the lists and objects that hold nothing, whose paths go to `unsent`. No style has a spelling for
+/// them: servers read `ids=` as no filter.
+fn without_empty_parts(path: &str, value: &Value, unsent: &mut Vec<String>) -> Option<Value> {
+    match value {
+        Value::Array(items) if items.iter().all(|item| item.is_null() || item == "") => unsent.push(path.into()),
+        Value::Object(members) if members.values().all(Value::is_null) => unsent.push(path.into()),
+        Value::Object(members) => {
+            let kept = members.iter().filter_map(|(name, value)| {
+                Some((name.clone(), without_empty_parts(&format!("{path}.{name}"), value, unsent)?))
+            });
+            return Some(kept.collect::<Map<_, _>>()).filter(|kept| !kept.is_empty()).map(Value::Object);
+        }
+        _ => return Some(value.clone()),
+    }
+    None
 }
 
 /// Only the path and query of `base` change, so no value can lead to another host.
@@ -80,7 +90,7 @@ fn url(mut base: Url, path: &str, query: &str) -> Url {
     base
 }
 
-fn target(head: &Head, given: &[(&Parameter, &Value)], problems: &mut Vec<Problem>) -> String {
+fn target(head: &Head, given: &[(&Parameter, Value)], problems: &mut Vec<Problem>) -> String {
     let mut target = String::new();
     for piece in pieces(&head.path) {
         let name = match piece {
@@ -111,7 +121,7 @@ fn target(head: &Head, given: &[(&Parameter, &Value)], problems: &mut Vec<Proble
     target
 }
 
-fn query(fixed: [&str; 2], given: &[(&Parameter, &Value)], undeclared: &[(String, Value)]) -> String {
+fn query(fixed: [&str; 2], given: &[(&Parameter, Value)], undeclared: &[(String, Value)]) -> String {
     let exploded = Serialization { explode: true, ..Serialization::default() };
     let mut pairs = vec![];
     for (parameter, value) in given {
@@ -136,7 +146,7 @@ fn query(fixed: [&str; 2], given: &[(&Parameter, &Value)], undeclared: &[(String
     fixed.chain(pairs.iter().map(String::as_str)).collect::<Vec<_>>().join("&")
 }
 
-fn headers(operation: &Operation, given: &[(&Parameter, &Value)], problems: &mut Vec<Problem>) -> HeaderMap {
+fn headers(operation: &Operation, given: &[(&Parameter, Value)], problems: &mut Vec<Problem>) -> HeaderMap {
     let mut headers = HeaderMap::new();
     let preferred =
         operation.success().and_then(|success| success.media_types.first()).filter(|media| !media.contains('*'));
@@ -148,9 +158,7 @@ fn headers(operation: &Operation, given: &[(&Parameter, &Value)], problems: &mut
         let is_cookie_line = *location == Location::Header && name.eq_ignore_ascii_case("cookie");
         let mut texts = vec![];
         match location {
-            Location::Header if !style::is_absent(value, how) => {
-                texts.push(style::single(name, value, how, Escape::None))
-            }
+            Location::Header => texts.push(style::single(name, value, how, Escape::None)),
             Location::Cookie if how.style == Style::Cookie => style::pairs(name, value, how, Escape::None, &mut texts),
             Location::Cookie => style::pairs(name, value, how, Escape::Strict, &mut texts),
             _ => {}

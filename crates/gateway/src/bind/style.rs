@@ -60,7 +60,7 @@ fn content(value: &Value, how: &Serialization) -> Option<String> {
 }
 
 /// RFC 6570 reads an empty list as no value.
-pub(super) fn is_absent(value: &Value, how: &Serialization) -> bool {
+fn is_absent(value: &Value, how: &Serialization) -> bool {
     value.as_array().is_some_and(Vec::is_empty) && !how.is_json()
 }
 

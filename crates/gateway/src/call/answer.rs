@@ -54,6 +54,7 @@ pub(crate) async fn run_script(
     let rights = Rights { access: Access::Callers, writing, home: None };
     let mut fetched = Script::new(context, rights, answer).run(code, &Value::Null).await?;
     fetched.notes.extend((!context.writes.is_empty()).then(|| Note::Writes(context.writes.summary())));
+    fetched.notes.extend(allowance.note());
     Ok(fetched)
 }
 

@@ -4,6 +4,7 @@ mod answer;
 mod content;
 mod context;
 mod coverage;
+mod error_body;
 mod failure;
 mod fetch;
 mod fetched;

@@ -35,8 +35,12 @@ impl Received {
         let (mut content, is_damaged) = Content::decode(&response);
         let failure = judge(operation, request, &response, &content);
         // Nothing is computed from an error, so even a secret that is an ordinary word can be hidden in it.
-        let hid_secret =
-            content.hide(|bytes| if failure.is_some() { redactor.error_body(bytes) } else { redactor.data(bytes) });
+        let hide = match (failure, content.media) {
+            (Some(_), _) => Redactor::error_body,
+            (None, Some(_)) => Redactor::data,
+            (None, None) => Redactor::binary,
+        };
+        let hid_secret = content.hide(|bytes| hide(redactor, bytes));
         let notes = [
             interruption.clone().map(Note::Interrupted),
             (failure == Some(ApiFailure::InBody)).then_some(Note::ErrorInBody),

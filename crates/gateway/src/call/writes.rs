@@ -8,6 +8,7 @@ use apilens_http::StatusCode;
 use indexmap::IndexMap;
 
 use crate::Fault;
+use crate::note::Note;
 
 #[derive(Default)]
 pub(crate) struct Writes(Mutex<Vec<Write>>);
@@ -88,6 +89,12 @@ pub(crate) struct Allowance {
 impl Allowance {
     pub(super) fn new(limit: usize) -> Self {
         Self { limit, used: AtomicUsize::new(0) }
+    }
+
+    /// Says how many writes were turned away, since a script may have caught those errors.
+    pub(super) fn note(&self) -> Option<Note> {
+        let count = self.used.load(Ordering::Relaxed).saturating_sub(self.limit);
+        (count > 0).then_some(Note::WritesNotMade { count, limit: self.limit })
     }
 
     pub(super) fn take(&self, operation: &str) -> Result<(), Fault> {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use apilens_words::secrets::is_secret_name;
+use apilens_words::secrets::is_name_of_credential;
 use bytes::Bytes;
 use reqwest::header::{HeaderMap, HeaderValue};
 use secrecy::{ExposeSecret, SecretString};
@@ -40,6 +40,8 @@ enum Target {
     Prose,
     /// What filters compute on and files are saved from.
     Data,
+    /// Archives and the like, which any change would break.
+    Binary,
 }
 
 impl Redactor {
@@ -81,6 +83,11 @@ impl Redactor {
         self.hide(data, Target::Data).map(Bytes::from)
     }
 
+    /// Bytes that are not text, with only the unmistakable credentials hidden. `None` when they hold none.
+    pub fn binary(&self, bytes: &[u8]) -> Option<Bytes> {
+        self.hide(bytes, Target::Binary).map(Bytes::from)
+    }
+
     /// Hides the credentials in a response's headers.
     pub fn headers(&self, headers: &mut HeaderMap) {
         for value in headers.values_mut() {
@@ -116,7 +123,7 @@ impl Redactor {
 /// Where in `text` one secret is to be hidden.
 fn places(text: &[u8], secret: &str, kind: Kind, target: Target) -> Vec<Range<usize>> {
     let only_where_labelled = match (kind, target) {
-        (Kind::Private, Target::Data) => return vec![],
+        (Kind::Private, Target::Data) | (Kind::Private | Kind::Ordinary, Target::Binary) => return vec![],
         (Kind::Unmistakable, _) | (_, Target::Message) => false,
         // Data may hold a long number as an id, but a document that holds it has copied it.
         (_, Target::Prose) if is_long_number(secret) => false,
@@ -133,7 +140,12 @@ pub(super) fn is_ordinary(text: &str) -> bool {
     const SHORTEST_UNMISTAKABLE: usize = 6;
     const LONGEST_WORD: usize = "administrator".len();
     const LONGEST_ID: usize = 11;
-    let is_word = text.chars().all(char::is_alphabetic) && !text.chars().skip(1).any(char::is_uppercase);
+    // Random letters soon have more consonants in a row than words do.
+    const MOST_CONSONANTS: usize = 4;
+    let is_consonant = |c: char| c.is_ascii() && !"aeiouyAEIOUY".contains(c);
+    let is_word = text.chars().all(char::is_alphabetic)
+        && !text.chars().skip(1).any(char::is_uppercase)
+        && text.split(|c| !is_consonant(c)).all(|run| run.len() <= MOST_CONSONANTS);
     text.len() < SHORTEST_UNMISTAKABLE
         || is_word && text.chars().count() <= LONGEST_WORD
         || text.len() <= LONGEST_ID && text.bytes().all(|byte| byte.is_ascii_digit())
@@ -153,11 +165,12 @@ fn is_labelled(text: &[u8], place: &Range<usize>) -> bool {
     let labelled_by =
         before.trim_end_matches(is_quote).strip_suffix([':', '=']).map(|rest| rest.trim_end_matches(is_quote));
     let label = labelled_by.and_then(|rest| rest.rsplit(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).next());
-    // Records have a `key` or a `code` too, and a mark in place of a bare JSON number would break the body.
+    // A mark in place of a bare JSON number would break the body.
     let is_bare_number = before.trim_end().ends_with("\":");
-    let names_secret =
-        |label: &str| is_secret_name(label) && (before.ends_with('=') || !["key", "code"].contains(&label));
+    let names_secret = |label: &str| is_name_of_credential(label) || before.ends_with('=') && label == "key";
+    // `mailto:admin@` and `user:admin@` name a person.
+    let follows_user = before.rsplit_once("//").and_then(|(_, user)| user.strip_suffix(':'));
     label.is_some_and(names_secret) && !is_bare_number
         || before.to_ascii_lowercase().ends_with("bearer ")
-        || before.ends_with(':') && text.get(place.end) == Some(&b'@')
+        || follows_user.is_some_and(|user| !user.contains(['/', ' ', '"'])) && text.get(place.end) == Some(&b'@')
 }

@@ -17,6 +17,8 @@ fn a_password_that_is_an_ordinary_word_stays_in_data() {
     for (pair, text) in [
         ("admin:admin", r#"{"role":"admin","path":"admin/readme.txt"}"#),
         ("bob:1234", r#"{"id":1234,"key":1234,"token":1234,"code":"1234"}"#),
+        ("admin:admin", r#"{"roleKey":"admin","token_owner":"admin","session_user":"admin"}"#),
+        ("admin:admin", r#"["mailto:admin@shop.test","https://shop.test/","user:admin@shop.test"]"#),
         ("bob:postgres", r#"{"engine":"postgres"}"#),
         ("gitea-admin:gitea-admin", r#"{"login":"gitea-admin"}"#),
     ] {
@@ -31,6 +33,17 @@ fn the_same_password_is_hidden_where_the_text_calls_it_one() {
     assert_eq!(data(&redactor, "/login?pwd=admin and http://bob:admin@host"), "/login?pwd=█ and http://bob:█@host");
     assert_eq!(data(&redactor, "Basic Ym9iOmFkbWlu"), "Basic █");
     assert_eq!(redactor.message("wrong password admin"), format!("wrong password {REDACTED}"));
+}
+
+#[test]
+fn a_secret_of_two_characters_is_not_hidden() {
+    assert_eq!(of_basic_auth("bob:x7").message("password=x7"), "password=x7");
+    assert_eq!(of_basic_auth("bob:x7q").message("password=x7q"), format!("password={REDACTED}"));
+}
+
+#[test]
+fn random_letters_are_no_word() {
+    assert_eq!(data(&of_basic_auth("bob:qzkxvbuwmr"), r#"["qzkxvbuwmr"]"#), r#"["█"]"#);
 }
 
 #[test]
