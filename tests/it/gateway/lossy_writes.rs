@@ -53,7 +53,7 @@ fn a_read_says_which_filter_was_empty_and_a_body_may_hold_an_empty_list() {
     let mut client = sandbox.mcp(&["api.json"]);
     snapshot!(client.tool("it", json!({"tags": [], "where": {}, "match": {"state": "done", "ids": []}})).unwrap(), @r#"
     200 OK
-    not sent, since it is empty: tags, match.ids
+    not sent, since it is empty: tags, where, match.ids
     {"count":90}
     "#);
     assert_eq!(upstream.last().target, "/it?state=done");

@@ -50,7 +50,12 @@ fn a_models_script_stops_at_25_writes_and_lists_them() {
         assert_eq!(upstream.received().len(), 25, "{code}");
         assert_has(&result, &["--script-writes"]);
         if code == caught {
-            snapshot!(result, @"");
+            snapshot!(result, @"
+            OK
+            writes: orders_delete 200 ×25 · writes not made: 15, since one script may make 25 (--script-writes)
+
+            done
+            ");
         } else {
             upstream.received().iter().for_each(|write| assert_has(&result, &[&format!("{}): 200", write.target)]));
         }
