@@ -1,7 +1,6 @@
 //! The worker process's side: read a request, do it, respond.
 
 use std::io::{self, Read, Write};
-use std::mem::take;
 use std::process::{self, ExitCode};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
@@ -75,17 +74,19 @@ fn work(requests: &Receiver<(Request, String)>, gauge: Gauge, landlock: bool) ->
             (_, task) => job.perform(task, payload),
         };
         let log = job.script.as_ref().map(Script::take_log).unwrap_or_default();
-        let mut finish = |outcome| {
-            let missing_keys = take(&mut job).into_missing_keys();
-            State::Finished { outcome, missing_keys, resident: watchdog.resident() }
-        };
+        let finished =
+            |outcome| State::Finished { outcome, missing_keys: job.missing_keys(), resident: watchdog.resident() };
         let (state, output) = match progress {
             Ok(Progress::Waiting(wait)) => (State::Waiting(wait), String::new()),
-            Ok(Progress::Finished(output)) => (finish(Ok(())), output),
-            Err(error) => (finish(Err(error)), String::new()),
+            Ok(Progress::Finished(output)) => (finished(Ok(())), output),
+            Err(error) => (finished(Err(error)), String::new()),
         };
+        let is_over = matches!(state, State::Finished { .. });
         watchdog.rest();
         write(&Response { state, log }, &output)?;
+        if is_over {
+            job.clear();
+        }
     }
     Ok(())
 }
@@ -95,6 +96,8 @@ fn work(requests: &Receiver<(Request, String)>, gauge: Gauge, landlock: bool) ->
 struct Job {
     script: Option<Script>,
     missed_by_filter: Vec<MissingKey>,
+    /// Made ahead for the next script.
+    blank: Option<Script>,
 }
 
 impl Job {
@@ -105,15 +108,26 @@ impl Job {
             (Task::Filter { filter, variables }, _) => {
                 jq::run(&filter, &variables, &payload, &mut self.missed_by_filter).map(Progress::Finished)
             }
-            (Task::CheckScript { code }, _) => Script::new(code)?.check().map(checked),
-            (Task::Script { code }, _) => self.script.insert(Script::new(code)?).start(payload),
+            (Task::CheckScript { code }, _) => Script::blank()?.with_code(code).check().map(checked),
+            (Task::Script { code }, _) => {
+                let blank = self.blank.take().map_or_else(Script::blank, Ok)?;
+                self.script.insert(blank.with_code(code)).start(payload)
+            }
             (Task::Answer { id, answer }, Some(script)) => script.answer(id, answer, payload),
             (Task::Wake, Some(script)) => script.wake(),
             _ => Err(Error::Worker("it was told to go on while no script was running".into())),
         }
     }
 
-    fn into_missing_keys(self) -> Vec<MissingKey> {
-        self.script.map_or(self.missed_by_filter, |script| script.missing_keys())
+    fn missing_keys(&self) -> Vec<MissingKey> {
+        self.script.as_ref().map_or_else(|| self.missed_by_filter.clone(), Script::missing_keys)
+    }
+
+    /// Frees what the job held, and after a script gets ready for another. It is done while nobody waits.
+    fn clear(&mut self) {
+        self.missed_by_filter.clear();
+        if self.script.take().is_some() {
+            self.blank = Script::blank().ok();
+        }
     }
 }

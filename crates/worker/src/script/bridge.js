@@ -1,5 +1,6 @@
 // Gives a script its globals, and returns the object through which mod.rs drives it.
 /** @typedef {Error & { status?: number }} CallError */
+/** @typedef {(keeper: Keeper, watcher: object, place: string) => unknown} BodyReader */
 /** @typedef {{ resolve(answer: unknown): void, reject(error: Error): void, error: CallError }} Caller */
 (/** @type {{ numbers: Numbers, keys: Keys, timers: Timers }} */ { numbers, keys, timers }) => {
   const LOG_LIMIT = 1 << 20;
@@ -59,7 +60,8 @@
     {},
     {
       get(target, key, headers) {
-        const find = (/** @type {string} */ name) => Object.getOwnPropertyDescriptor(headers, name.toLowerCase())?.value;
+        const find = (/** @type {string} */ name) =>
+          Object.getOwnPropertyDescriptor(headers, name.toLowerCase())?.value;
         if (typeof key === "symbol" || key in target) return Reflect.get(target, key, headers);
         return key === "get" ? (/** @type {string} */ name) => find(name) ?? null : find(key);
       },
@@ -88,7 +90,9 @@
     logged += line.length + 1;
     if (logged > LOG_LIMIT) log.push("… the log is cut here");
   };
-  const console = Object.fromEntries(["debug", "dir", "error", "info", "log", "table", "warn"].map((name) => [name, print]));
+  const console = Object.fromEntries(
+    ["debug", "dir", "error", "info", "log", "table", "warn"].map((name) => [name, print]),
+  );
 
   /** @type {(id: number, message: string, status?: number) => void} */
   const fail = (id, message, status) => {
@@ -118,23 +122,21 @@
     firstTimer: timers.first,
     wake: timers.fire,
     misses: keys.misses,
-    shapes: keys.shapes,
     fail,
     /** @type {(main: () => Promise<unknown>, code: string, args: string) => void} */
     start(main, code, args) {
       keys.start(code);
       const functions = { call: caller(false), request: caller(true), console, ...timers.globals };
-      Object.assign(globalThis, { args: numbers.read(args), ...functions });
+      Object.assign(globalThis, { args: JSON.parse(args), ...functions });
       result = main().then((value) => show(value) ?? "");
     },
-    /** @type {(id: number, status: number, headers: [string, string][], json: string, failure?: string) => void} */
-    respond(id, status, headers, json, failure) {
+    /** @type {(id: number, status: number, headers: [string, string][], readBody: BodyReader, failure?: string) => void} */
+    respond(id, status, headers, readBody, failure) {
       const waiting = open.get(id);
       if (!waiting) return;
       if (failure !== undefined && !waiting.isRequest) return fail(id, failure, status);
       try {
-        // An error's body is not the record that the script expects, so what it lacks is no mistake.
-        const body = numbers.read(json, `${waiting.operation}()`, failure === undefined ? keys.watch : undefined);
+        const body = readBody(numbers.keeper, keys.watcher, `${waiting.operation}()`);
         waiting.resolve(waiting.isRequest ? { status, headers: headersOf(headers), body } : body);
         open.delete(id);
       } catch (cause) {

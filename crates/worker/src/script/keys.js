@@ -5,15 +5,14 @@
 /**
  * @typedef {object} Keys
  * @property {(code: string) => void} start
- * @property {Visitor} watch
+ * @property {object} watcher The prototype that json.rs gives to the objects of a body.
  * @property {() => [key: string, isProbe: boolean, beside: string[]][]} misses
- * @property {() => [place: string, keys: string[]][]} shapes
  */
+/** @returns {Keys} */
 () => {
-  const { getPrototypeOf, hasOwn, keys: keysOf, prototype: plain, setPrototypeOf } = Object;
-  const SEPARATOR = "\0";
+  const { getPrototypeOf, hasOwn, keys: keysOf, prototype: plain } = Object;
   /** What the language reads by itself, to learn whether an object is a promise, a list or a custom value. */
-  const OWN_PROBES = ["length", "then", "toJSON"];
+  const OWN_PROBES = new Set(["length", "then", "toJSON"]);
   /** What stands after or before a read that allows for finding nothing. */
   const GUARD_AFTER = /^["'`]?\]?\s*(\?|\|\||&&|=(?![=>])|[!=]==?\s*(undefined|null))/;
   const GUARD_BEFORE = /(\b(if|while|isArray)\s*\(|!|\btypeof\s)\s*[\w$.?]+$/;
@@ -23,8 +22,6 @@
   let unmissed = new Set();
   /** The first object that lacked each key. @type {Map<string, object>} */
   const missed = new Map();
-  /** The joined keys of objects, by the key that they lie under. @type {Map<string, Set<string>>} */
-  const shapes = new Map();
 
   const watcher = new Proxy(
     {},
@@ -53,30 +50,21 @@
     const reads = uses.filter(({ index }) => /(\.|\[["'`])$/.test(code.slice(Math.max(index - 2, 0), index)));
     return (reads.length > 0 ? reads : uses).every(
       ({ index }) =>
-        GUARD_AFTER.test(code.slice(index + key.length)) || GUARD_BEFORE.test(code.slice(Math.max(index - 80, 0), index)),
+        GUARD_AFTER.test(code.slice(index + key.length)) ||
+        GUARD_BEFORE.test(code.slice(Math.max(index - 80, 0), index)),
     );
   };
   const wellFormed = (/** @type {string} */ text) => text.toWellFormed();
 
-  return /** @type {Keys} */ ({
+  return {
+    watcher,
     start(source) {
       code = source;
-      unmissed = new Set(names().map(([name]) => name));
-      OWN_PROBES.forEach((key) => unmissed.delete(key));
-    },
-    watch(record, keys, place) {
-      setPrototypeOf(record, watcher);
-      let known = shapes.get(place);
-      if (!known) shapes.set(place, (known = new Set()));
-      known.add(keys.join(SEPARATOR));
+      unmissed = new Set(names().map(([name]) => name)).difference(OWN_PROBES);
     },
     misses: () =>
       [...missed]
         .filter(([key, record]) => !hasOwn(record, key))
         .map(([key, record]) => [key, isProbe(key), keysOf(record).map(wellFormed)]),
-    shapes: () =>
-      [...shapes].flatMap(([place, known]) =>
-        [...known].map((keys) => [wellFormed(place), wellFormed(keys).split(SEPARATOR)]),
-      ),
-  });
+  };
 };

@@ -1,6 +1,7 @@
 //! Runs a script on QuickJS, in a runtime of its own so that nothing is left for the next one.
 
 mod failure;
+mod json;
 mod literals;
 mod numbers;
 
@@ -13,6 +14,7 @@ use rquickjs::convert::List;
 use rquickjs::function::IntoArgs;
 use rquickjs::{Context, Ctx, FromJs, Function, Object, Persistent, Promise, Runtime, Value};
 
+use self::json::Watch;
 use self::numbers::Kind;
 use crate::missing::{Miss, Shapes};
 use crate::protocol::{EncodedCall, Wait};
@@ -24,6 +26,8 @@ const FILE: &str = "script.js";
 const OPENING: &str = "(async function () { ";
 /// Well within the thread's stack, so that deep recursion is an exception with a line.
 const STACK: usize = 8 << 20;
+/// The bytes that a script may allocate before the first search for cycles, which would only slow a large body down.
+const FIRST_COLLECTION: usize = 16 << 20;
 const OUTPUT_LIMIT: usize = 16 << 20;
 
 /// How far a job has come.
@@ -44,16 +48,20 @@ pub struct Script {
     /// What `bridge.js` gives.
     bridge: Persistent<Object<'static>>,
     rejections: Rejections,
+    /// Those of the bodies that it has read.
+    shapes: Rc<RefCell<Shapes>>,
     code: String,
     // Last, because values must be freed before their runtime.
     context: Context,
 }
 
 impl Script {
-    pub fn new(code: String) -> Result<Self, Error> {
+    /// A script with no code yet. Making one takes longer than most scripts run, so it can be done ahead.
+    pub fn blank() -> Result<Self, Error> {
         let broken = |error: rquickjs::Error| Error::Worker(error.to_string());
         let runtime = Runtime::new().map_err(broken)?;
         runtime.set_max_stack_size(STACK);
+        runtime.set_gc_threshold(FIRST_COLLECTION);
         let rejections = Rejections::default();
         let tracked = Rc::downgrade(&rejections);
         runtime.set_host_promise_rejection_tracker(Some(Box::new(move |ctx, promise, reason, handled| {
@@ -67,7 +75,11 @@ impl Script {
         })));
         let context = Context::full(&runtime).map_err(broken)?;
         let bridge = context.with(|ctx| install(&ctx).map(|bridge| Persistent::save(&ctx, bridge))).map_err(broken)?;
-        Ok(Self { bridge, rejections, code, context })
+        Ok(Self { bridge, rejections, shapes: Rc::default(), code: String::new(), context })
+    }
+
+    pub fn with_code(self, code: String) -> Self {
+        Self { code, ..self }
     }
 
     /// Compiles the code without running it.
@@ -92,7 +104,9 @@ impl Script {
             match answer {
                 Answer::Response { status, headers, failure, .. } => {
                     let headers = Vec::from_iter(headers.into_iter().map(List));
-                    invoke::<()>(bridge, "respond", (id, status, headers, body, failure))?;
+                    // An error's body is not the record that the script expects, so what it lacks is no mistake.
+                    let read_body = self.body_reader(ctx, body, failure.is_none())?;
+                    invoke::<()>(bridge, "respond", (id, status, headers, read_body, failure))?;
                 }
                 Answer::Failed(message) => invoke(bridge, "fail", (id, message))?,
             }
@@ -117,16 +131,19 @@ impl Script {
     pub fn missing_keys(&self) -> Vec<MissingKey> {
         let find = self.enter(|_, bridge| {
             let misses: Vec<List<(String, bool, Vec<String>)>> = invoke(bridge, "misses", ())?;
-            if misses.is_empty() {
-                return Ok(Vec::new());
-            }
-            let mut shapes = Shapes::default();
-            for List((place, keys)) in invoke::<Vec<List<(String, Vec<String>)>>>(bridge, "shapes", ())? {
-                shapes.add(place, keys);
-            }
-            Ok(shapes.confirm(misses.into_iter().map(|List((key, is_probe, beside))| Miss { key, is_probe, beside })))
+            let misses = misses.into_iter().map(|List((key, is_probe, beside))| Miss { key, is_probe, beside });
+            Ok(self.shapes.borrow().confirm(misses))
         });
         find.unwrap_or_default()
+    }
+
+    /// A function that gives the value of `body`, whose text thus never has to be copied into the engine.
+    fn body_reader<'js>(&self, ctx: &Ctx<'js>, body: String, is_watched: bool) -> rquickjs::Result<Function<'js>> {
+        let shapes = Rc::clone(&self.shapes);
+        Function::new(ctx.clone(), move |keeper: Object<'js>, prototype: Object<'js>, place: String| {
+            let shapes = &mut *shapes.borrow_mut();
+            json::read(&body, &keeper, is_watched.then_some(Watch { prototype, place, shapes }))
+        })
     }
 
     fn advance<'js>(&self, ctx: &Ctx<'js>, bridge: &Object<'js>) -> Result<Progress, Failure> {
@@ -195,15 +212,15 @@ fn compile<'js>(ctx: &Ctx<'js>, code: &str) -> Result<Function<'js>, Failure> {
 
 /// Gives a script its globals, and returns the object through which it is driven.
 fn install<'js>(ctx: &Ctx<'js>) -> rquickjs::Result<Object<'js>> {
-    let marker = numbers::marker();
     let host = Object::new(ctx.clone())?;
-    host.set("marker", &marker)?;
-    host.set("mark", Function::new(ctx.clone(), move |json: String| numbers::mark(&json, &marker))?)?;
+    let read = |text: String, keeper: Object<'js>| json::read(&text, &keeper, None);
+    host.set("read", Function::new(ctx.clone(), read)?)?;
     host.set("kindOf", Function::new(ctx.clone(), |text: String| Kind::of(&text).map(Kind::name))?)?;
     let began = Instant::now();
     host.set("now", Function::new(ctx.clone(), move || began.elapsed().as_secs_f64() * 1000.0)?)?;
     // Each part is a function of the host, and may use the parts before it.
     for (name, source) in [
+        ("longs", include_str!("longs.js")),
         ("numbers", include_str!("numbers.js")),
         ("keys", include_str!("keys.js")),
         ("timers", include_str!("timers.js")),

@@ -1,8 +1,5 @@
 //! Finds the numbers that JavaScript would change. `numbers.js` keeps them.
 
-use std::fmt::Write;
-use std::hash::{BuildHasher, RandomState};
-
 /// The largest integer that shares its float with no other.
 pub const SAFE: f64 = ((1u64 << f64::MANTISSA_DIGITS) - 1) as f64;
 /// Any float can be written in this many digits.
@@ -53,42 +50,4 @@ impl Kind {
 
 fn significant_digits(number: &str) -> String {
     number.split(['e', 'E']).next().unwrap_or_default().replace('.', "").trim_matches('0').to_owned()
-}
-
-/// A key that no body has.
-pub fn marker() -> String {
-    format!("#{:x}", RandomState::new().hash_one(()))
-}
-
-/// `json` with `{marker: digits, kind}` in place of each number that has a [`Kind`], or `None` if it has no such
-/// number. The engine parses that several times faster than it runs a reviver.
-pub fn mark(json: &str, marker: &str) -> Option<String> {
-    let bytes = json.as_bytes();
-    let mut marked = String::new();
-    let (mut copied, mut at) = (0, 0);
-    while let Some(byte) = bytes.get(at) {
-        let start = at;
-        at += 1;
-        match byte {
-            b'"' => loop {
-                at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)? + 1;
-                if bytes[at - 1] == b'"' {
-                    break;
-                }
-                at += 1;
-            },
-            b'-' | b'0'..=b'9' => {
-                at += bytes[at..].iter().take_while(|byte| byte.is_ascii_digit() || b".eE+-".contains(byte)).count();
-                let number = &json[start..at];
-                // A malformed number stays, for the engine to refuse.
-                if let Some(kind) = Kind::of(number).filter(|_| number.parse::<serde_json::Number>().is_ok()) {
-                    let (before, kind) = (&json[copied..start], kind.name());
-                    write!(marked, r#"{before}{{"{marker}":"{number}","kind":"{kind}"}}"#).ok()?;
-                    copied = at;
-                }
-            }
-            _ => {}
-        }
-    }
-    (copied > 0).then(|| marked + &json[copied..])
 }

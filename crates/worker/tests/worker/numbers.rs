@@ -107,3 +107,37 @@ async fn kept_numbers_compute_and_compare() {
         assert_eq!(with_body(&pool, body, &format!("return {claim}")).await.0.unwrap(), "true", "{claim}");
     }
 }
+
+#[tokio::test]
+async fn a_rounded_copy_of_a_long_number_does_not_leave_the_script() {
+    let pool = pool();
+    let body = r#"{"a":1.123456789012345678,"b":-2.000000000000000001,"page":2}"#;
+    for expression in [
+        "'' + body.a",
+        "'owes ' + body.b + '.'",
+        "+body.a",
+        "-body.a",
+        "Math.max(body.a, 0)",
+        "`${body.a.valueOf()}`",
+        "JSON.stringify([body.a * 1])",
+        "{ ['' + body.a]: true }",
+        "{ b: +body.b }",
+        "body.a.toFixed(18)",
+        "'' + Number('9007199254740993')",
+    ] {
+        for code in [format!("await call('put', {{ x: {expression} }})"), format!("return {expression}")] {
+            let (output, sent) = with_body(&pool, body, &code).await;
+            assert_eq!(sent, None, "{code}");
+            assert!(output.unwrap_err().to_string().contains("String(x)"), "{code}");
+        }
+    }
+    for (expression, expected) in [
+        ("body.a > body.b && body", body),
+        ("[body.b < 0, 2, 'page 2']", r#"[true,2,"page 2"]"#),
+        ("[body.a + 1 > 2, `${body.a}`, body.a.toFixed(2)]", r#"[true,"1.123456789012345678","1.12"]"#),
+        ("[body.a.toLocaleString(), Number(body.a)]", r#"["1.123456789012345678",1.123456789012345678]"#),
+        ("BigInt(Number('9007199254740993'))", "9007199254740993"),
+    ] {
+        assert_eq!(with_body(&pool, body, &format!("return {expression}")).await.0.unwrap(), expected);
+    }
+}

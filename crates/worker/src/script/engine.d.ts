@@ -1,0 +1,4 @@
+// What QuickJS has and TypeScript's library does not declare.
+interface JSON {
+  rawJSON(json: string): unknown;
+}
