@@ -30,10 +30,7 @@ pub fn index(entries: &[Entry]) -> Index {
     let (mut settable, mut apis, mut api_positions) = (Lists::default(), Lists::default(), HashMap::default());
     let superseded = kin::superseded(entries);
     for ((entry, sentences), is_superseded) in entries.iter().zip(prose::telling_sentences(entries)).zip(superseded) {
-        let (title, description) = match sentences.split_first() {
-            Some((first, rest)) if entry.summary.trim().is_empty() => (*first, rest),
-            _ => (prose::clip(entry.summary), &sentences[..]),
-        };
+        let (title, description) = sentences.split_first().unwrap_or((&"", &[]));
         let title = prose::without_markup(title);
         let segments = route::segments(entry.path);
         let [titles, paths, names, tags, descriptions, keywords, extras] = &mut fields;

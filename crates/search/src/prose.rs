@@ -9,7 +9,8 @@ use crate::Entry;
 /// Later text is about limits, errors and examples, and matches queries only by chance.
 const TELLING_BYTES: usize = 600;
 
-/// The opening sentences of each entry's description, less those that many entries repeat.
+/// The sentences of each entry's summary, then the opening ones of its description that not many entries repeat.
+/// The first serves as a title, since a summary may go on to details.
 pub fn telling_sentences<'a>(entries: &[Entry<'a>]) -> Vec<Vec<&'a str>> {
     let mut descriptions: Vec<Vec<&str>> = entries.iter().map(|entry| opening(entry.description)).collect();
     let mut uses = HashMap::with_capacity(entries.len() * 2);
@@ -17,8 +18,9 @@ pub fn telling_sentences<'a>(entries: &[Entry<'a>]) -> Vec<Vec<&'a str>> {
         *uses.entry(*sentence).or_insert(0usize) += 1;
     }
     let many = (entries.len() / 100).max(4);
-    for sentences in &mut descriptions {
+    for (entry, sentences) in entries.iter().zip(&mut descriptions) {
         sentences.retain(|sentence| uses[sentence] <= many);
+        sentences.splice(..0, opening(entry.summary));
     }
     descriptions
 }

@@ -23,6 +23,8 @@ const OTHER_VERB: f32 = 0.55;
 const FADING: f32 = 0.95;
 /// How surely a query without a verb wants a read.
 const IMPLIED: f32 = 0.3;
+/// "List" leaves less doubt than a plural does, as in "get the file's contents".
+const LIST_OUTRIGHT: f32 = 1.7;
 
 /// A query, in the terms of one index.
 pub struct Query {
@@ -110,7 +112,11 @@ impl Query {
             apis: named_apis(index, &wants),
             wants,
             action: action.unwrap_or(implied),
-            action_surety: if action.is_some() { 1.0 } else { IMPLIED },
+            action_surety: match action {
+                Some(Action::List) if words.iter().any(|word| word.text == "list") => LIST_OUTRIGHT,
+                Some(_) => 1.0,
+                None => IMPLIED,
+            },
         }
     }
 }

@@ -39,7 +39,7 @@ fn control(name: &str, description: Option<&str>) -> Value {
 }
 
 pub(super) fn search(contents: &str) -> Tool {
-    let description = format!("Use first. Returns API operations, ready to call. Takes several queries.{contents}");
+    let description = format!("Use for an operation you do not know. Returns it ready to call. Takes several queries.{contents}");
     let properties = json!({"query": {"type": ["string", "array"], "items": {"type": "string"}}, "tag": {"type": "string"}, "limit": {"type": "integer"}});
     tool(names::SEARCH, description, properties, &["query"], Annotations::READ)
 }
@@ -78,7 +78,7 @@ pub(super) fn call_read() -> Tool {
 }
 
 pub(super) fn read(saves_files: bool) -> Tool {
-    let description = "Use for an r_ handle. Returns what was left out: fields, more rows, or words to find.";
+    let description = "Use for an r_ handle. Returns what was left out, by fields, jq, offset or words to find.";
     let mut properties = json!({
         "result": {"type": "string"},
         "fields": control("fields", None),
@@ -98,10 +98,10 @@ pub(super) fn scripts(is_read_only: bool) -> Vec<Tool> {
     let script = |name, description: &str, annotations| {
         tool(name, description.into(), json!({"code": {"type": "string"}}), &["code"], annotations)
     };
-    let reading = "Use to chain reads. Runs JavaScript; shows only what it returns. \
+    let reading = "Use to chain reads. Runs JavaScript code; shows only what it returns. \
         await call(operation, arguments, {pages:\"all\"}?) gives the whole, unaltered body, or throws. \
         Also request (same, as {status,headers,body}), sleep, atob, btoa. No fetch.";
-    let writing = script(names::SCRIPT, "Use to chain writes, as run_read_script.", Annotations::WRITE);
+    let writing = script(names::SCRIPT, "Use to chain writes. Returns as run_read_script.", Annotations::WRITE);
     [script(names::READ_SCRIPT, reading, Annotations::READ)]
         .into_iter()
         .chain((!is_read_only).then_some(writing))

@@ -120,6 +120,24 @@ fn the_first_sentence_stands_in_for_a_missing_summary() {
 }
 
 #[test]
+fn a_summary_counts_by_its_first_sentence() {
+    let entries = entries(
+        "attach POST /parcels/{id}/labels Create a parcel label
+         create POST /parcels Create a parcel. If a deadline is given, only its date is taken into account.",
+    );
+    assert_first(&entries, &[("create parcel", "create")]);
+}
+
+#[test]
+fn asking_for_a_list_finds_one_however_long_its_summary() {
+    let entries = entries(
+        "one GET /depots/{depot}/routes/{id} Get a route
+         all GET /depots/{depot}/routes Get all of a depot's opened routes",
+    );
+    assert_first(&entries, &[("list routes", "all"), ("get route", "one")]);
+}
+
+#[test]
 fn a_deprecated_operation_comes_after_its_like() {
     let mut entries = entries("old GET /v1/pets List pets\nnow GET /v2/pets List pets");
     entries[0].deprecated = true;
