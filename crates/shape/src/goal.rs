@@ -39,6 +39,11 @@ impl<'r> Goal<'r> {
             hints,
         }
     }
+
+    /// Whether prose that was asked for by name may be shortened.
+    pub fn shortens_prose(self) -> bool {
+        self.longest_prose < usize::MAX
+    }
 }
 
 /// The text of the filter or script that made a body, if one did.

@@ -13,12 +13,15 @@ pub(crate) const WHOLE: usize = 100_000;
 /// The characters of a text that tell what it is about.
 pub(crate) const BRIEF: usize = 42;
 
+/// The characters of a text that give about a sentence of its start and of its end.
+pub(crate) const SENTENCES: usize = 240;
+
 /// The characters of a text that give a sentence or two of its start and of its end.
 pub(crate) const EXCERPT: usize = 600;
 
 /// A long value is shown in stages: the characters that it may take, and the share of its worth that they add.
 const STAGES: [(usize, f32); 7] =
-    [(BRIEF, 1.0), (100, 0.25), (240, 0.2), (EXCERPT, 0.2), (1500, 0.15), (4000, 0.1), (WHOLE, 0.1)];
+    [(BRIEF, 1.0), (100, 0.25), (SENTENCES, 0.2), (EXCERPT, 0.2), (1500, 0.15), (4000, 0.1), (WHOLE, 0.1)];
 
 /// How many of the fields that miss a plan are tried again.
 const RETRIED_FIELDS: usize = 3;

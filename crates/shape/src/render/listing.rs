@@ -1,6 +1,6 @@
 //! What stands around the rows of any list: their extent, the way to the next ones, and the envelope.
 
-use super::frame::{Draft, Frame};
+use super::frame::Frame;
 use super::omitted::Omitted;
 use super::record::Pruned;
 use super::value::{Place, write_name};
@@ -74,10 +74,10 @@ impl<'l> Listing<'l> {
         omitted.and(&self.envelope.omitted, self.envelope_path).line(self.frame.budget)
     }
 
-    /// The path from the body's root to `field` of the first row shown.
-    pub fn path_in_first_row(&self, field: &str) -> String {
-        let key = self.rows().next().and_then(|row| row.key);
-        let step = key.map_or_else(|| self.offset().to_string(), |key| key.text().into_owned());
+    /// The path from the body's root to `field` of one of the rows shown, which are counted from 0.
+    pub fn path_in_row(&self, row: usize, field: &str) -> String {
+        let key = self.rows().nth(row).and_then(|row| row.key);
+        let step = key.map_or_else(|| (self.offset() + row).to_string(), |key| key.text().into_owned());
         [unrooted(&self.records.path), &step, field]
             .into_iter()
             .fold(ROOT.to_owned(), |path, step| path::join(&path, step))
@@ -92,14 +92,14 @@ impl<'l> Listing<'l> {
 /// The draft with as many of `lines` as fit in `budget`, if they are at least `least`.
 ///
 /// `compose` is given their number and their text, in which each ends in a line break.
-pub(crate) fn fill(
+pub(crate) fn fill<T: AsRef<str>>(
     budget: usize,
     lines: impl Iterator<Item = String>,
     least: usize,
-    compose: impl Fn(usize, &str) -> Draft,
-) -> Option<Draft> {
+    compose: impl Fn(usize, &str) -> T,
+) -> Option<T> {
     // The text around the lines hardly depends on how many they are; the last step makes up for it.
-    let mut spare = budget.checked_sub(count_tokens(&compose(1, "\n").text))?;
+    let mut spare = budget.checked_sub(count_tokens(compose(1, "\n").as_ref()))?;
     let (mut text, mut ends) = (String::new(), Vec::new());
     for line in lines {
         let cost = if line.len() <= most_bytes(spare) { count_tokens(&line) } else { usize::MAX };
@@ -109,5 +109,5 @@ pub(crate) fn fill(
         ends.push(text.len());
     }
     let mut drafts = (least..=ends.len()).rev().map(|shown| compose(shown, &text[..ends[shown - 1]]));
-    drafts.find(|draft| fits(&draft.text, budget))
+    drafts.find(|draft| fits(draft.as_ref(), budget))
 }

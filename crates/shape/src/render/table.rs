@@ -56,7 +56,7 @@ fn single_row(listing: &Listing) -> Draft {
         return frame.clip(Draft { text, lossy });
     };
     let fitted = Pruning::new(value, FieldsOf::Record, &listing.records.path, frame.goal).fit(frame.budget, |row| {
-        let example = row.example().map(|field| listing.path_in_first_row(field.trim_start_matches(VALUE_COLUMN)));
+        let example = row.example().map(|field| listing.path_in_row(0, field.trim_start_matches(VALUE_COLUMN)));
         let mut text = listing.opening(1, listing.is_lossy(1) || row.is_lossy(), example);
         match key {
             Some(key) => {

@@ -12,7 +12,7 @@ use crate::rank::values::is_indivisible;
 const SLACK: usize = 16;
 
 /// With less room, the start of a text needs all of it.
-const LEAST_ROOM_FOR_END: usize = 100;
+pub(crate) const LEAST_ROOM_FOR_END: usize = 100;
 
 /// Follows the name of a column of strings that look like numbers, and spares each of them its quotes.
 pub(crate) const OF_STRINGS: &str = " (string)";

@@ -149,3 +149,45 @@ fn an_unknown_field_comes_with_the_values_of_the_known() {
     assert!(apilens_shape::count_tokens(&format!("{error}\n{shown}")) <= 2000);
     assert_eq!(read(&orders(3), &["colour"], 0).unwrap_err().shown(), None);
 }
+
+fn release(number: usize) -> Value {
+    json!({"tag_name": format!("v{number}"), "body": format!("Opens {number}. {} Closes {number}.", prose(470))})
+}
+
+#[test]
+fn prose_that_is_named_beside_other_fields_gives_way_before_rows() {
+    for count in [4, 25] {
+        let text = read(&(0..count).map(release).collect(), &["tag_name", "body"], 0).unwrap();
+        assert!(text.starts_with(&format!("200 OK · rows 1-{count} of {count} · read_result")), "{text}");
+        for (number, row) in text.lines().skip(3).enumerate() {
+            assert!(row.starts_with(&format!("v{number}\tOpens {number}. ")), "{text}");
+            assert!(row.contains("…[+") && row.ends_with(&format!("Closes {number}.")), "{text}");
+        }
+    }
+}
+
+#[test]
+fn shortened_prose_comes_with_the_path_that_gives_it_whole() {
+    let body = json!([{"tag_name": "v0", "body": "None"}, release(1), release(2), release(3)]);
+    let text = read(&body, &["tag_name", "body"], 0).unwrap();
+    assert_eq!(text.lines().nth(1), Some(r#"whole values: fields=["$.1.body"]"#));
+    assert!(read(&body, &["$.1.body"], 0).unwrap().contains(&prose(470)));
+}
+
+#[test]
+fn prose_of_one_record_is_shortened_beside_other_fields() {
+    let text = read(&release(1), &["tag_name", "body"], 0).unwrap();
+    assert!(text.contains(r#"{"tag_name":"v1","body":"Opens 1. "#) && text.contains(r#"Closes 1."}"#), "{text}");
+    assert!(text.contains("…[+") && text.len() < 800, "{text}");
+}
+
+#[test]
+fn prose_stays_whole_when_it_is_named_alone_or_with_a_budget() {
+    for body in [release(0), (0..4).map(release).collect()] {
+        let request = Request { fields: &strings(&["tag_name", "body"]), budget: Some(2000), ..request() };
+        let with_budget = try_view(&body.to_string(), Media::Json, &request).unwrap().text;
+        for text in [with_budget, read(&body, &["body"], 0).unwrap()] {
+            assert!(text.contains(&prose(470)) && !text.contains("…[+"), "{text}");
+        }
+    }
+}
