@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use crate::json::{Node, escape};
+use crate::json::{Node, write_escaped};
 use crate::mark::Mark;
 use crate::path;
 use crate::render::frame::{Draft, Frame};
@@ -150,7 +150,7 @@ fn line(text: &str, passage: Range<usize>, position: &mut Position, path: &str) 
         line.extend([if path.is_empty() { "" } else { " " }, "offset=", &position.before.to_string()]);
     }
     line.push_str(": ");
-    text[passage.clone()].chars().for_each(|character| escape(&mut line, character));
+    write_escaped(&mut line, &text[passage.clone()]);
     if passage.len() < text.len() {
         let len = position.len.get_or_init(|| text.chars().count());
         line.push_str(&Mark(len - position.before - text[passage].chars().count()).to_string());

@@ -33,6 +33,10 @@ impl Name {
         const STARTS: [&str; 4] = ["date", "total", "next", "page"];
         const ENDS: [&str; 12] =
             ["name", "date", "time", "count", "type", "status", "code", "url", "link", "text", "token", "size"];
+        const SHORTEST_PAIR: usize = 7;
+        if word.len() < SHORTEST_PAIR {
+            return self.0.push(word);
+        }
         let is_word = |rest: &&str| rest.len() >= 4;
         let joint = STARTS.iter().find_map(|start| word.strip_prefix(start).filter(is_word).map(|_| start.len()));
         match joint.or_else(|| ENDS.iter().find_map(|end| word.strip_suffix(end).filter(is_word).map(str::len))) {
@@ -74,12 +78,14 @@ impl Name {
         self.0.iter().any(|own| own == word || is_plural_of(own, word) || is_plural_of(word, own))
     }
 
+    #[inline]
     pub fn any(&self, vocabulary: Vocabulary) -> bool {
         self.0.iter().any(|word| vocabulary.has_any_form(word))
     }
 
+    #[inline]
     pub fn all(&self, vocabulary: Vocabulary) -> bool {
-        self.all_among(&[vocabulary])
+        !self.0.is_empty() && self.0.iter().all(|word| vocabulary.has_any_form(word))
     }
 
     /// Whether each word is in one of the lists.
@@ -87,10 +93,12 @@ impl Name {
         !self.0.is_empty() && self.0.iter().all(|word| vocabularies.iter().any(|known| known.has_any_form(word)))
     }
 
+    #[inline]
     pub fn starts_with(&self, vocabulary: Vocabulary) -> bool {
         self.0.first().is_some_and(|word| vocabulary.has_any_form(word))
     }
 
+    #[inline]
     pub fn ends_with(&self, vocabulary: Vocabulary) -> bool {
         self.0.last().is_some_and(|word| vocabulary.has_any_form(word))
     }

@@ -1,43 +1,56 @@
 //! A list of words.
 
+/// The places in a vocabulary's hash table. One must stay free to end a search.
+const SLOTS: usize = 128;
+
 /// Lower-case words, separated by single spaces.
 #[derive(Clone, Copy, Debug)]
 pub struct Vocabulary {
     words: &'static str,
-    /// The [`filter_bit`] of each word, which turns most other words away without a search.
-    filter: [u64; 8],
+    /// A hash table with linear probing. A slot has a word's length and where it ends in `words`, or zeros.
+    lengths: [u8; SLOTS],
+    ends: [u16; SLOTS],
 }
 
 impl Vocabulary {
+    /// # Panics
+    ///
+    /// If there are more than 127 words. For a constant, that is an error at compile time.
     pub const fn new(words: &'static str) -> Self {
-        let (mut filter, mut rest) = ([0; 8], words.as_bytes());
+        let (mut lengths, mut ends, mut count) = ([0; SLOTS], [0; SLOTS], 0);
+        let mut rest = words.as_bytes().trim_ascii_start();
         while !rest.is_empty() {
             let mut length = 0;
             while length < rest.len() && rest[length] != b' ' {
                 length += 1;
             }
             let (word, after) = rest.split_at(length);
-            if let Some((index, bit)) = filter_bit(word) {
-                filter[index] |= bit;
+            count += 1;
+            assert!(count < SLOTS, "a vocabulary has too many words");
+            let mut slot = first_slot(word);
+            while lengths[slot] != 0 {
+                slot = (slot + 1) % SLOTS;
             }
+            (lengths[slot], ends[slot]) = (length as u8, (words.len() - after.len()) as u16);
             rest = after.trim_ascii_start();
         }
-        Self { words, filter }
+        Self { words, lengths, ends }
     }
 
     /// Whether a lower-case word is in the list.
-    pub fn has(self, word: &str) -> bool {
-        let stands_alone = |(at, _): (usize, &str)| {
-            let (before, after) = (&self.words[..at], &self.words[at + word.len()..]);
-            (before.is_empty() || before.ends_with(' ')) && (after.is_empty() || after.starts_with(' '))
-        };
-        filter_bit(word.as_bytes()).is_some_and(|(index, bit)| self.filter[index] & bit != 0)
-            && !word.contains(' ')
-            && self.words.match_indices(word).any(stands_alone)
+    pub fn has(&self, word: &str) -> bool {
+        let mut slot = first_slot(word.as_bytes());
+        while let length @ 1.. = usize::from(self.lengths[slot]) {
+            if length == word.len() && self.words.as_bytes()[..self.ends[slot].into()].ends_with(word.as_bytes()) {
+                return true;
+            }
+            slot = (slot + 1) % SLOTS;
+        }
+        false
     }
 
     /// Whether the word, or the word without its plural ending, is in the list.
-    pub fn has_any_form(self, word: &str) -> bool {
+    pub fn has_any_form(&self, word: &str) -> bool {
         self.has(word) || singular(word).is_some_and(|singular| self.has(&singular))
     }
 
@@ -46,12 +59,11 @@ impl Vocabulary {
     }
 }
 
-/// A place in a vocabulary's filter, from a word's length and three of its letters.
-const fn filter_bit(word: &[u8]) -> Option<(usize, u64)> {
-    let (Some(&first), Some(&last)) = (word.first(), word.last()) else { return None };
-    let hash =
-        u32::from_le_bytes([first, word[word.len() / 2], last, word.len() as u8]).wrapping_mul(0x9e37_79b1) >> 23;
-    Some((hash as usize / 64, 1 << (hash % 64)))
+/// Where the search for a word starts, by its length and three of its letters.
+const fn first_slot(word: &[u8]) -> usize {
+    let (Some(&first), Some(&last)) = (word.first(), word.last()) else { return 0 };
+    let hash = u32::from_le_bytes([first, word[word.len() / 2], last, word.len() as u8]).wrapping_mul(0x9e37_79b1);
+    (hash >> (u32::BITS - SLOTS.ilog2())) as usize
 }
 
 /// What a word would be without its plural ending, if it has one.

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use scan::Span;
 pub(crate) use scan::{MAX_DEPTH, string_end};
-pub(crate) use write::{Joined, escape, quote, write_compact, write_string};
+pub(crate) use write::{Joined, quote, write_compact, write_escaped, write_string};
 
 /// Text that is known to be one JSON value.
 #[derive(Debug)]

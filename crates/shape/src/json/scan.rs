@@ -9,6 +9,10 @@ pub(crate) const MAX_DEPTH: usize = 256;
 /// Smaller containers are quick enough to read again.
 const INDEXED_BYTES: usize = 2048;
 
+/// Views read this much of the start of a text again and again, so there all but the least containers are indexed.
+const OFTEN_READ: usize = 32 << 10;
+const INDEXED_BYTES_OFTEN_READ: usize = 32;
+
 /// Below this depth only far larger containers are indexed, which bounds the index whatever the nesting.
 const SHALLOW: usize = 8;
 
@@ -26,7 +30,7 @@ pub(super) struct Span {
 /// The large containers in `text` by their start, if it is exactly one JSON value.
 pub(super) fn index(text: &str) -> Option<Vec<Span>> {
     let mut scanner = Scanner { bytes: text.as_bytes(), spans: Vec::new() };
-    (scanner.value_end(0, 0)? == text.len()).then(|| {
+    (scanner.value_end(0, *text.as_bytes().first()?, 0)? == text.len()).then(|| {
         scanner.spans.sort_unstable_by_key(|span| span.start);
         scanner.spans
     })
@@ -65,9 +69,11 @@ struct Scanner<'a> {
 }
 
 impl Scanner<'_> {
+    /// `first` is the byte at `start`.
     #[inline(always)]
-    fn value_end(&mut self, start: usize, depth: usize) -> Option<usize> {
-        match self.bytes.get(start)? {
+    fn value_end(&mut self, start: usize, first: u8, depth: usize) -> Option<usize> {
+        match first {
+            b'"' => string_end(self.bytes, start),
             b'[' | b'{' => Some(self.container(start, depth)?.end),
             _ => scalar_end(self.bytes, start),
         }
@@ -81,30 +87,45 @@ impl Scanner<'_> {
         let is_object = bytes[start] == b'{';
         let closing = if is_object { b'}' } else { b']' };
         let (mut len, mut last) = (0, start);
-        let mut at = skip_space(bytes, start + 1);
-        while *bytes.get(at)? != closing {
-            if len > 0 {
-                at = after(bytes, at, b',')?;
+        let (mut at, mut byte) = next_byte(bytes, start + 1)?;
+        if byte != closing {
+            loop {
+                if is_object {
+                    let key_end = if byte == b'"' { string_end(bytes, at)? } else { return None };
+                    let (colon, b':') = next_byte(bytes, key_end)? else { return None };
+                    (at, byte) = next_byte(bytes, colon + 1)?;
+                }
+                (len, last) = (len + 1, at);
+                (at, byte) = next_byte(bytes, self.value_end(at, byte, depth + 1)?)?;
+                if byte != b',' {
+                    break;
+                }
+                (at, byte) = next_byte(bytes, at + 1)?;
             }
-            if is_object {
-                let key_end = if *bytes.get(at)? == b'"' { string_end(bytes, at)? } else { return None };
-                at = after(bytes, skip_space(bytes, key_end), b':')?;
-            }
-            (len, last) = (len + 1, at);
-            at = skip_space(bytes, self.value_end(at, depth + 1)?);
         }
-        let span = Span { start, end: at + 1, len, last };
-        if at - start >= INDEXED_BYTES * if depth < SHALLOW { 1 } else { 32 } {
+        let span = (byte == closing).then_some(Span { start, end: at + 1, len, last })?;
+        let least_indexed = match depth {
+            _ if start < OFTEN_READ => INDEXED_BYTES_OFTEN_READ,
+            ..SHALLOW => INDEXED_BYTES,
+            _ => 32 * INDEXED_BYTES,
+        };
+        if at - start >= least_indexed {
             self.spans.push(span);
         }
         Some(span)
     }
 }
 
-/// The position past the `separator` at `at` and the white space behind it.
+/// The first byte from `at` that is not white space, after its position.
 #[inline(always)]
-fn after(bytes: &[u8], at: usize, separator: u8) -> Option<usize> {
-    (*bytes.get(at)? == separator).then(|| skip_space(bytes, at + 1))
+fn next_byte(bytes: &[u8], at: usize) -> Option<(usize, u8)> {
+    match *bytes.get(at)? {
+        byte @ b'!'.. => Some((at, byte)),
+        _ => {
+            let at = skip_space(bytes, at);
+            Some((at, *bytes.get(at)?))
+        }
+    }
 }
 
 /// Where the string that opens at `start` ends.
@@ -124,7 +145,7 @@ pub(crate) fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
 
 /// Steps eight bytes at a time to the next quote, backslash or control character, or nearly to the end.
 #[inline(always)]
-fn skip_plain(bytes: &[u8], mut at: usize) -> usize {
+pub(super) fn skip_plain(bytes: &[u8], mut at: usize) -> usize {
     const EACH_BYTE: u64 = u64::MAX / 255;
     while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
         let word = u64::from_le_bytes(*chunk);

@@ -3,34 +3,61 @@
 use std::fmt::Write;
 
 use super::first_char;
+use super::scan::skip_plain;
 use crate::mark::{LOST_MEMBERS, OPENING};
 
 /// Appends the JSON text `json` in its shortest spelling. Stops, returning false, once `out` passes `limit` bytes.
 pub(crate) fn write_compact(out: &mut String, json: &str, limit: usize) -> bool {
     let (mut rest, mut in_string) = (json, false);
     while out.len() <= limit {
-        let window = rest.bytes().take((limit - out.len()).saturating_add(1));
-        let plain = window.take_while(|&byte| byte != b'"' && byte != b'\\' && (in_string || byte > b' ')).count();
-        let (plain, special) = rest.split_at(rest.ceil_char_boundary(plain));
+        let window = &rest.as_bytes()[..rest.ceil_char_boundary((limit - out.len()).saturating_add(1))];
+        let (plain, special) = rest.split_at(unchanged_bytes(window, &mut in_string));
         out.push_str(plain);
+        if out.len() > limit {
+            break;
+        }
         let Some((character, length)) = first_char(special) else { break };
-        match (special.as_bytes()[0], character) {
-            (b'"', _) => {
-                in_string = !in_string;
-                out.push('"');
-            }
-            (b'\\', Some('"')) => out.push_str("\\\""),
-            (b'\\', Some(character)) => escape(out, character),
-            (0..=b' ', _) if !in_string => {}
-            _ => out.push_str(&special[..length]),
+        match character {
+            _ if !in_string => {}
+            Some('"') => out.push_str("\\\""),
+            Some(character) => escape(out, character),
+            None => out.push_str(&special[..length]),
         }
         rest = &special[length..];
     }
     out.len() <= limit
 }
 
+/// How much of `json` comes before the first escape, or the first white space outside a string.
+fn unchanged_bytes(json: &[u8], in_string: &mut bool) -> usize {
+    let mut at = 0;
+    loop {
+        if *in_string {
+            at = skip_plain(json, at);
+        }
+        match json.get(at) {
+            None | Some(b'\\') => return at,
+            Some(0..=b' ') if !*in_string => return at,
+            Some(b'"') => *in_string = !*in_string,
+            Some(_) => {}
+        }
+        at += 1;
+    }
+}
+
+/// Appends `text`, with each character [escaped](escape) that needs it.
+pub(crate) fn write_escaped(out: &mut String, text: &str) {
+    if is_plain(text) { out.push_str(text) } else { text.chars().for_each(|character| escape(out, character)) }
+}
+
+/// Whether `text` is ASCII that needs no escape anywhere.
+fn is_plain(text: &str) -> bool {
+    // With no early exit, many bytes are checked at once.
+    text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~') & (byte != b'"') & (byte != b'\\'))
+}
+
 /// Appends `character`, escaped if it is a backslash or could break a line or a cell.
-pub(crate) fn escape(out: &mut String, character: char) {
+fn escape(out: &mut String, character: char) {
     match character {
         '\\' => out.push_str("\\\\"),
         '\n' => out.push_str("\\n"),
@@ -46,6 +73,9 @@ pub(crate) fn escape(out: &mut String, character: char) {
 /// Appends `text` as a JSON string, spelled so that nothing in it reads as a cut mark.
 pub(crate) fn write_string(out: &mut String, text: &str) {
     out.push('"');
+    if is_plain(text) {
+        return out.extend([text, "\""]);
+    }
     for (at, character) in text.char_indices() {
         match character {
             '"' => out.push_str("\\\""),

@@ -2,13 +2,17 @@
 
 use std::collections::HashMap;
 
+use apilens_words::Name;
+
 use super::classify::{Classifier, is_node_id};
 use super::lexicon::{BARE_ID, BOOKKEEPING, DECORATION, OF_PERSON, PERSON, REFERENCE};
 use super::links;
+use super::plan::EXCERPT;
 use super::survey::{FieldId, ROW};
 use super::values::Form;
 use super::worth::Rating;
 use crate::goal::Source;
+use crate::json::Node;
 
 /// How many fields of an embedded person are kept beside the identifier: a name or two, and an address.
 const KEPT_OF_PERSON: usize = 3;
@@ -18,6 +22,18 @@ const KEPT_OF_RECORD: usize = 8;
 
 /// An envelope has no more values than this beside the record that it delivers.
 const MOST_AROUND_A_RECORD: usize = 8;
+
+/// The most that a record can lose as boilerplate, by a look at its own members that is far quicker than rating them.
+pub(crate) fn most_bytes(record: Node) -> usize {
+    let may_go = |(key, value): &(Node, Node)| match Form::of(*value) {
+        Form::Compound | Form::Link => true,
+        Form::Term => value.raw().starts_with("\"/"),
+        Form::Opaque => is_node_id(&Name::new(&key.text())),
+        Form::Prose => value.raw().len() > EXCERPT,
+        Form::Flag | Form::Number | Form::Time | Form::Phrase | Form::Blob => false,
+    };
+    record.entries().filter(may_go).map(|(key, value)| key.raw().len() + value.raw().len()).sum()
+}
 
 /// Whether each field is a machine link, bookkeeping, or a detail of another record that is embedded in this one.
 pub(super) fn find(classifier: &Classifier, ratings: &[Rating], source: Source) -> Vec<bool> {
@@ -32,8 +48,8 @@ pub(super) fn find(classifier: &Classifier, ratings: &[Rating], source: Source) 
     };
     let is_embedded: Vec<_> = (0..ratings.len())
         .map(|id| {
-            is_within_record(id)
-                && classifier.has_id(id)
+            classifier.has_id(id)
+                && is_within_record(id)
                 && !classifier.is_wrapper(id)
                 && !source.names(&survey.fields[id].key)
         })

@@ -5,7 +5,7 @@ use apilens_words::Name;
 use super::lexicon::*;
 use super::links;
 use super::sample::{SAMPLE, Sample};
-use super::survey::{FieldId, Leaf, ROW, Survey};
+use super::survey::{Field, FieldId, Leaf, ROW, Survey};
 use super::values::{Form, LONGEST_LINK, is_link, is_serial};
 use super::weights::factor;
 use super::weights::strength::*;
@@ -48,6 +48,9 @@ pub(super) struct Classifier<'s> {
     places: Vec<Option<usize>>,
     /// How many fields with values lie within each field.
     pub sizes: Vec<usize>,
+    /// The answers of [`Self::has_id`] and [`Self::is_wrapper`], which are asked many times.
+    identified: Vec<bool>,
+    wrappers: Vec<bool>,
     /// What the rows are called.
     collection: Name,
     base: &'s str,
@@ -57,16 +60,22 @@ pub(super) struct Classifier<'s> {
 impl<'s> Classifier<'s> {
     /// A reading of the fields of `survey`, whose rows lie at `base` in the body.
     pub fn new(survey: &'s Survey<'s>, base: &'s str, hints: &'s Hints) -> Self {
-        Self {
+        let names: Vec<_> = survey.fields.iter().map(|field| Name::new(&field.key)).collect();
+        let has_id = |field: &Field| field.children.values().take(100).any(|&member| names[member].all(BARE_ID));
+        let mut classifier = Self {
             survey,
-            names: survey.fields.iter().map(|field| Name::new(&field.key)).collect(),
+            identified: survey.fields.iter().map(has_id).collect(),
+            wrappers: Vec::new(),
+            names,
             samples: survey.fields.iter().map(|field| Sample::new(&field.leaves)).collect(),
             places: places(survey),
             sizes: survey.roll_up(|field| usize::from(!survey.fields[field].leaves.is_empty()), |a, b| a + b),
             collection: Name::of_last_step(base),
             base,
             hints,
-        }
+        };
+        classifier.wrappers = (0..survey.fields.len()).map(|field| classifier.wraps(field)).collect();
+        classifier
     }
 
     pub fn candidate(&self, field: FieldId) -> Candidate {
@@ -233,8 +242,13 @@ impl<'s> Classifier<'s> {
         (!name.any(INCIDENTAL)).then_some((inherited, plain))
     }
 
-    /// Whether the field's members are in effect the record's: by its name, or because it is most of the record.
+    /// Whether the field's members are in effect the record's.
     pub fn is_wrapper(&self, field: FieldId) -> bool {
+        self.wrappers[field]
+    }
+
+    /// A field is a wrapper by its name, or because it is most of the record.
+    fn wraps(&self, field: FieldId) -> bool {
         let parent = self.survey.fields[field].parent;
         let beside = self.sizes[parent] - self.sizes[field];
         let name = &self.names[field];
@@ -251,7 +265,7 @@ impl<'s> Classifier<'s> {
 
     /// Whether the field is an object with an identifier of its own.
     pub fn has_id(&self, field: FieldId) -> bool {
-        self.survey.fields[field].children.values().take(100).any(|&member| self.names[member].all(BARE_ID))
+        self.identified[field]
     }
 
     pub fn is_in_array(&self, field: FieldId) -> bool {

@@ -1,6 +1,6 @@
 //! Decides which fields to show, and how much of each: survey them, rate them, then spend the budget on the best.
 
-mod boilerplate;
+pub(crate) mod boilerplate;
 mod classify;
 mod lexicon;
 mod links;

@@ -14,7 +14,7 @@ const BYTES: usize = 120;
 /// Fewer values than this show no pattern.
 const TELLING: usize = 5;
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Sample<'a> {
     /// The start of each value, after its row.
     values: Vec<(usize, Cow<'a, str>)>,

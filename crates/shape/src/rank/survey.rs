@@ -239,7 +239,11 @@ impl<'a> Survey<'a> {
                 return;
             }
             let is_entry = entries.includes(&key, node);
-            self.visit_member(field, key, Leaf { node, ..object }, is_entry);
+            // Rows mostly have their members in one order, which spares looking each one up.
+            match self.fields[field].children.get_index(index) {
+                Some((known, &child)) if *known == key => self.visit(child, Leaf { node, ..object }, is_entry),
+                _ => self.visit_member(field, key, Leaf { node, ..object }, is_entry),
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 //! The strongest field of each role is raised and the others lowered in turn, because a reader wants a name, a state
 //! and a date before a second of any.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use apilens_words::Vocabulary;
 use apilens_words::paging::mentions_paging;
@@ -70,7 +70,7 @@ pub(crate) fn rate(survey: &Survey, fields_of: FieldsOf, base: &str, goal: Goal)
 
     let mut ratings = vec![Rating::default(); survey.fields.len()];
     let most_links = if survey.rows > FEW_ROWS { 1 } else { 3 };
-    let mut seen = HashSet::new();
+    let mut seen = BTreeSet::new();
     let mut ranked = [0; Role::Other as usize + 1];
     for Candidate { field, form, role, strength, prominence } in candidates {
         let RoleWorth { best, decay } = role.worth();

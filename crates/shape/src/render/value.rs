@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use crate::json::{Joined, Kind, Node, escape, is_literal, quote, write_string};
+use crate::json::{Joined, Kind, Node, is_literal, quote, write_escaped, write_string};
 use crate::mark::{Encoding, Mark, OPENING};
 use crate::rank::values::is_indivisible;
 
@@ -138,7 +138,7 @@ impl<'a> Excerpt<'a> {
     fn write_cell(&self, out: &mut String, place: Place) {
         let Self { start, left, end } = self;
         let misleads = |text: &str| match place {
-            _ if text.contains(OPENING) => true,
+            _ if !text.is_ascii() && text.contains(OPENING) => true,
             Place::First => text.contains(": "),
             Place::Later => false,
             Place::Note => text.contains(|c: char| c.is_whitespace() || matches!(c, '=' | ',')),
@@ -146,13 +146,13 @@ impl<'a> Excerpt<'a> {
         let last: &str = if *left == 0 { start } else { end };
         let is_padded = start.starts_with(char::is_whitespace) || last.ends_with(char::is_whitespace);
         let reads_as_json = start.is_empty() || start.starts_with(['"', '[', '{']) || is_literal(start);
-        if misleads(start) || misleads(end) || is_padded || reads_as_json {
+        if misleads(start) || (*left > 0 && misleads(end)) || is_padded || reads_as_json {
             return self.write_quoted(out);
         }
-        start.chars().for_each(|character| escape(out, character));
+        write_escaped(out, start);
         if *left > 0 {
             let _ = write!(out, "{}", Mark(*left));
-            end.chars().for_each(|character| escape(out, character));
+            write_escaped(out, end);
         }
     }
 

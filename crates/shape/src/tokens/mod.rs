@@ -29,10 +29,19 @@ pub fn count_tokens(text: &str) -> usize {
 
 /// Whether `text` has at most `budget` tokens. The work is bounded by the budget, not by the text.
 pub fn fits(text: &str, budget: usize) -> bool {
+    if text.len() / 6 > budget {
+        return !exceeds(text, budget);
+    }
+    text.len() <= budget || bytes_within(text, budget) == text.len()
+}
+
+/// The opposite of [`fits`], and quicker where the answer is likely to be yes.
+pub(crate) fn exceeds(text: &str, budget: usize) -> bool {
     // Every piece is at least a token, and pieces are far quicker to count.
-    let has_too_many_pieces = || text.len() / 6 > budget && pieces(text).nth(budget).is_some();
-    text.len() <= budget
-        || (text.len() <= most_bytes(budget) && !has_too_many_pieces() && bytes_within(text, budget) == text.len())
+    text.len() > budget
+        && (text.len() > most_bytes(budget)
+            || pieces(text).nth(budget).is_some()
+            || bytes_within(text, budget) < text.len())
 }
 
 /// No text longer than this can fit in `budget` tokens.

@@ -38,12 +38,12 @@ static ASCII: [Class; 128] = {
     table
 };
 
-#[inline]
+#[inline(always)]
 fn class(character: char) -> Class {
-    let code = u32::from(character);
-    if let Some(&class) = ASCII.get(code as usize) {
-        return class;
-    }
+    ASCII.get(character as usize).copied().unwrap_or_else(|| class_beyond_ascii(character.into()))
+}
+
+fn class_beyond_ascii(code: u32) -> Class {
     match RANGES.get(RANGES.partition_point(|&(_, last, _)| last < code)) {
         Some(&(first, _, class)) if first <= code => class,
         _ => Other,
@@ -72,9 +72,18 @@ fn piece_end(text: &str, first: char) -> usize {
     }
 }
 
-#[inline]
-fn run_end(text: &str, start: usize, belongs: impl Fn(char) -> bool) -> usize {
-    text[start..].find(|c| !belongs(c)).map_or(text.len(), |length| start + length)
+#[inline(always)]
+fn run_end(text: &str, mut at: usize, belongs: impl Fn(char) -> bool) -> usize {
+    // ASCII needs no decoding.
+    while let Some(&byte) = text.as_bytes().get(at) {
+        if !byte.is_ascii() {
+            return text[at..].find(|c| !belongs(c)).map_or(text.len(), |length| at + length);
+        } else if !belongs(byte.into()) {
+            break;
+        }
+        at += 1;
+    }
+    at
 }
 
 fn word_end(text: &str, start: usize) -> usize {

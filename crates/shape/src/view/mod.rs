@@ -10,15 +10,16 @@ use self::whole::{with_json, with_text};
 use crate::body::{Body, Content};
 use crate::goal::{Goal, LazyHints, Spending};
 use crate::handle::Placeholder;
-use crate::json::{Document, Kind, Node};
+use crate::json::{Document, Node};
 use crate::media::rows::Rows;
 use crate::path::{self, Found};
+use crate::rank::boilerplate;
 use crate::records::{Records, holds_objects};
 use crate::render::frame::{Draft, Frame};
 use crate::request::{Error, Request, View};
 use crate::selection::row_index;
 use crate::size::Size;
-use crate::tokens::{count_tokens, fits};
+use crate::tokens::{count_tokens, exceeds, fits};
 use crate::{lookup, readable};
 
 const RECORD_BUDGET: usize = 1000;
@@ -26,6 +27,9 @@ const LIST_BUDGET: usize = 2000;
 
 /// A body that fits is shown as it is, unless another view saves this many tokens and a tenth of them all.
 const LEAST_SAVING: usize = 16;
+
+/// Fewer bytes do not hold so many tokens and those of a note, so no other view is made to find out.
+const LEAST_SAVED_BYTES: usize = 64;
 
 /// A record with more bytes than this for each token of the budget is too large even without its boilerplate.
 const MOST_BYTES_WITH_BOILERPLATE: usize = 64;
@@ -85,25 +89,33 @@ fn of_json(frame: &mut Frame, root: Node, records: Option<Records>, size: Size) 
     if !is_plain(frame.request) {
         return of_tree(frame, root, records, size);
     }
-    let most = match &whole {
-        Some(whole) => {
-            let tokens = count_tokens(whole);
-            tokens.saturating_sub(LEAST_SAVING.max(tokens / 10))
-        }
-        None => frame.budget,
-    };
     let suits = match &records {
-        _ if most < LEAST_SAVING => false,
-        Some(records) => whole.is_some() && records.len > 0 && holds_objects(records.node),
-        None => root.kind() == Kind::Object && root.raw().len() / MOST_BYTES_WITH_BOILERPLATE <= frame.budget,
+        Some(records) => {
+            whole.is_some()
+                && records.len > 0
+                && holds_objects(records.node)
+                && records.node.raw().len() >= LEAST_SAVED_BYTES
+        }
+        None => {
+            root.raw().len() / MOST_BYTES_WITH_BOILERPLATE <= frame.budget
+                && boilerplate::most_bytes(root) >= LEAST_SAVED_BYTES
+        }
     };
     if suits {
         let lean = of_value(&frame.with_spending(Spending::Everything), root, "", records.clone(), size)?;
-        if fits(&lean.text, most) {
+        if whole.as_ref().map_or_else(|| fits(&lean.text, frame.budget), |whole| saves_enough(&lean.text, whole)) {
             return Ok(lean);
         }
     }
     whole.map_or_else(|| of_tree(frame, root, records, size), |text| Ok(Draft { text, lossy: false }))
+}
+
+/// Whether `lean` saves [`LEAST_SAVING`] and a tenth of the tokens of `whole`.
+fn saves_enough(lean: &str, whole: &str) -> bool {
+    lean.len() < whole.len() && {
+        let tokens = count_tokens(lean).max(LEAST_SAVING);
+        exceeds(whole, tokens + LEAST_SAVING.max((tokens - 1) / 9) - 1)
+    }
 }
 
 fn of_other_media(frame: &mut Frame, body: &Body, records: Option<Records>, size: Size) -> Result<Draft, Error> {
