@@ -127,15 +127,19 @@ impl<'a> Node<'a> {
         }
         let content = &raw[1..raw.len() - 1];
         let start = &content[..content.ceil_char_boundary(bytes)];
-        if !start.contains('\\') {
+        if memchr::memchr(b'\\', start.as_bytes()).is_none() {
             return start.into();
         }
-        let mut text = String::with_capacity(start.len());
-        for character in self.chars() {
-            if text.len() >= bytes {
-                break;
+        let (mut text, mut rest) = (String::with_capacity(start.len()), content);
+        while text.len() < bytes && !rest.is_empty() {
+            let wanted = &rest[..rest.ceil_char_boundary(bytes - text.len())];
+            let plain = memchr::memchr(b'\\', wanted.as_bytes()).unwrap_or(wanted.len());
+            text.push_str(&wanted[..plain]);
+            rest = &rest[plain..];
+            if let Some((character, length)) = first_char(rest).filter(|_| plain < wanted.len()) {
+                text.push(character.unwrap_or(char::REPLACEMENT_CHARACTER));
+                rest = &rest[length..];
             }
-            text.push(character);
         }
         text.into()
     }
@@ -177,12 +181,12 @@ impl<'a> Node<'a> {
 
     /// How many characters a string has.
     pub fn char_count(self) -> usize {
-        let (mut rest, mut count) = (self.raw(), 0);
+        let (mut rest, mut count) = (self.raw(), self.raw().chars().count());
         while let Some(escape) = memchr::memchr(b'\\', rest.as_bytes()) {
-            count += rest[..escape].chars().count() + 1;
-            rest = &rest[escape + first_char(&rest[escape..]).map_or(1, |(_, length)| length)..];
+            let length = first_char(&rest[escape..]).map_or(1, |(_, length)| length);
+            (rest, count) = (&rest[escape + length..], count + 1 - length);
         }
-        (count + rest.chars().count()).saturating_sub(2)
+        count.saturating_sub(2)
     }
 
     /// How many items or members a container has.

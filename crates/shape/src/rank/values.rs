@@ -56,7 +56,7 @@ impl Form {
 
 /// Whether a string is of use only when whole: an identifier, a time or a link.
 pub(crate) fn is_indivisible(string: Node) -> bool {
-    string.raw().len() <= LONGEST_LINK && {
+    string.raw().len() <= LONGEST_LINK && !string.raw().contains(' ') && {
         let text = string.text();
         is_link(&text) || (text.len() <= LONGEST_IDENTIFIER && is_unbroken(&text))
     }
@@ -70,12 +70,13 @@ pub(super) fn is_serial(number: Node) -> bool {
 
 /// Text in scripts that use no spaces is not one word.
 fn is_unbroken(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_graphic())
+    // With no early exit within a chunk, its bytes are checked at once.
+    text.as_bytes().chunks(32).all(|chunk| chunk.iter().fold(true, |all, byte| all & byte.is_ascii_graphic()))
 }
 
 pub(super) fn is_link(text: &str) -> bool {
     ["http://", "https://", "//", "git://", "ssh://", "git@"].iter().any(|scheme| text.starts_with(scheme))
-        && !text.contains(char::is_whitespace)
+        && (is_unbroken(text) || !text.contains(char::is_whitespace))
 }
 
 /// A date such as `2026-08-21` or `2026年8月21日`, or any short text around a clock time.
@@ -91,7 +92,7 @@ fn is_time(text: &str) -> bool {
     text.len() <= 40
         && ([b"0000-00-00", b"0000/00/00", b"00/00/0000"].iter().any(|date| matches(*date, bytes))
             || (matches(b"0000", bytes) && text[4..].starts_with(['年', '년']))
-            || bytes.windows(9).any(|window| matches(b" 00:00:00", window)))
+            || bytes.windows(9).any(|window| window[3] == b':' && matches(b" 00:00:00", window)))
 }
 
 /// Whether letters, digits and cases alternate too often for words.

@@ -146,12 +146,13 @@ impl<'a> Rewriter<'a> {
     }
 
     fn replace(&mut self, string: Node, steps: &[Step], encoding: Encoding) {
-        if steps.iter().any(|step| is_secret_name(&step.key.text())) {
+        let is_undeclared = encoding == Encoding::Base64 && !self.is_base64(steps);
+        if is_undeclared || steps.iter().any(|step| is_secret_name(&step.key.text())) {
             return;
         }
         let text = match encoding {
             Encoding::Html => self.html_as_text(string, steps),
-            Encoding::Base64 => self.is_base64(steps).then(|| decode::base64_text(&string.text())).flatten(),
+            Encoding::Base64 => decode::base64_text(&string.text()),
             Encoding::TerminalCodes => decode::without_terminal_codes(&string.text()),
         };
         if let Some(text) = text {
@@ -172,7 +173,9 @@ impl<'a> Rewriter<'a> {
 
     /// Whether the record, the field's name or the schema says so. The look of a value is never enough.
     fn is_base64(&self, steps: &[Step]) -> bool {
-        let is_named = |key: Node| ["base64", "b64"].iter().any(|word| key.raw().to_lowercase().contains(word));
+        let is_named = |key: Node| {
+            key.raw().contains('6') && ["base64", "b64"].iter().any(|word| key.raw().to_lowercase().contains(word))
+        };
         // A schema names a map whose values are all Base64, since it cannot know their keys.
         let is_in_schema = || {
             let paths = steps.iter().scan(String::new(), |path, step| {
@@ -181,14 +184,18 @@ impl<'a> Rewriter<'a> {
             });
             paths.skip(steps.len().saturating_sub(2)).any(|path| self.goal.hints.get().base64.contains(&path))
         };
-        steps.last().is_some_and(|step| step.declares_base64 || is_named(step.key)) || is_in_schema()
+        steps.last().is_some_and(|step| step.declares_base64 || is_named(step.key))
+            || (!self.goal.hints.get().base64.is_empty() && is_in_schema())
     }
 }
 
 /// Whether an object has a member such as `"encoding": "base64"`.
 fn declares_base64(object: Node) -> bool {
-    object.entries().any(|(key, value)| {
-        ["\"base64\"", "\"base64url\""].iter().any(|word| value.raw().eq_ignore_ascii_case(word))
-            && Name::new(&key.text()).any(ENCODING)
-    })
+    // A search of the bytes is quicker than a walk through the members.
+    let may_declare = object.raw().len() > BYTES || ["e64", "E64"].iter().any(|part| object.raw().contains(part));
+    may_declare
+        && object.entries().any(|(key, value)| {
+            ["\"base64\"", "\"base64url\""].iter().any(|word| value.raw().eq_ignore_ascii_case(word))
+                && Name::new(&key.text()).any(ENCODING)
+        })
 }

@@ -32,16 +32,25 @@ pub fn fits(text: &str, budget: usize) -> bool {
     if text.len() / 6 > budget {
         return !exceeds(text, budget);
     }
-    text.len() <= budget || bytes_within(text, budget) == text.len()
+    counts_within(text, budget)
 }
 
 /// The opposite of [`fits`], and quicker where the answer is likely to be yes.
 pub(crate) fn exceeds(text: &str, budget: usize) -> bool {
     // Every piece is at least a token, and pieces are far quicker to count.
-    text.len() > budget
-        && (text.len() > most_bytes(budget)
-            || pieces(text).nth(budget).is_some()
-            || bytes_within(text, budget) < text.len())
+    text.len() > most_bytes(budget) || pieces(text).nth(budget).is_some() || !counts_within(text, budget)
+}
+
+/// Counts only until the answer is sure, as it is once the rest would fit at a token for each byte.
+fn counts_within(text: &str, mut budget: usize) -> bool {
+    let (mut costs, mut bytes_left) = (costs(text), text.len());
+    while bytes_left > budget
+        && let Some((bytes, tokens)) = costs.next()
+    {
+        let Some(spare) = budget.checked_sub(tokens) else { return false };
+        (budget, bytes_left) = (spare, bytes_left - bytes);
+    }
+    true
 }
 
 /// No text longer than this can fit in `budget` tokens.
