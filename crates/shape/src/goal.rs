@@ -1,6 +1,7 @@
 //! What a view is after, which decides how much it leaves out.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use crate::request::{Hints, Request};
 
@@ -63,8 +64,8 @@ impl Source<'_> {
 
 /// Hints that are asked for at most once, and only if they are needed.
 pub(crate) struct LazyHints<'r> {
-    make: Option<&'r dyn Fn() -> Hints>,
-    made: OnceCell<Hints>,
+    make: Option<&'r dyn Fn() -> Arc<Hints>>,
+    made: OnceCell<Arc<Hints>>,
 }
 
 impl<'r> LazyHints<'r> {

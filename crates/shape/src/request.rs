@@ -1,5 +1,7 @@
 //! What callers ask for, and what they get.
 
+use std::sync::Arc;
+
 use crate::malformed::Malformed;
 
 /// The smallest budget that leaves room for a view's notes. A smaller one still holds, by cutting them.
@@ -35,7 +37,7 @@ pub struct Request<'a> {
     /// Hides the secrets in a value that was decoded, where the caller could not have seen them.
     pub redact: Option<&'a dyn Fn(String) -> String>,
     /// Called only when the view has to choose among fields, mark a loss or decode a value.
-    pub hints: Option<&'a dyn Fn() -> Hints>,
+    pub hints: Option<&'a dyn Fn() -> Arc<Hints>>,
 }
 
 /// What the caller's evidence says of a list.

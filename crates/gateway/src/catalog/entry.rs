@@ -4,10 +4,12 @@ use std::sync::{Arc, OnceLock};
 
 use apilens_ai::Rewrite;
 use apilens_paging::Pager;
+use apilens_shape::Hints;
 use apilens_spec::{Catalog, Head, Location, Operation, Place, Side, Signature, Synopsis, Type, UnknownField, prose};
 use apilens_words::paging::Purpose;
 use apilens_words::secrets::mentions_secrets;
 
+use super::hints::hints;
 use super::{Api, View};
 use crate::settings::Tuning;
 
@@ -33,6 +35,7 @@ pub struct Entry {
     pub(crate) index: usize,
     operation: OnceLock<Arc<Operation>>,
     pub(super) pager: OnceLock<Box<Pager>>,
+    hints: OnceLock<Arc<Hints>>,
     /// Stricter operations that a path value could turn this one into.
     pub(crate) look_alikes: OnceLock<Vec<usize>>,
 }
@@ -61,6 +64,7 @@ impl Entry {
             index,
             operation: OnceLock::new(),
             pager: OnceLock::new(),
+            hints: OnceLock::new(),
             look_alikes: OnceLock::new(),
         }
     }
@@ -78,6 +82,10 @@ impl Entry {
     /// What is known of its pages.
     pub(crate) fn pager(&self) -> &Pager {
         self.pager.get_or_init(|| Pager::new(self.head(), self.operation(), self.is_read).into())
+    }
+
+    pub(crate) fn hints(&self) -> Arc<Hints> {
+        Arc::clone(self.hints.get_or_init(|| hints(self.operation()).into()))
     }
 
     /// The operation as the mock answers it.

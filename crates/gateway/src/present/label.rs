@@ -4,7 +4,6 @@ use apilens_shape::{Body, Format, View};
 use apilens_spec::prose::one_line;
 use serde::{Deserialize, Serialize};
 
-use super::hints::hints;
 use crate::call::{Content, Context, Coverage, Fetched, MESSAGE_BUDGET};
 use crate::catalog::Entry;
 use crate::note::Note;
@@ -87,7 +86,7 @@ impl Labelled<'_> {
         shaping: &Shaping,
         handle: &str,
     ) -> Result<View, apilens_shape::Error> {
-        let hints = || self.entry.map(|entry| hints(entry.operation())).unwrap_or_default();
+        let hints = || self.entry.map(Entry::hints).unwrap_or_default();
         let redact = |text: String| {
             context.redactor().data(text.as_bytes()).map_or(text, |clean| String::from_utf8_lossy(&clean).into())
         };

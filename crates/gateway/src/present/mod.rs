@@ -1,7 +1,6 @@
 //! Turns an answer into a reply: filtered, fitted to the budget, and stored when anything was left out.
 
 mod budget;
-mod hints;
 mod label;
 mod presenter;
 mod stored;

@@ -39,7 +39,8 @@ fn control(name: &str, description: Option<&str>) -> Value {
 }
 
 pub(super) fn search(contents: &str) -> Tool {
-    let description = format!("Use for an operation you do not know. Returns it ready to call. Takes several queries.{contents}");
+    let description =
+        format!("Use for an operation you do not know. Returns it ready to call. Takes several queries.{contents}");
     let properties = json!({"query": {"type": ["string", "array"], "items": {"type": "string"}}, "tag": {"type": "string"}, "limit": {"type": "integer"}});
     tool(names::SEARCH, description, properties, &["query"], Annotations::READ)
 }

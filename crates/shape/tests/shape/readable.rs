@@ -32,7 +32,7 @@ fn declared_base64_is_decoded_redacted_and_marked() {
 #[test]
 fn a_schema_may_declare_base64_for_a_field_or_a_map() {
     let record = json!({"id": 1, "blob": encoded(), "files": {"a.txt": encoded()}, "other": encoded()});
-    let hints = || Hints { base64: strings(&["blob", "files"]), ..Hints::default() };
+    let hints = || Hints { base64: strings(&["blob", "files"]), ..Hints::default() }.into();
     let decoded = format!("…[from base64]{WORDS}");
     let expected = json!({"id": 1, "blob": decoded, "files": {"a.txt": decoded}, "other": encoded()});
     assert_eq!(shown(&record, &Request { hints: Some(&hints), ..request() }), expected);

@@ -121,7 +121,7 @@ fn a_schema_tips_the_choice() {
     let calls = Cell::new(0);
     let hints = || {
         calls.set(calls.get() + 1);
-        Hints { required: strings(&["data.f58"]), categories: strings(&["data.f59"]), ..Hints::default() }
+        Hints { required: strings(&["data.f58"]), categories: strings(&["data.f59"]), ..Hints::default() }.into()
     };
     let hinted = try_view(&body.to_string(), Media::Json, &Request { hints: Some(&hints), ..request() }).unwrap().text;
     assert!(hinted.contains("\tf58\tf59\n") && !show(&body).contains("\tf59\n"), "{hinted}");
