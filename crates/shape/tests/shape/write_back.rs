@@ -68,7 +68,7 @@ fn empty_values_with_a_meaning_are_kept() {
 fn a_lost_field_that_is_read_only_needs_no_mark() {
     let links: Value = (0..40).map(|n| (format!("l{n}"), orders(1)[0]["url"].clone())).collect();
     let text = json!({"id": 7, "name": "A", "links": links}).to_string();
-    let hints = || Hints { read_only: strings(&["links"]), ..Hints::default() };
+    let hints = || Hints { read_only: strings(&["links"]), ..Hints::default() }.into();
     let shown = |hints| {
         { record_in(&try_view(&text, Media::Json, &Request { hints, budget: Some(200), ..request() }).unwrap().text) }
             .into()
