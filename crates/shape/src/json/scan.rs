@@ -44,14 +44,18 @@ pub(super) fn span(text: &str, start: usize) -> Option<Span> {
 /// Where the string, number or literal at `start` ends.
 #[inline(always)]
 pub(super) fn scalar_end(bytes: &[u8], start: usize) -> Option<usize> {
-    let literal = |word: &[u8]| bytes[start..].starts_with(word).then_some(start + word.len());
     match bytes.get(start)? {
         b'"' => string_end(bytes, start),
-        b't' => literal(b"true"),
-        b'f' => literal(b"false"),
-        b'n' => literal(b"null"),
+        b't' => literal_end(bytes, start, b"true"),
+        b'f' => literal_end(bytes, start, b"false"),
+        b'n' => literal_end(bytes, start, b"null"),
         _ => number_end(bytes, start),
     }
+}
+
+#[inline(always)]
+fn literal_end<const LENGTH: usize>(bytes: &[u8], start: usize, word: &[u8; LENGTH]) -> Option<usize> {
+    (bytes[start..].first_chunk() == Some(word)).then_some(start + LENGTH)
 }
 
 /// The first position from `at` that is not white space.

@@ -166,6 +166,8 @@ impl<'s> Classifier<'s> {
             Form::Term if head(LINK) && leaves.iter().all(|leaf| leaf.node.raw().starts_with("\"/")) => {
                 (Role::Link, INDIRECT * links::strength(&name, leaves))
             }
+            // Such as the picture that is a profile's `header`, which is a mere path where none was set.
+            Form::Term if head(TITLE) && are_often_links(leaves) => (Role::Other, SLIGHT),
             Form::Blob => (Role::Other, UNREADABLE),
             Form::Flag if head(CONDITION) => (Role::State, STATE_FLAG * plain),
             Form::Flag => (Role::Other, SLIGHT),
@@ -175,6 +177,10 @@ impl<'s> Classifier<'s> {
                 time_role(&name)
             }
             Form::Compound if head(ID) || head(CODE) => (Role::Other, SLIGHT),
+            // Within an address, a state is a place.
+            _ if head(STATE) && self.names[self.survey.fields[field].parent].ends_with(ADDRESS) => {
+                (Role::Place, FAIR * plain)
+            }
             _ if head(STATE) || (head(CODE) && name.any(STATE)) => (Role::State, plain),
             _ if head(ID) || head(CODE) || name.starts_with(BARE_ID) => self.id_role(field, &name, form),
             _ if form == Form::Number && (head(AMOUNT) || name.all(AMOUNT)) => (Role::Amount, plain),
@@ -189,6 +195,7 @@ impl<'s> Classifier<'s> {
             _ if head(TEXT) && is_text => (Role::Text, plain),
             _ if head(PERSON) => (Role::Person, if form == Form::Opaque { QUALIFIED } else { LIKELY } * plain),
             _ if head(KIND) => (Role::Kind, plain),
+            _ if head(TOWN) => (Role::Place, BEST_PLACE * plain),
             _ if head(PLACE) => (Role::Place, plain),
             _ if head(AMOUNT) => (Role::Amount, FAIR * plain),
             Form::Prose => (Role::Text, BY_VALUE),
@@ -329,6 +336,11 @@ fn common_form(leaves: &[Leaf]) -> Form {
         Some(Form::Link) if filled().any(|leaf| !is_link(&leaf.node.text_within(LONGEST_LINK))) => Form::Term,
         form => form.unwrap_or(Form::Flag),
     }
+}
+
+fn are_often_links(leaves: &[Leaf]) -> bool {
+    let sample = &leaves[..leaves.len().min(SAMPLE)];
+    sample.iter().filter(|leaf| is_link(&leaf.node.text_within(LONGEST_LINK))).count() * 3 > sample.len()
 }
 
 fn time_role(name: &Name) -> (Role, f32) {

@@ -57,6 +57,9 @@ pub(super) const PLACE: Vocabulary = words(
     "location address city country region place latitude longitude lat lon lng coordinate venue street node cluster",
 );
 
+pub(super) const ADDRESS: Vocabulary = words("address location");
+pub(super) const TOWN: Vocabulary = words("city town locality");
+
 pub(super) const TIME: Vocabulary = words(
     "date time timestamp datetime at on created updated modified published changed edited year dt since until \
      expires released",

@@ -29,6 +29,8 @@ pub(super) mod strength {
     pub const UNREADABLE: f32 = 0.02;
     /// A field called just `date` is the one that the record is known by, even before `created`.
     pub const ONLY_TIME: f32 = 1.1;
+    /// A town says where something is better than a street or a country does.
+    pub const BEST_PLACE: f32 = 1.2;
     /// A link called just `url` leads to the record itself.
     pub const ONLY_LINK: f32 = 1.6;
     /// Below this a field is too doubtful to take a role from another, or to be shown as a link.

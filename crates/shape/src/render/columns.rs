@@ -1,4 +1,4 @@
-//! Shows the fields of a list that were asked for. Their values stay whole and rows give way, except to prose that is
+//! Shows the fields of a list that were asked for. Their values stay whole and rows give way, except to long prose that is
 //! named beside other fields.
 
 use std::cell::OnceCell;
@@ -46,7 +46,7 @@ struct Room {
 
 impl Room {
     fn of(self, node: Node) -> usize {
-        self.prose.filter(|_| Form::of(node) == Form::Prose).unwrap_or(self.any)
+        self.prose.filter(|_| is_long_prose(node)).unwrap_or(self.any)
     }
 }
 
@@ -76,7 +76,7 @@ impl Table<'_> {
     /// More than the `whole_rows` that fit whole: all of them or else the usual number, with as much prose as allows.
     fn with_prose_shortened(&self, whole_rows: usize) -> Option<Shown> {
         let remaining = self.listing.remaining();
-        let has_prose = |row| self.columns.iter().any(|column| holds_prose(&column.of(row)));
+        let has_prose = |row| self.columns.iter().any(|column| holds_long_prose(&column.of(row)));
         let may_gain = self.listing.frame.goal.shortens_prose()
             && whole_rows < remaining
             && self.listing.rows().take(whole_rows + 1).any(has_prose);
@@ -123,11 +123,16 @@ impl Table<'_> {
     }
 }
 
-fn holds_prose(found: &Found) -> bool {
+/// A paragraph that was asked for by name is worth more than a further row.
+fn is_long_prose(node: Node) -> bool {
+    node.raw().len() > EXCERPT && Form::of(node) == Form::Prose
+}
+
+fn holds_long_prose(found: &Found) -> bool {
     match found {
         Found::Nothing => false,
-        Found::One(node) => Form::of(*node) == Form::Prose,
-        Found::Each(items) => items.iter().any(holds_prose),
+        Found::One(node) => is_long_prose(*node),
+        Found::Each(items) => items.iter().any(holds_long_prose),
     }
 }
 

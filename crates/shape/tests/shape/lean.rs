@@ -157,3 +157,31 @@ fn a_view_does_not_depend_on_its_handle() {
         assert_eq!(cheap, costly);
     }
 }
+
+#[test]
+fn a_place_shows_its_town_before_its_street() {
+    let row = |n: usize| {
+        let location = json!({"address": format!("{n} Main St."), "city": format!("Town{}", n % 7), "state": format!("S{}", n % 3)});
+        json!({"id": n, "text": prose(80), "by": format!("user{n}"), "count": n, "rank": n + 3, "size": n + 9, "venue": {"id": n + 50, "name": format!("Hall {n}"), "location": location}})
+    };
+    let body = (0..40).map(row).collect::<Value>().to_string();
+    let headers: Vec<_> = (200..700)
+        .step_by(20)
+        .map(|budget| try_view(&body, Media::Json, &Request { budget: Some(budget), ..request() }).unwrap().text)
+        .map(|text| ["city", "address"].map(|name| text.contains(&format!("\tvenue.location.{name}"))))
+        .collect();
+    assert!(headers.contains(&[true, false]) && !headers.contains(&[false, true]), "{headers:?}");
+}
+
+#[test]
+fn a_picture_does_not_take_the_place_of_a_persons_name() {
+    let row = |n: usize| {
+        let header =
+            if n.is_multiple_of(3) { "/missing.png".to_owned() } else { format!("https://cdn.example.com/{n}.png") };
+        let mut author = json!({"id": n, "username": format!("ada{n}"), "display_name": format!("Ada {n}"), "header": header, "email": format!("ada{n}@example.org")});
+        (0..4).for_each(|count| author[format!("count{count}")] = json!(n * count));
+        json!({"id": n + 50, "text": prose(80), "status": n % 2, "size": n, "rank": n + 3, "kind": n % 3, "author": author})
+    };
+    let text = show(&(0..20).map(row).collect());
+    assert!(text.contains("\tauthor.email") && !text.contains("\tauthor.header"), "{text}");
+}
