@@ -54,7 +54,7 @@ pub(super) fn describe() -> Tool {
 
 pub(super) fn call(catalog: &str, saves_files: bool, annotations: Annotations) -> Tool {
     let description = format!(
-        "Use for writes. Calls an operation (name or METHOD /path) and returns the response, saying what it omits.{catalog}"
+        "Use for writes. Calls an operation (name, or like GET /a/1?b=2) and returns the response, saying what it omits.{catalog}"
     );
     let mut properties = json!({
         "operation": {"type": "string"},
@@ -79,7 +79,7 @@ pub(super) fn call_read() -> Tool {
 }
 
 pub(super) fn read(saves_files: bool) -> Tool {
-    let description = "Use for an r_ handle. Returns what was left out, by fields, jq, offset or words to find.";
+    let description = "Use for a result with an r_ handle. Returns what it left out, by fields, jq, offset or words to find.";
     let mut properties = json!({
         "result": {"type": "string"},
         "fields": control("fields", None),
