@@ -4,6 +4,8 @@ use apilens_spec::{Argument, Location, Operation, Place, Schema, Side, Type, sca
 use apilens_words::paging::Purpose;
 use serde_json::{Map, Value};
 
+use crate::graphql;
+
 /// A call's values, by the names of the operation's arguments.
 pub type Arguments = Map<String, Value>;
 
@@ -20,19 +22,19 @@ pub struct Control {
     pub purpose: Option<Purpose>,
     pub schema: Schema,
     pub(crate) description: String,
-    pub(crate) is_in_query: bool,
+    /// `None` within the body.
+    location: Option<Location>,
 }
 
 impl Control {
-    fn new(path: Vec<String>, name: &str, schema: &Schema, description: &str, is_in_query: bool) -> Self {
+    fn new(path: Vec<String>, name: &str, schema: &Schema, description: &str, location: Option<Location>) -> Self {
         let (name, schema, description) = (name.to_owned(), schema.clone(), description.to_owned());
-        let mut control = Self { path, name, purpose: None, schema, description, is_in_query };
+        let mut control = Self { path, name, purpose: None, schema, description, location };
         control.purpose = control.guess_purpose();
         control
     }
 
-    /// `None` for a variable of the path, which names the collection.
-    fn of_argument(argument: &Argument, operation: &Operation) -> Option<Self> {
+    fn of_argument(argument: &Argument, operation: &Operation) -> Self {
         let (name, location) = match &argument.place {
             Place::Parameter(index) => {
                 (&operation.parameters[*index].name, Some(operation.parameters[*index].location))
@@ -40,15 +42,17 @@ impl Control {
             Place::BodyField(name) => (name, None),
             Place::Body => (&argument.name, None),
         };
-        let is_in_query = matches!(location, Some(Location::Query | Location::QueryString));
-        let control =
-            || Self::new(vec![argument.name.clone()], name, &argument.schema, &argument.description, is_in_query);
-        (location != Some(Location::Path)).then(control)
+        Self::new(vec![argument.name.clone()], name, &argument.schema, &argument.description, location)
+    }
+
+    /// One for each argument, whatever it is for.
+    pub(crate) fn candidates(operation: &Operation) -> impl Iterator<Item = Self> {
+        operation.arguments.iter().map(|argument| Self::of_argument(argument, operation))
     }
 
     /// The argument that a rule names, or the field at a dot path within one.
     pub(crate) fn named(name: &str, operation: &Operation) -> Option<Self> {
-        let arguments = || operation.arguments.iter().filter_map(|argument| Self::of_argument(argument, operation));
+        let arguments = || Self::candidates(operation);
         let within = |argument: Self| {
             let keys = name.strip_prefix(&argument.name)?.strip_prefix('.')?;
             keys.split('.').try_fold(argument, |holder, key| {
@@ -62,7 +66,7 @@ impl Control {
     }
 
     fn field(&self, name: &str, schema: &Schema) -> Self {
-        Self::new([&self.path[..], &[name.into()]].concat(), name, schema, &schema.description, self.is_in_query)
+        Self::new([&self.path[..], &[name.into()]].concat(), name, schema, &schema.description, self.location)
     }
 
     fn guess_purpose(&self) -> Option<Purpose> {
@@ -87,6 +91,14 @@ impl Control {
             && !is_listed
             && !self.schema.is(Type::Boolean)
             && (!is_compound || self.purpose == Some(Purpose::Cursor))
+    }
+
+    pub(crate) fn is_in_query(&self) -> bool {
+        matches!(self.location, Some(Location::Query | Location::QueryString))
+    }
+
+    pub(crate) fn is_in_path(&self) -> bool {
+        self.location == Some(Location::Path)
     }
 
     pub(crate) fn is_number(&self) -> bool {
@@ -166,8 +178,10 @@ pub struct Controls(pub(crate) Vec<Control>);
 impl Controls {
     pub fn of(operation: &Operation) -> Self {
         let mut controls = Self::default();
-        let candidates = operation.arguments.iter().filter_map(|argument| Control::of_argument(argument, operation));
-        candidates.for_each(|control| controls.add(control));
+        // A variable of the path names the collection.
+        Control::candidates(operation)
+            .filter(|control| !control.is_in_path())
+            .for_each(|control| controls.add(control));
         controls.settle_first();
         controls
     }
@@ -201,7 +215,7 @@ impl Controls {
         for (name, value) in arguments {
             gather(&mut vec![name.clone()], value, &mut found);
         }
-        found.retain(|control| self.0.iter().all(|known| known.path != control.path));
+        found.retain(|control| self.0.iter().all(|known| known.path != control.path || known.purpose.is_none()));
         found
     }
 
@@ -218,15 +232,10 @@ impl Controls {
     pub fn known(&self) -> impl Iterator<Item = &Control> {
         self.0.iter().filter(|control| control.purpose.is_some())
     }
-
-    /// Whether any of them chooses a page.
-    pub fn can_turn(&self) -> bool {
-        self.known().any(|control| control.purpose != Some(Purpose::Size))
-    }
 }
 
 fn gather(path: &mut Vec<String>, value: &Value, found: &mut Vec<Control>) {
-    let untyped = |path: Vec<String>, name: &str| Control::new(path, name, &Schema::any(), "", false);
+    let untyped = |path: Vec<String>, name: &str| Control::new(path, name, &Schema::any(), "", None);
     let (name, holder) = path.split_last().map_or(("", &[][..]), |(name, holder)| (name.as_str(), holder));
     match value {
         Value::Object(members) if path.len() <= DEEPEST => {
@@ -236,23 +245,14 @@ fn gather(path: &mut Vec<String>, value: &Value, found: &mut Vec<Control>) {
                 path.pop();
             }
         }
-        Value::String(query) if name == "query" && query.contains('{') => {
-            // `orders(after: $cursor)` gives the variable `cursor` the purpose of `after`.
-            for (before, after) in query.split('$').zip(query.split('$').skip(1)) {
-                let is_name = |c: char| c.is_alphanumeric() || c == '_';
-                let Some(argument) =
-                    before.trim_end().strip_suffix(':').and_then(|text| text.trim_end().rsplit(|c| !is_name(c)).next())
-                else {
-                    continue;
-                };
-                let variable = after.split(|c| !is_name(c)).next().unwrap_or("");
+        Value::String(query) if graphql::is_document(name, query) => {
+            // A variable has the purpose of the argument that it is given to.
+            for (argument, variable) in graphql::variables(query) {
                 let control = untyped([holder, &["variables".into(), variable.into()]].concat(), argument);
                 found.retain(|known| known.path != control.path || control.purpose.is_none());
                 found.extend(Some(control).filter(|control| control.purpose.is_some()));
             }
-            // A size that is written into the query cuts the list as well.
-            let has_size = ["first:", "last:", "limit:"].iter().any(|size| query.contains(size));
-            found.extend(has_size.then(|| untyped(path.clone(), "limit")));
+            found.extend(graphql::written_size(query).map(|size| untyped(path.clone(), size)));
         }
         _ if found.iter().any(|known| known.path == *path) => {}
         _ => found

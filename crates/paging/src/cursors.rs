@@ -86,6 +86,14 @@ impl Candidate<'_> {
                 () => return None,
             },
             None if self.role.is_some() && shared > 0 => Certainty::Cursor,
+            // Text that is given as `from` or `start` names a place.
+            None if is_next && self.is_opaque() && Purpose::of_vague_name(&control.name) == Some(Purpose::Offset) => {
+                if Purpose::is_about_time(&control.description) {
+                    Certainty::Possible
+                } else {
+                    Certainty::Cursor
+                }
+            }
             None if has_same_stem && !self.is_bookkeeping() && (leads_on || !is_plain_word(self.value)) => {
                 Certainty::Possible
             }

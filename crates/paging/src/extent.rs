@@ -5,7 +5,7 @@ use std::fmt;
 use apilens_shape::Completeness;
 use serde::{Deserialize, Serialize};
 
-/// Why following pages did not settle a list.
+/// Why following pages did not settle a list, or would not.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Obstacle {
     /// The API itself says that rows are missing.
@@ -18,6 +18,14 @@ pub enum Obstacle {
     EarlierRows,
     /// The pages cannot be joined, so the answer is the first alone.
     MixedShapes,
+    /// No list was recognised in the pages, so the answer is the first alone.
+    NoList,
+    /// The answer is a record that holds only the start of a list, at this dot path.
+    Embedded {
+        path: String,
+        rows: usize,
+        total: Option<u64>,
+    },
     Failed {
         page: usize,
         cause: String,
@@ -32,6 +40,11 @@ impl fmt::Display for Obstacle {
             Self::Shifted => "rows moved between pages",
             Self::EarlierRows => "there are rows before the first page",
             Self::MixedShapes => "later pages have another shape",
+            Self::NoList => "the pages hold no list to join",
+            Self::Embedded { path, rows, total: Some(total) } => {
+                return write!(formatter, "{path} has {rows} of {total} rows");
+            }
+            Self::Embedded { path, .. } => return write!(formatter, "{path} has more rows"),
             Self::Failed { page, cause } => return write!(formatter, "page {page} failed: {cause}"),
         })
     }

@@ -7,7 +7,9 @@
 mod checks;
 mod controls;
 mod cursors;
+mod embedded;
 mod extent;
+mod graphql;
 mod list;
 mod metadata;
 mod page;

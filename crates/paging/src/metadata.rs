@@ -31,13 +31,19 @@ impl Field {
             .or_else(|| self.value.as_str().filter(|text| text.len() <= 5)?.to_ascii_lowercase().parse().ok())
     }
 
-    fn number(&self) -> Option<u64> {
+    pub fn number(&self) -> Option<u64> {
         self.value.as_u64().or_else(|| self.value.as_str()?.parse().ok())
     }
 
     fn is_set(&self) -> bool {
         self.flag().unwrap_or_else(|| self.value == 1 || self.value.as_array().is_some_and(|items| !items.is_empty()))
     }
+}
+
+/// Whether an object with this key is about the list beside it.
+pub(crate) fn speaks_of_list(key: &str) -> bool {
+    let name = Name::new(key);
+    name.any(ABOUT_THE_LIST) || mentions_paging(&name)
 }
 
 /// Whether a value is a way of saying "none".
@@ -63,7 +69,7 @@ impl Metadata {
         for (name, value) in headers.iter().filter(|(name, _)| *name != LINK && !USUAL_HEADERS.contains(&name.as_str()))
         {
             let (key, value) = (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into());
-            let role = Role::of(&key, "").filter(|_| !key.contains("rate") && !key.contains("quota"));
+            let role = Role::of_header(&key);
             metadata.0.push(Field { path: key.clone(), key, role, value, is_header: true, is_about_list: true });
         }
         metadata
@@ -84,10 +90,8 @@ impl Metadata {
         for (key, value) in members {
             let path = if holder.path.is_empty() { key.into() } else { format!("{}.{key}", holder.path) };
             if value.is_object() || value.is_array() {
-                let name = Name::new(key);
                 let is_around_records = records.strip_prefix(&path).is_some_and(|rest| rest.starts_with('.'));
-                let is_about_list =
-                    holder.is_about_list && (is_around_records || name.any(ABOUT_THE_LIST) || mentions_paging(&name));
+                let is_about_list = holder.is_about_list && (is_around_records || speaks_of_list(key));
                 self.add_members(value, &Holder { path: &path, key, depth: holder.depth + 1, is_about_list }, records);
             }
             let (role, is_about_list) = (Role::of(key, holder.key), holder.is_about_list);
@@ -128,10 +132,23 @@ impl Metadata {
         said.max()
     }
 
-    /// Whether the API says that it cut this page, or gives only a lower bound for its total.
+    /// Whether the API says that it cut this page.
     pub fn says_cut(&self) -> bool {
         self.with_role(Role::Cut).any(Field::is_set)
-            || self.0.iter().any(|field| field.path.ends_with("total.relation") && field.value == "gte")
+    }
+
+    /// Whether the API gives only a lower bound for its total.
+    pub fn has_open_total(&self) -> bool {
+        self.0.iter().any(|field| field.path.ends_with("total.relation") && field.value == "gte")
+    }
+
+    /// Whether `number` is a plain `total` that stands beside money, as a cart's does.
+    pub fn is_sum_of_money(&self, number: u64) -> bool {
+        const MONEY: Vocabulary = Vocabulary::new("currency subtotal tax vat discount");
+        let beside = || self.0.iter().filter(|field| field.is_about_list && !field.is_header);
+        let mut same = beside().filter(|field| field.role.is_some() && field.number() == Some(number));
+        same.all(|field| field.key.eq_ignore_ascii_case("total"))
+            && beside().any(|field| Name::new(&field.key).any(MONEY))
     }
 
     /// Whether the API says that it could not look everywhere.

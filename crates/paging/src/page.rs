@@ -10,7 +10,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::controls::{Arguments, Control};
-use crate::cursors::{Candidate, Certainty};
+use crate::cursors::{Candidate, Certainty, is_date};
 use crate::metadata::{Field, Metadata, is_blank};
 use crate::pager::Pager;
 use crate::progress::Progress;
@@ -25,6 +25,22 @@ pub struct Answer<'a, 'b> {
     pub headers: &'a HeaderMap,
     /// `None` when it is empty or no text.
     pub body: Option<&'a Body<'b>>,
+}
+
+impl Answer<'_, '_> {
+    /// Whether its status is one that a read gets, as 201 and 202 are not.
+    pub(crate) fn is_plain_success(&self) -> bool {
+        matches!(self.status, StatusCode::OK | StatusCode::PARTIAL_CONTENT)
+    }
+
+    /// A link that begins with a slash may be meant from the API's base, and not from the host.
+    fn resolve(&self, link: &str) -> Option<Url> {
+        let mut url = self.url.join(link).ok()?;
+        if link.starts_with('/') && url.path() != "/" && self.url.path().ends_with(url.path()) {
+            url.set_path(self.url.path());
+        }
+        Some(url)
+    }
 }
 
 /// A cursor, and the control that takes it.
@@ -60,8 +76,25 @@ impl<'a, 'b> Page<'a, 'b> {
         Self { pager, sent, answer, list, path, metadata, links: apilens_http::links(answer.headers, answer.url) }
     }
 
-    pub fn total(&self) -> Option<u64> {
-        self.metadata.total_in_headers(self.list.len).or(self.list.total)
+    /// The size of the collection. `progress` does not include this page.
+    pub fn total(&self, progress: &Progress) -> Option<u64> {
+        let is_money = |total: &u64| !self.pager.has_pages() && self.metadata.is_sum_of_money(*total);
+        let in_body = || self.list.total.filter(|total| !is_money(total));
+        // Some APIs give each page's length as the total.
+        let may_be_length = |total: &u64| progress.pages == 0 && *total == self.list.len as u64 && self.is_at_limit();
+        self.metadata.total_in_headers(self.list.len).or_else(in_body).filter(|total| !may_be_length(total))
+    }
+
+    /// Whether it is as long as was asked for, or as servers commonly allow.
+    fn is_at_limit(&self) -> bool {
+        let len = self.list.len;
+        let asked = self.pager.controls.get(Purpose::Size).and_then(|size| size.number(self.sent));
+        match (asked, self.size()) {
+            (Some(asked), _) if asked == len as u64 => len > 0,
+            // A size in the answer may be only the length again.
+            (_, Some(size)) if size <= len as u64 => size == len as u64 && len >= 10 && len.is_multiple_of(5),
+            _ => self.pager.has_pages() && len >= 20 && len.is_multiple_of(10),
+        }
     }
 
     /// What the API says of further rows.
@@ -89,7 +122,7 @@ impl<'a, 'b> Page<'a, 'b> {
 
     /// The link that goes on in the caller's direction.
     pub fn link(&self, progress: &Progress) -> Option<Url> {
-        let in_body = |field: &Field| self.answer.url.join(field.value.as_str().filter(|text| !text.is_empty())?).ok();
+        let in_body = |field: &Field| self.answer.resolve(field.value.as_str().filter(|text| !text.is_empty())?);
         if let Some(stated) = self.pager.stated_source(PagingStyle::Link).and_then(|path| self.metadata.at(path)) {
             return in_body(stated);
         }
@@ -167,6 +200,9 @@ impl<'a, 'b> Page<'a, 'b> {
             let control = controls.get(Purpose::Cursor).or_else(|| controls.get(Purpose::After))?;
             return Some((Cursor { field, control, certainty: Certainty::Next }, 0));
         }
+        if let Some(control) = self.takes_next_offset(field, progress) {
+            return Some((Cursor { field, control, certainty: Certainty::Next }, 0));
+        }
         let declared = self.pager.declared.iter().find(|declared| declared.path == field.path);
         let candidate = field.candidate(declared.map_or("", |declared| &declared.description));
         let fits = controls
@@ -177,6 +213,7 @@ impl<'a, 'b> Page<'a, 'b> {
         // Headers hold many tokens, and a filter that the caller set is not ours to change.
         let is_credible = |((certainty, shared), control): &((Certainty, usize), &Control)| {
             *certainty > Certainty::Possible
+                && (control.purpose.is_some() || !control.value(self.sent).is_some_and(is_date))
                 || progress.way.is_some()
                 || (*shared > 0 || !field.is_header)
                     && (control.purpose.is_some() || control.value(self.sent).is_none())
@@ -185,6 +222,19 @@ impl<'a, 'b> Page<'a, 'b> {
             .filter(is_credible)
             .max_by_key(|((certainty, shared), _)| (*certainty > Certainty::Possible, *shared, *certainty))?;
         Some((Cursor { field, control, certainty }, shared))
+    }
+
+    /// The offset argument, if `field` has its name and cannot be where this page starts. It then tells where the
+    /// next one does.
+    fn takes_next_offset(&self, field: &Field, progress: &Progress) -> Option<&Control> {
+        let controls = &self.pager.controls;
+        let offset = controls.with_purpose(Purpose::Offset).find(|offset| offset.name == field.key)?;
+        let is_placed_otherwise = controls.known().any(|control| {
+            !matches!(control.purpose, Some(Purpose::Offset | Purpose::Size)) && control.value(self.sent).is_some()
+        });
+        let is_beyond = field.number()? > offset.number(self.sent).unwrap_or(0).saturating_add(1);
+        let is_open = matches!(progress.way, None | Some(Way::Cursor(_))) && self.has_more(progress) == Some(true);
+        (is_beyond && is_open && !is_placed_otherwise).then_some(offset)
     }
 
     /// The id of the row at one end, as `control` takes it.

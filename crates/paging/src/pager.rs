@@ -7,6 +7,7 @@ use apilens_words::paging::{Purpose, Role};
 use apilens_words::{Name, suggestion};
 
 use crate::controls::{Arguments, Control, Controls};
+use crate::graphql;
 
 /// How deep in a response's schema cursors are looked for.
 const DEEPEST: usize = 3;
@@ -22,6 +23,10 @@ pub struct Pager {
     /// The last word of the path, which often names the records.
     pub(crate) noun: Name,
     pub(crate) repeating: Repeating,
+    /// Variables of the path with a counter's name. They count only in a call that gives them a number.
+    counters_in_path: Vec<Control>,
+    /// Whether any argument could take a date.
+    pub(crate) takes_dates: bool,
 }
 
 /// Whether an operation may be sent again for another page.
@@ -72,7 +77,7 @@ impl Pager {
             declared.extend(success.headers.iter().map(|name| DeclaredField {
                 path: name.to_lowercase(),
                 key: name.clone(),
-                role: if name.eq_ignore_ascii_case("link") { Some(Role::Next) } else { Role::of(name, "") },
+                role: if name.eq_ignore_ascii_case("link") { Some(Role::Next) } else { Role::of_header(name) },
                 description: String::new(),
                 is_text: true,
             }));
@@ -87,7 +92,15 @@ impl Pager {
             "POST" => Repeating::WithCursor,
             _ => Repeating::Never,
         };
+        let (mut counters_in_path, others): (Vec<_>, Vec<_>) =
+            Control::candidates(operation).partition(Control::is_in_path);
+        counters_in_path.retain(|control| Purpose::of_name(&control.name).is_some_and(Purpose::is_counter));
+        let takes_date = |control: &Control| {
+            !control.is_number() && !control.schema.is(Type::Boolean) && control.schema.values.is_empty()
+        };
         let pager = Self {
+            counters_in_path,
+            takes_dates: others.iter().any(takes_date),
             controls: Controls::of(operation),
             rule: None,
             declared,
@@ -124,10 +137,12 @@ impl Pager {
     /// With the controls that only this call shows.
     pub(crate) fn for_call(&self, arguments: &Arguments) -> Cow<'_, Self> {
         let mut pager = Cow::Borrowed(self);
-        for control in self.controls.only_in(arguments) {
+        let in_path =
+            self.counters_in_path.iter().filter(|counter| self.rule.is_none() && counter.number(arguments).is_some());
+        for control in self.controls.only_in(arguments).into_iter().chain(in_path.cloned()) {
             pager.to_mut().controls.0.push(control);
         }
-        if self.repeating == Repeating::WithCursor && is_mutation(arguments) {
+        if self.repeating == Repeating::WithCursor && graphql::document(arguments).is_some_and(graphql::is_mutation) {
             pager.to_mut().repeating = Repeating::Never;
         }
         pager
@@ -182,7 +197,14 @@ impl Pager {
     /// The arguments that name the collection, whichever page of it is read.
     pub fn collection(&self, arguments: &Arguments) -> Arguments {
         let mut collection = arguments.clone();
-        for control in self.for_call(arguments).controls.known() {
+        // A GraphQL document may hold a size, and names the collection all the same.
+        let is_document = |control: &Control| {
+            control
+                .value(arguments)
+                .and_then(|value| value.as_str())
+                .is_some_and(|text| Some(text) == graphql::document(arguments))
+        };
+        for control in self.for_call(arguments).controls.known().filter(|control| !is_document(control)) {
             control.set(&mut collection, serde_json::Value::Null);
         }
         collection.retain(|_, value| !value.is_null());
@@ -205,13 +227,4 @@ fn declare(schema: &Schema, path: &str, parent: &str, depth: usize, declared: &m
         let (description, is_text) = (field.schema.description.clone(), field.schema.is(Type::String));
         declared.push(DeclaredField { path, key: field.name, role, description, is_text });
     }
-}
-
-/// Whether a call holds a GraphQL document that changes something.
-fn is_mutation(arguments: &Arguments) -> bool {
-    let query =
-        arguments.get("query").or_else(|| arguments.get("body.query")).or_else(|| arguments.get("body")?.get("query"));
-    query
-        .and_then(|query| query.as_str())
-        .is_some_and(|query| query.split(|c: char| !c.is_alphanumeric()).any(|word| word == "mutation"))
 }

@@ -18,6 +18,8 @@ pub(crate) struct Progress {
     pub rows: usize,
     pub longest_page: usize,
     pub latest_page: usize,
+    /// How many of the latest pages had no rows.
+    pub empty_pages: usize,
     pub total: Option<u64>,
     /// More rows came than a total had announced, so the API's totals count something else.
     total_is_refuted: bool,
@@ -42,9 +44,15 @@ impl Progress {
             (Some(Purpose::After | Purpose::Before), _) => !has_counter,
             _ => true,
         };
+        // GraphQL's `last` asks for the end of a list.
+        let is_from_end = controls
+            .with_purpose(Purpose::Size)
+            .filter(|size| size.value(arguments).is_some())
+            .map(|size| &size.name)
+            .eq(["last"]);
         Self {
             starts_late: controls.known().any(is_late),
-            is_backward: is_sent(Purpose::Before)
+            is_backward: (is_sent(Purpose::Before) || is_from_end)
                 && !is_sent(Purpose::After)
                 && !has_counter
                 && controls.get(Purpose::Cursor).is_none(),
@@ -56,6 +64,7 @@ impl Progress {
     pub fn add(&mut self, len: usize, new: usize, total: Option<u64>) {
         self.pages += 1;
         self.rows += new;
+        self.empty_pages = if len == 0 { self.empty_pages + 1 } else { 0 };
         (self.longest_page, self.latest_page) = (self.longest_page.max(len), len);
         self.total_is_refuted |= self.total.is_some_and(|total| total + (new as u64) == self.rows as u64 && new > 0);
         // A total that shrinks tells of deleted rows, whose places others have slipped into.

@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use apilens_shape::Body;
-use xxhash_rust::xxh3::xxh3_64;
+use serde::Deserialize;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// A row, by hashes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Row {
-    /// Of its id, or else of its text.
+    /// Of its type and id, or else of its text.
     identity: u64,
     text: u64,
     has_id: bool,
@@ -19,8 +20,9 @@ impl Row {
     pub fn all(body: &Body, path: &str) -> Vec<Self> {
         let mut rows = vec![];
         body.for_each_row(path, |text, id| {
+            let identity = id.map(|id| xxh3_64_with_seed(id.as_bytes(), type_of(text)));
             let text = xxh3_64(text.as_bytes());
-            rows.push(Self { identity: id.map_or(text, |id| xxh3_64(id.as_bytes())), text, has_id: id.is_some() });
+            rows.push(Self { identity: identity.unwrap_or(text), text, has_id: id.is_some() });
         });
         let mut texts = HashMap::new();
         if rows.iter().any(|row| *texts.entry(row.identity).or_insert(row.text) != row.text) {
@@ -32,6 +34,16 @@ impl Row {
     pub fn is(self, other: Self) -> bool {
         self.identity == other.identity
     }
+}
+
+/// The hash of a row's `type`. In a list of several types, each may have ids of its own.
+fn type_of(row: &str) -> u64 {
+    #[derive(Deserialize)]
+    struct Typed<'a> {
+        r#type: &'a str,
+    }
+    let typed = row.contains("\"type\"").then(|| serde_json::from_str::<Typed>(row).ok()).flatten();
+    typed.map_or(0, |typed| xxh3_64(typed.r#type.as_bytes()))
 }
 
 /// How a page repeats the rows before it.

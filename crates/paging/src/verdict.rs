@@ -4,10 +4,11 @@ use apilens_http::StatusCode;
 use apilens_shape::Completeness;
 use apilens_spec::PagingStyle;
 use apilens_words::paging::{Purpose, Role, is_link};
+use apilens_words::{Name, Vocabulary};
 use serde_json::Value;
 
 use crate::controls::Control;
-use crate::cursors::{Candidate, Certainty};
+use crate::cursors::{Candidate, Certainty, is_date};
 use crate::metadata::{Field, is_blank};
 use crate::page::{Cursor, Page};
 use crate::pager::DeclaredField;
@@ -51,7 +52,7 @@ impl Page<'_, '_> {
         let doubtful_end = if self.looks_full() { Verdict::LikelyEnd } else { Verdict::End };
 
         match has_more {
-            _ if self.metadata.says_cut() => Verdict::More,
+            _ if self.metadata.says_cut() || self.metadata.has_open_total() && !is_empty => Verdict::More,
             _ if self.pager.style() == Some(PagingStyle::None) => Verdict::End,
             Some(true) => Verdict::More,
             Some(false) if is_empty => Verdict::End,
@@ -141,7 +142,10 @@ impl Page<'_, '_> {
 
     /// Whether a next page is named that no argument can ask for.
     fn names_an_unusable_next(&self, progress: &Progress) -> bool {
-        let is_named = |field: &Field| !is_blank(&field.value) && field.flag().is_none() && !field.value.is_object();
+        let is_named = |field: &Field| {
+            let is_event = is_date(&field.value) && !self.pager.takes_dates;
+            !is_blank(&field.value) && field.flag().is_none() && !field.value.is_object() && !is_event
+        };
         let is_echo =
             |field: &Field| self.pager.controls.known().any(|control| control.value(self.sent) == Some(&field.value));
         !progress.is_backward && self.metadata.with_role(Role::Next).any(|field| is_named(field) && !is_echo(field))
@@ -160,7 +164,8 @@ impl Page<'_, '_> {
     fn leaves_pointer_empty(&self, progress: &Progress) -> bool {
         let onward = if progress.is_backward { &[Role::Previous][..] } else { &[Role::Next, Role::Cursor] };
         let is_pointer = |role: Option<Role>| role.is_some_and(|role| onward.contains(&role));
-        let is_empty_at = |path: &str| self.metadata.at(path).is_none_or(|field| is_blank(&field.value));
+        let is_empty_at =
+            |path: &str| self.metadata.at(path).map_or_else(|| !self.is_masked(path), |field| is_blank(&field.value));
         let stated = self.pager.stated_source(PagingStyle::Link).or(self.pager.stated_source(PagingStyle::Cursor));
         let mut declared = self
             .pager
@@ -172,6 +177,21 @@ impl Page<'_, '_> {
             || self.metadata.0.iter().any(|field| is_pointer(field.role) && is_blank(&field.value))
             || self.header_links(&["prev", "previous", "first", "last", "next"]).next().is_some()
             || declared.peek().is_some() && declared.all(|field| is_empty_at(&field.path))
+    }
+
+    /// Whether the caller chose the answer's fields, the records among them, and left out the one at `path`.
+    fn is_masked(&self, path: &str) -> bool {
+        const CHOOSING: Vocabulary = Vocabulary::new("field fieldmask mask select projection");
+        let Some(records) = &self.path else { return false };
+        let mut masks = self.sent.iter().filter(|(name, _)| Name::new(name).any(CHOOSING));
+        masks.any(|(_, mask)| {
+            let mask = mask.to_string();
+            let names = |path: &str| {
+                let key = path.rsplit('.').next().unwrap_or(path);
+                !key.is_empty() && mask.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == key)
+            };
+            names(records) && !names(path)
+        })
     }
 
     fn is_declared_cursor(&self, field: &DeclaredField) -> bool {

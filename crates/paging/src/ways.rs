@@ -1,6 +1,5 @@
 //! The requests that may lead from a page to the next, the surest first.
 
-use apilens_http::StatusCode;
 use apilens_spec::{PagingStyle, scalar};
 use apilens_words::paging::{Purpose, Role};
 use serde_json::Value;
@@ -54,7 +53,7 @@ impl Page<'_, '_> {
         match self.pager.repeating {
             Repeating::Freely => true,
             Repeating::WithCursor => {
-                self.answer.status != StatusCode::CREATED
+                self.answer.is_plain_success()
                     && self.path.is_some()
                     && matches!(step.way, Way::Cursor(_) | Way::Link)
                     && !step.is_trial
@@ -81,7 +80,7 @@ impl Page<'_, '_> {
         for (name, value) in
             link.query_pairs().filter(|pair| !asked.contains(pair) && !pair.1.contains(apilens_http::REDACTED))
         {
-            match self.pager.controls.0.iter().find(|control| control.is_in_query && control.name == name) {
+            match self.pager.controls.0.iter().find(|control| control.is_in_query() && control.name == name) {
                 Some(control) => changes.push((control, value.into())),
                 None => has_unknown = true,
             }

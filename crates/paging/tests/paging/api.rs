@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Map, Value, json};
 
-pub const URL: &str = "https://shop.example/orders";
+pub const URL: &str = "https://shop.example/v1/orders";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Style {

@@ -3,3 +3,4 @@
 mod api;
 mod properties;
 mod reading;
+mod shapes;

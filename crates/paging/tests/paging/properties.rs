@@ -51,7 +51,9 @@ proptest! {
         let is_told_the_end = api.has_flag || matches!(api.total, crate::api::Total::InBody | crate::api::Total::InHeader);
         let gives_cursors = !api.counts() && !matches!(api.style, Style::LastId | Style::NewestFirst);
         // One page that gives no cursor does not show that the API ever would, and one row cannot show that its id was read.
-        let leaves_no_evidence = !is_told_the_end && !api.counts() && (gives_cursors && pages == 1 || api.rows == 1);
+        // A total that is just the size asked for may be the page's length.
+        let is_surely_told = api.has_flag || is_told_the_end && api.asked_size != Some(api.rows);
+        let leaves_no_evidence = !is_surely_told && !api.counts() && (gives_cursors && pages == 1 || api.rows == 1);
         prop_assert!(completeness(&reading) == Completeness::Complete || leaves_no_evidence, "{:?}", reading.extent);
         let fewest = pages + usize::from(!is_told_the_end && !gives_cursors && api.rows > 0);
         prop_assert!(reading.requests <= fewest + 2, "{} requests where {fewest} would do", reading.requests);

@@ -6,7 +6,7 @@ const TOTAL: Vocabulary = Vocabulary::new("total found nb available");
 const COUNT: Vocabulary = Vocabulary::new("count hit matches");
 /// What may stand beside those, where `total_price` and `page_count` count something else.
 const OF_RECORDS: Vocabulary = Vocabulary::new(
-    "num number of size result item entry record element row object doc document odata opensearch all x wp pagination",
+    "num number of size result item entry record element row object doc document odata hydra opensearch all x wp pagination",
 );
 
 /// What a field or header says of the number of records.

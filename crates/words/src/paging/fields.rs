@@ -7,7 +7,7 @@ const PAGING: Vocabulary = Vocabulary::new(
 );
 /// Words that go with those, as in `next_page_token`.
 const OF_PAGING: Vocabulary = Vocabulary::new(
-    "has is per total size number current url uri link token key info item result record start odata opensearch",
+    "has is per total size number current url uri link token key info item result record start odata hydra opensearch",
 );
 
 /// Whether any word of the name is one of paging.

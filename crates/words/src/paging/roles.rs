@@ -23,7 +23,7 @@ const INCOMPLETE: Vocabulary = Vocabulary::new("incomplete partial timedout time
 const ABOUT_PAGES: Vocabulary = Vocabulary::new(
     "page link url uri href cursor token marker offset start key results records continuation id batch",
 );
-const FILLERS: Vocabulary = Vocabulary::new("next x odata pagination paging str forward");
+const FILLERS: Vocabulary = Vocabulary::new("next x odata hydra pagination paging str forward");
 const OTHER_AMOUNTS: Vocabulary = Vocabulary::new("amount price cost value byte time duration page");
 
 /// What a field of an envelope, or a header, is there to say.
@@ -71,10 +71,22 @@ impl Role {
             }
             None | Some(Self::Cursor) if is_next(key, &whole, &parent) => Some(Self::Next),
             Some(role) => Some(role),
-            None if name.any(INCOMPLETE) => Some(Self::Incomplete),
+            None if name.any(INCOMPLETE) || name.ends_with(Vocabulary::new("early")) => Some(Self::Incomplete),
             None if name.any(CUT) => Some(Self::Cut),
             None => Self::of_amount(key, &name),
         }
+    }
+
+    /// A header's name may begin with its maker's, as `x-ms-continuationtoken` does.
+    pub fn of_header(name: &str) -> Option<Self> {
+        let name = name.to_ascii_lowercase();
+        let after_maker = || {
+            let (_, rest) = name.strip_prefix("x-").unwrap_or(&name).split_once('-')?;
+            // One plain word, as in `retry-after`, says too little.
+            let is_specific = rest.contains('-') || rest.starts_with("continuation") || rest.ends_with("token");
+            Self::of(rest, "").filter(|role| is_specific && matches!(role, Self::Next | Self::Cursor))
+        };
+        Self::of(&name, "").or_else(after_maker).filter(|_| !name.contains("rate") && !name.contains("quota"))
     }
 
     fn of_amount(key: &str, name: &Name) -> Option<Self> {
