@@ -265,7 +265,7 @@ fn each_page_of_a_post_counts_against_a_scripts_writes() {
     let code = json!({"code": "return (await call('it', {}, {pages: 'all'})).items.length"});
     snapshot!(sandbox.mcp(&["api.json", "--script-writes", "3"]).tool("run_script", code).unwrap(), @r#"
     OK
-    partial: it; see {pages:"all"} · writes: it 200 ×3
+    partial: it (page 4 failed: it was not called: one script may make 3 writes (--script-writes). Make the rest in another.) · writes: it 200 ×3 · writes not made: 1, since one script may make 3 (--script-writes)
     3
     "#);
     assert_eq!(upstream.received().len(), 3);
