@@ -88,7 +88,7 @@ fn dumps_show_what_is_served() {
     exit 0
     --- stdout
     Shop: 5 of 5 operations selected, 3 writes among them, in direct mode
-    8 tools, 774 tokens
+    8 tools, 755 tokens
       orders_list
       orders_create  (writes)
       orders_get

@@ -26,8 +26,6 @@ fn a_hit_is_one_line() {
     orders_cancel(order_id, reason: customer_request|out_of_stock|fraud|duplicate, restock?: bool = true)  Cancel an order
       or orders_create  Place an order
       or orders_update  Change an order's address, speed or note
-      or refunds_create  Refund a payment
-      or shipments_create  Ship an order
     > {"query":"orders of a customer","limit":2}
     customers_list_orders(customer_id, status?: pending|paid|shipped|delivered|cancelled, limit?) paged  List a customer's orders
       → {total has_more next_cursor data{id status total currency customer{name …} channel speed items{product_name …}[] shipping_address{postal_code …} billing_address{postal_code …} is_gift note checkout{session_uuid …} created_at updated_at links{…}}[]}

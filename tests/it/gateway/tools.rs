@@ -58,7 +58,7 @@ fn a_large_api_is_summed_up() {
     let tools = large_api().mcp(&["api.json"]).tools();
     snapshot!(
         tools[0]["description"].as_str().unwrap(),
-        @"Use first: finds API operations, ready to call. Give a list with a query for each need. Tags: group-0, group-1, group-2, group-3, group-4, group-5, group-6, group-7, group-8, group-9, group-10, group-11, group-12, group-13, group-14, group-15, group-16, group-17, group-18, group-19, group-20, group-21, group-22, group-23, group-24, group-25, group-26, group-27, …"
+        @"Use for an operation you do not know. Returns it ready to call. Give a query for each need, or a tag. Tags: group-0, group-1, group-2, group-3, group-4, group-5, group-6, group-7, group-8, group-9, group-10, group-11, group-12, group-13, group-14, group-15, group-16, group-17, …"
     );
 }
 
@@ -99,7 +99,7 @@ fn each_mode_keeps_to_its_cost() {
     assert!(tokens(&["--mode", "catalog"]) * 4 <= tokens(&["--mode", "direct"]));
     snapshot!(sandbox.run(&["mcp", "api.json", "--mode", "catalog"]).stderr, @"
     Shop: 400 of 400 operations selected, 0 writes among them, in catalog mode
-    warning: the catalog has 8292 characters, and some hosts cut a description at 2048; narrow it with --tag, or use --mode meta
+    warning: the catalog has 8303 characters, and some hosts cut a description at 2048; narrow it with --tag, or use --mode meta
     ");
 }
 
@@ -148,11 +148,5 @@ fn slips_in_our_own_arguments_are_mended_or_explained() {
         client.tool("search_operations", json!({"query": "x", "tag": "order"})).unwrap_err(),
         @"There is no tag order. Did you mean orders? Tags: orders, admin"
     );
-    snapshot!(client.tool("search_operations", json!({"query": "place order"})).unwrap(), @"
-    orders_create(sku, quantity?: int, speed?: standard|express, note?)  Place an order
-      or orders_get  Get an order
-      or orders_list  List orders
-      or orders_delete  Delete an order
-      or purgeOrders  Remove old orders
-    ");
+    snapshot!(client.tool("search_operations", json!({"query": "place order"})).unwrap(), @"orders_create(sku, quantity?: int, speed?: standard|express, note?)  Place an order");
 }

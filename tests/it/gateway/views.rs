@@ -160,9 +160,9 @@ fn a_script_view_gives_no_count_of_a_partial_view() {
         view.count = { version = 1, script = "return (await call('ids')).length" }
     "#;
     sandbox.write("views.toml", views);
-    snapshot!(sandbox.run(&["call", "views.toml", "count"]), @r#"
+    snapshot!(sandbox.run(&["call", "views.toml", "count"]), @"
     exit 1
     --- stderr
-    error: count has no answer, because it could not see every page (partial: ids; see {pages:"all"}).
-    "#);
+    error: count has no answer, because it could not see every page (partial: ids).
+    ");
 }

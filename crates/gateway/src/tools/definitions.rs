@@ -40,7 +40,7 @@ fn control(name: &str, description: Option<&str>) -> Value {
 
 pub(super) fn search(contents: &str) -> Tool {
     let description =
-        format!("Use for an operation you do not know. Returns it ready to call. Takes several queries.{contents}");
+        format!("Use for an operation you do not know. Returns it ready to call. Give a query for each need, or a tag.{contents}");
     let properties = json!({"query": {"type": ["string", "array"], "items": {"type": "string"}}, "tag": {"type": "string"}, "limit": {"type": "integer"}});
     tool(names::SEARCH, description, properties, &["query"], Annotations::READ)
 }
@@ -58,10 +58,10 @@ pub(super) fn call(catalog: &str, saves_files: bool, annotations: Annotations) -
     );
     let mut properties = json!({
         "operation": {"type": "string"},
-        "arguments": {"type": "object", "description": "Parameters and body, flat"},
+        "arguments": {"type": "object", "description": "Flat: parameters and body fields"},
         "fields": control("fields", Some("Dot paths per record")),
         "jq": control("jq", None),
-        "pages": control("pages", Some("N or all")),
+        "pages": control("pages", Some("How many, or all")),
         "budget": control("budget", Some("Tokens")),
     });
     if saves_files {
