@@ -39,8 +39,9 @@ fn control(name: &str, description: Option<&str>) -> Value {
 }
 
 pub(super) fn search(contents: &str) -> Tool {
-    let description =
-        format!("Use for an operation you do not know. Returns it ready to call. Give a query for each need, or a tag.{contents}");
+    let description = format!(
+        "Use for an operation you do not know. Returns it ready to call. Give a query for each need, or a tag.{contents}"
+    );
     let properties = json!({"query": {"type": ["string", "array"], "items": {"type": "string"}}, "tag": {"type": "string"}, "limit": {"type": "integer"}});
     tool(names::SEARCH, description, properties, &["query"], Annotations::READ)
 }
@@ -79,7 +80,8 @@ pub(super) fn call_read() -> Tool {
 }
 
 pub(super) fn read(saves_files: bool) -> Tool {
-    let description = "Use for a result with an r_ handle. Returns what it left out, by fields, jq, offset or words to find.";
+    let description =
+        "Use for a result with an r_ handle. Returns what it left out, by fields, jq, offset or words to find.";
     let mut properties = json!({
         "result": {"type": "string"},
         "fields": control("fields", None),
