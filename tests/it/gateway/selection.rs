@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::shop;
-use crate::support::{Upstream, assert_lacks, snapshot, transcript};
+use crate::support::{Sandbox, Upstream, assert_has, assert_lacks, snapshot, transcript};
 
 #[test]
 fn options_select_by_tag_name_and_effect() {
@@ -57,6 +57,19 @@ fn what_is_left_out_cannot_be_reached_by_any_spelling() {
     );
     assert_lacks(&client.tool("search_operations", json!({"query": "delete an order"})).unwrap(), &["orders_delete"]);
     assert!(upstream.received().is_empty());
+}
+
+#[test]
+fn a_read_may_spell_a_file_path_with_its_slashes() {
+    let upstream = Upstream::answering(json!({}));
+    let sandbox = Sandbox::new();
+    sandbox.api(&upstream, json!({"/shelves/{shelf}": {"get": {}}, "/raw/{filepath}": {"get": {}, "delete": {}}}));
+    sandbox.run(&["call", "api.json", "GET /raw/docs/en/intro.md"]).ok();
+    assert_eq!(upstream.last().path(), "/raw/docs%2Fen%2Fintro.md");
+    for guess in ["DELETE /raw/docs/intro.md", "GET /shelves/7/boks"] {
+        assert_has(&sandbox.run(&["call", "api.json", guess]).stderr, &["There is no operation"]);
+    }
+    assert_eq!(upstream.received().len(), 1);
 }
 
 #[test]

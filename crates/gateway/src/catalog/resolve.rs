@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use apilens_spec::template;
-use apilens_words::suggestion;
+use apilens_spec::template::{self, Piece};
+use apilens_words::{folded, suggestion};
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
@@ -59,10 +59,9 @@ impl Registry {
     fn matches_in(&self, api: &Arc<Api>, name: &str) -> Vec<Match<'_>> {
         let entries = self.all.iter().filter(|entry| entry.belongs_to(api));
         let routed = name.split_once(' ').map(|(method, path)| {
-            by_route(
-                entries.clone().filter(|entry| entry.head().method.eq_ignore_ascii_case(method)),
-                path.trim_start(),
-            )
+            let candidates = entries.clone().filter(|entry| entry.head().method.eq_ignore_ascii_case(method));
+            let found = by_route(candidates.clone(), path.trim_start());
+            if found.is_empty() { by_route_to_file(candidates, path.trim_start()) } else { found }
         });
         let bare = name.strip_prefix(&api.name).and_then(|rest| rest.strip_prefix('_'));
         let is_spelt = |entry: &&Entry| entry.spellings().any(|spelling| spelling == name || Some(spelling) == bare);
@@ -93,6 +92,29 @@ fn by_route<'r>(candidates: impl Iterator<Item = &'r Entry> + Clone, path: &str)
         gather(in_path.chain(in_query))
     };
     best.map(|(entry, values)| (entry, arguments(values))).collect()
+}
+
+/// A read whose last value seems to be a file's path, which people write with its slashes though no document allows
+/// that. A write is never chosen by such a guess.
+fn by_route_to_file<'r>(candidates: impl Iterator<Item = &'r Entry> + Clone, path: &str) -> Vec<Match<'r>> {
+    const MOST_FOLDERS: usize = 32;
+    let reads_file = |entry: &&Entry| match template::pieces(&entry.head().path).last() {
+        Some(Piece::Variable { name, .. }) if entry.is_read => {
+            let name = folded(name);
+            ["path", "file", "filename", "location", "key"].iter().any(|ending| name.ends_with(ending))
+        }
+        _ => false,
+    };
+    let candidates: Vec<_> = candidates.filter(reads_file).collect();
+    let (route, query) = path.split_at(path.find('?').unwrap_or(path.len()));
+    let spellings = route.rmatch_indices('/').skip(1).take(MOST_FOLDERS).map(|(slash, _)| {
+        let (folder, file) = route.split_at(slash + 1);
+        format!("{folder}{}{query}", file.replace('/', "%2F"))
+    });
+    spellings
+        .map(|path| by_route(candidates.iter().copied(), &path))
+        .find(|found| !found.is_empty())
+        .unwrap_or_default()
 }
 
 /// The stricter operation that `path` really addresses, as `/users/{id}` with `purge` may address `/users/purge`.

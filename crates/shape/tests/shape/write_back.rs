@@ -70,8 +70,7 @@ fn a_lost_field_that_is_read_only_needs_no_mark() {
     let text = json!({"id": 7, "name": "A", "links": links}).to_string();
     let hints = || Hints { read_only: strings(&["links"]), ..Hints::default() }.into();
     let shown = |hints| {
-        { record_in(&try_view(&text, Media::Json, &Request { hints, budget: Some(200), ..request() }).unwrap().text) }
-            .into()
+        record_in(&try_view(&text, Media::Json, &Request { hints, budget: Some(200), ..request() }).unwrap().text)
     };
     assert_eq!(shown(None), json!({"id": 7, "name": "A", "…+": 1}));
     assert_eq!(shown(Some(&hints)), json!({"id": 7, "name": "A"}));
