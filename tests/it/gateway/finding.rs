@@ -24,7 +24,7 @@ fn a_hit_is_one_line() {
     snapshot!(answers("search_operations", searches), @r#"
     > {"query":"refund an order"}
     orders_cancel(order_id, reason: customer_request|out_of_stock|fraud|duplicate, restock?: bool = true)  Cancel an order
-      or orders_create  Place an order
+      or orders_create(+customer_id, items)  Place an order
       or orders_update  Change an order's address, speed or note
     > {"query":"orders of a customer","limit":2}
     customers_list_orders(customer_id, status?: pending|paid|shipped|delivered|cancelled, limit?) paged  List a customer's orders
@@ -35,7 +35,7 @@ fn a_hit_is_one_line() {
     > {"query":"list","tag":"support","limit":2}
     tickets_list(status?: open|waiting|solved|closed, priority?: low|normal|high|urgent = normal, customer_id?, order_id?, limit?) paged  List support tickets
       → {total has_more next_cursor data{id subject status priority customer{name …} order_id description tags[] created_at updated_at links{self messages}}[]}
-      or tickets_list_messages  List a ticket's messages
+      or tickets_list_messages(+ticket_id)  List a ticket's messages
     > {"query":"zebra"}
     No operation matches. The document is in English; try words such as: order, customer, product, ticket, payment, support, details, note, place, refund, reply, ship, solve, take, track, void, address, catalogue, escalate, internal, label, many, messages, price, reopen, reviews, shipment, speed, stock, units
     "#);

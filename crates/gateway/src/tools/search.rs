@@ -10,6 +10,7 @@ use crate::{Fault, Reply, SearchRequest, names};
 /// Unless the caller names a limit, only hits that score near the best are shown, and at most this many.
 const USUAL_LIMIT: usize = 3;
 const RUNNER_UP_BYTES: usize = 70;
+const RUNNER_UP_ARGUMENTS: usize = 2;
 /// With no query the hits are a table of contents, so there are more of them.
 const LISTING_LIMIT: usize = 40;
 /// How many of the document's words a query that matches nothing is offered.
@@ -74,11 +75,23 @@ pub(crate) fn describe(context: &Context, operation: &str, field: Option<&str>) 
 
 /// The best hit ready to call, and the others by name.
 fn ranked_lines(hits: &[&Entry], query: &str) -> Vec<String> {
-    let runner_up = |entry: &&Entry| {
-        let deprecated = if entry.head().deprecated { " (deprecated)" } else { "" };
-        format!("  or {}  {}{deprecated}", entry.name, shorten(&entry.summary(), RUNNER_UP_BYTES)).trim_end().to_owned()
+    let Some((best, others)) = hits.split_first() else { return vec![] };
+    [best.synopsis(query)].into_iter().chain(others.iter().map(|entry| runner_up(entry, best))).collect()
+}
+
+/// With the required arguments that the best hit does not show, so that a plain call of it needs no describe.
+fn runner_up(entry: &Entry, best: &Entry) -> String {
+    let is_new = |name: &&str| best.operation().arguments.iter().all(|argument| argument.name != *name);
+    let required = entry.operation().arguments.iter().filter(|argument| argument.required);
+    let new: Vec<_> = required.map(|argument| &*argument.name).filter(is_new).collect();
+    let needs = match new.len() {
+        1..=RUNNER_UP_ARGUMENTS => format!("(+{})", shorten(&new.join(", "), RUNNER_UP_BYTES)),
+        _ => String::new(),
     };
-    hits.iter().take(1).map(|best| best.synopsis(query)).chain(hits.iter().skip(1).map(runner_up)).collect()
+    let deprecated = if entry.head().deprecated { " (deprecated)" } else { "" };
+    format!("  or {}{needs}  {}{deprecated}", entry.name, shorten(&entry.summary(), RUNNER_UP_BYTES))
+        .trim_end()
+        .to_owned()
 }
 
 /// The lines that fit the budget, and how many operations are not shown.
