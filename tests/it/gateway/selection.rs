@@ -60,16 +60,19 @@ fn what_is_left_out_cannot_be_reached_by_any_spelling() {
 }
 
 #[test]
-fn a_read_may_spell_a_file_path_with_its_slashes() {
+fn a_file_path_may_keep_its_slashes() {
     let upstream = Upstream::answering(json!({}));
     let sandbox = Sandbox::new();
-    sandbox.api(&upstream, json!({"/shelves/{shelf}": {"get": {}}, "/raw/{filepath}": {"get": {}, "delete": {}}}));
-    sandbox.run(&["call", "api.json", "GET /raw/docs/en/intro.md"]).ok();
-    assert_eq!(upstream.last().path(), "/raw/docs%2Fen%2Fintro.md");
-    for guess in ["DELETE /raw/docs/intro.md", "GET /shelves/7/boks"] {
+    let both = json!({"get": {}, "delete": {}});
+    sandbox.api(&upstream, json!({"/shelves/{shelf}": both, "/raw/{filepath}": both, "/keys/{key}": both}));
+    for route in ["DELETE /raw/docs/en/intro.md", "GET /keys/docs/en/intro.md"] {
+        sandbox.run(&["call", "api.json", route]).ok();
+        assert!(upstream.last().path().ends_with("/docs%2Fen%2Fintro.md"));
+    }
+    for guess in ["DELETE /keys/5/acl", "GET /shelves/7/boks"] {
         assert_has(&sandbox.run(&["call", "api.json", guess]).stderr, &["There is no operation"]);
     }
-    assert_eq!(upstream.received().len(), 1);
+    assert_eq!(upstream.received().len(), 2);
 }
 
 #[test]

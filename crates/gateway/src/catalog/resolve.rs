@@ -94,18 +94,18 @@ fn by_route<'r>(candidates: impl Iterator<Item = &'r Entry> + Clone, path: &str)
     best.map(|(entry, values)| (entry, arguments(values))).collect()
 }
 
-/// A read whose last value seems to be a file's path, which people write with its slashes though no document allows
-/// that. A write is never chosen by such a guess.
-fn by_route_to_file<'r>(candidates: impl Iterator<Item = &'r Entry> + Clone, path: &str) -> Vec<Match<'r>> {
+/// A route whose last value is a file's path, which people write with its slashes though no document allows that.
+fn by_route_to_file<'r>(candidates: impl Iterator<Item = &'r Entry>, path: &str) -> Vec<Match<'r>> {
     const MOST_FOLDERS: usize = 32;
-    let reads_file = |entry: &&Entry| match template::pieces(&entry.head().path).last() {
-        Some(Piece::Variable { name, .. }) if entry.is_read => {
-            let name = folded(name);
-            ["path", "file", "filename", "location", "key"].iter().any(|ending| name.ends_with(ending))
-        }
-        _ => false,
+    let ends_in_path = |entry: &&Entry| {
+        // A `key` or a `file` may be an id, and a lenient server takes `5/acl` for 5. Only a read can risk that.
+        let endings: &[_] = if entry.is_read { &["path", "filename", "file", "location", "key"] } else { &["path"] };
+        matches!(
+            template::pieces(&entry.head().path).last(),
+            Some(Piece::Variable { name, .. }) if endings.iter().any(|ending| folded(name).ends_with(ending))
+        )
     };
-    let candidates: Vec<_> = candidates.filter(reads_file).collect();
+    let candidates: Vec<_> = candidates.filter(ends_in_path).collect();
     let (route, query) = path.split_at(path.find('?').unwrap_or(path.len()));
     let spellings = route.rmatch_indices('/').skip(1).take(MOST_FOLDERS).map(|(slash, _)| {
         let (folder, file) = route.split_at(slash + 1);
