@@ -61,6 +61,7 @@ impl Note {
         matches!(
             self,
             Self::Mocked
+                | Self::SentOnce
                 | Self::SecretHidden
                 | Self::NotText { .. }
                 | Self::Repaired(_)
@@ -100,7 +101,9 @@ impl fmt::Display for Note {
             Self::Mended(changes) => write!(out, "sent {}", changes.join(", ")),
             Self::SizeCapped { argument, cap } => write!(out, "{argument} was capped at {cap}"),
             Self::BudgetLimited(most) => write!(out, "budget is limited to {most}"),
-            Self::SentOnce => out.write_str("sent once: a write is paged only by a cursor that it hands out"),
+            Self::SentOnce => {
+                out.write_str("sent once: a write is paged only by a cursor that it hands out (see --safe)")
+            }
             Self::NotAList => out.write_str("no pages were followed: this is not a list"),
             Self::NoOutput => out.write_str("jq gave no output"),
             Self::NothingReturned(advice) => out.write_str(advice),

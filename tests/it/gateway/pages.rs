@@ -229,22 +229,22 @@ fn a_post_is_sent_again_only_for_a_cursor_that_it_hands_out() {
     sent 2
 
     201 Created
-    1 page, partial: from 2 rows; next cursor="c2" · sent once: a write is paged only by a cursor that it hands out
+    1 page, partial: from 2 rows; next cursor="c2" · sent once: a write is paged only by a cursor that it hands out (see --safe)
     2
     sent 1
 
     200 OK
-    1 page, partial: from 2 rows; next cursor="c2" · sent once: a write is paged only by a cursor that it hands out
+    1 page, partial: from 2 rows; next cursor="c2" · sent once: a write is paged only by a cursor that it hands out (see --safe)
     2
     sent 1
 
     200 OK
-    1 page, partial: from 2 rows; next page=2 · sent once: a write is paged only by a cursor that it hands out
+    1 page, partial: from 2 rows; next page=2 · sent once: a write is paged only by a cursor that it hands out (see --safe)
     2
     sent 1
 
     200 OK
-    1 page, partial: from 2 rows · sent once: a write is paged only by a cursor that it hands out
+    1 page, partial: from 2 rows · sent once: a write is paged only by a cursor that it hands out (see --safe)
     2
     sent 1
     "#);
@@ -496,5 +496,26 @@ fn a_view_answers_with_a_note_where_the_end_is_unknown() {
     200 OK
     1 page, may be partial: from 3 rows
     3
+    ");
+}
+
+#[test]
+fn a_script_is_told_when_a_write_was_not_paged() {
+    let upstream = Upstream::answering(orders(0..2));
+    let body = json!({"type": "object", "properties": {"offset": {"type": "integer"}, "limit": {"type": "integer"}}});
+    let sandbox = single(&upstream, "post", json!({"requestBody": json_body(body)}));
+    let mut client = sandbox.mcp(&["api.json"]);
+    let count = "(await call('it', {}, {pages: 'all'})).length";
+    let mut run = |code: String| client.tool("run_script", json!({"code": code}));
+    snapshot!(run(format!("return {count} + {count}")).unwrap(), @"
+    OK
+    may be partial: it · sent once: a write is paged only by a cursor that it hands out (see --safe) · writes: it 200 ×2
+    4
+    ");
+    snapshot!(run(format!("{count}; {count}; throw 'stop'")).unwrap_err(), @"
+    These writes had already been sent:
+    - it (POST /it): 200 ×2
+    the script failed: stop
+    sent once: a write is paged only by a cursor that it hands out (see --safe)
     ");
 }

@@ -10,7 +10,7 @@ use apilens_store::Outcome;
 use apilens_worker::{Answer, Report, Wants};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
 
 use super::coverage::Unfinished;
@@ -89,11 +89,8 @@ impl<'a> Script<'a> {
                 before.splice(..0, (!before.is_empty()).then(|| "These writes had already been sent:".to_owned()));
                 let log =
                     (!log.is_empty()).then(|| format!("log: {}", apilens_shape::clip(&log.join("\n"), LOG_TOKENS)));
-                return Err(Fault::Script {
-                    before,
-                    cause,
-                    after: notes.iter().map(ToString::to_string).chain(log).collect(),
-                });
+                let notes: IndexSet<_> = notes.iter().map(ToString::to_string).collect();
+                return Err(Fault::Script { before, cause, after: notes.into_iter().chain(log).collect() });
             }
         };
         Ok(Fetched {

@@ -68,21 +68,19 @@ impl Writes {
 
     /// A line for each, from which a reader can tell what is left to do.
     pub(super) fn lines(&self) -> Vec<String> {
-        self.list()
-            .iter()
-            .map(|Write { operation, route, outcome }| format!("- {operation} ({route}): {outcome}"))
-            .collect()
+        self.counted(|Write { operation, route, outcome }| format!("- {operation} ({route}): {outcome}"))
     }
 
     /// One line in which like writes are counted.
     pub(super) fn summary(&self) -> String {
-        let (list, mut counts) = (self.list(), IndexMap::<_, usize>::new());
-        list.iter().for_each(|write| *counts.entry((&write.operation, write.outcome)).or_default() += 1);
-        let counted = counts.into_iter().map(|((operation, outcome), count)| match count {
-            1 => format!("{operation} {outcome}"),
-            _ => format!("{operation} {outcome} ×{count}"),
-        });
-        counted.collect::<Vec<_>>().join(", ")
+        self.counted(|Write { operation, outcome, .. }| format!("{operation} {outcome}")).join(", ")
+    }
+
+    /// Each write as `describe` puts it, with a count where that is the same for several.
+    fn counted(&self, describe: impl Fn(&Write) -> String) -> Vec<String> {
+        let mut counts = IndexMap::<_, usize>::new();
+        self.list().iter().for_each(|write| *counts.entry(describe(write)).or_default() += 1);
+        counts.into_iter().map(|(text, count)| if count == 1 { text } else { format!("{text} ×{count}") }).collect()
     }
 }
 

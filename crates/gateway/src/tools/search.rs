@@ -1,5 +1,6 @@
 //! `search_operations` and `describe_operation`.
 
+use apilens_spec::is_named_as_read;
 use apilens_spec::prose::shorten;
 use apilens_store::Home;
 
@@ -89,7 +90,9 @@ fn runner_up(entry: &Entry, best: &Entry) -> String {
         _ => String::new(),
     };
     let deprecated = if entry.head().deprecated { " (deprecated)" } else { "" };
-    format!("  or {}{needs}  {}{deprecated}", entry.name, shorten(&entry.summary(), RUNNER_UP_BYTES))
+    let summary = entry.summary();
+    let write = if !entry.is_read && is_named_as_read(&entry.name, &summary) { " write" } else { "" };
+    format!("  or {}{needs}{write}  {}{deprecated}", entry.name, shorten(&summary, RUNNER_UP_BYTES))
         .trim_end()
         .to_owned()
 }

@@ -13,7 +13,7 @@ mod types;
 pub use json_schema::input_schema;
 pub use returns::returns;
 pub use signature::{Signature, UnknownField};
-pub use synopsis::Synopsis;
+pub use synopsis::{Synopsis, is_named_as_read};
 pub use types::type_text;
 
 /// How deep in one another schemas are rendered.

@@ -73,7 +73,7 @@ impl Synopsis<'_> {
     /// Only the name, the marks and the summary can exceed `max_tokens`.
     pub fn render(&self, max_tokens: usize) -> String {
         let asked = Name::new(self.query);
-        let (share, counts) = match self.is_read || self.is_named_as_read() {
+        let (share, counts) = match self.is_read || is_named_as_read(self.name, self.summary) {
             true => (READ_CALL_SHARE, &READ_NAMES[..]),
             false => (WRITE_CALL_SHARE, &WRITE_NAMES[..]),
         };
@@ -88,13 +88,6 @@ impl Synopsis<'_> {
             (self.fits)(text, max_tokens) && (self.fits)(&text[call.len()..], max_tokens * READ_CALL_SHARE / 100)
         };
         texts.find(is_in_bounds).unwrap_or_else(|| call.clone())
-    }
-
-    /// As a search by POST is, which a caller wants for its response.
-    fn is_named_as_read(&self) -> bool {
-        let verb = |text| words(text).iter().find_map(|word| Verb::of_any_person(word));
-        let opening = self.summary.split(' ').next().unwrap_or("");
-        verb(opening).or_else(|| verb(self.name)).is_some_and(|verb| verb.action.is_read())
     }
 
     /// Says more of one argument after another, in the order of need, wherever the line still fits.
@@ -194,7 +187,7 @@ impl Synopsis<'_> {
             either_or(self.operation).map(|needs| one_line(&needs)),
             (!self.page_arguments.is_empty()).then(|| "paged".into()),
             // A caller would take it for a read, and be refused by the tool for reads.
-            (!self.is_read && self.is_named_as_read()).then(|| "write".into()),
+            (!self.is_read && is_named_as_read(self.name, self.summary)).then(|| "write".into()),
             self.head.deprecated.then(|| "deprecated".into()),
         ];
         let marks: String = marks.into_iter().flatten().map(|mark| format!(" {mark}")).collect();
@@ -207,4 +200,11 @@ impl Synopsis<'_> {
 fn is_deprecated(argument: &Argument) -> bool {
     let opening = split(&argument.description).next();
     argument.schema.deprecated || opening.is_some_and(|word| word.eq_ignore_ascii_case("deprecated"))
+}
+
+/// As a search by POST is, which a caller wants for its response.
+pub fn is_named_as_read(name: &str, summary: &str) -> bool {
+    let verb = |text| words(text).iter().find_map(|word| Verb::of_any_person(word));
+    let opening = summary.split(' ').next().unwrap_or("");
+    verb(opening).or_else(|| verb(name)).is_some_and(|verb| verb.action.is_read())
 }
