@@ -12,8 +12,10 @@ use crate::render::value::{Place, write_name};
 use crate::request::Error;
 use crate::selection::{ROOT, unrooted};
 
-/// The bytes on each side of a word that are shown with it, and in which the other words must stand.
-const AROUND: usize = 160;
+/// The bytes on each side of a word that are shown with it, and in which the other words must stand. There are more
+/// before it, so that a paragraph comes with its own heading and not only with the next one.
+const BEFORE: usize = 280;
+const AFTER: usize = 160;
 
 /// More words than this are a text, of which the first say enough.
 const MOST_WORDS: usize = 16;
@@ -123,8 +125,8 @@ impl Search<'_> {
 
 /// The text around `word`, in whole lines where they are short enough.
 fn passage(text: &str, word: Range<usize>) -> Range<usize> {
-    let start = text.floor_char_boundary(word.start.saturating_sub(AROUND));
-    let end = text.ceil_char_boundary(word.end + AROUND);
+    let start = text.floor_char_boundary(word.start.saturating_sub(BEFORE));
+    let end = text.ceil_char_boundary(word.end + AFTER);
     let line_start = text[start..word.start].find('\n').filter(|_| start > 0).map(|at| start + at + 1);
     let line_end = text[word.end..end].rfind('\n').filter(|_| end < text.len()).map(|at| word.end + at);
     line_start.unwrap_or(start)..line_end.unwrap_or(end)

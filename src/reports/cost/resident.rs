@@ -83,8 +83,8 @@ impl Cost {
         let ways = [
             (None, &self.document, "the whole document, as compact JSON"),
             (Some(Mode::Direct), &self.direct, "a tool for each operation"),
-            (Some(Mode::Catalog), &self.catalog, "five tools, and a line for each operation"),
-            (Some(Mode::Meta), &self.meta, "five tools, and the tags"),
+            (Some(Mode::Catalog), &self.catalog, "general tools, and a line for each operation"),
+            (Some(Mode::Meta), &self.meta, "general tools, and the tags"),
         ];
         let ways = ways.map(|(mode, Resident { tokens, share, tools }, what)| {
             let served = if mode == Some(self.served) { " (served with these options)" } else { "" };

@@ -60,3 +60,12 @@ fn looks_within_the_values_of_json() {
     assert!(within("title").unwrap().text.ends_with("places 1-1 of 1 · read_result r_k3v9q2m7x4c1d\n$.0.title: QX-1"));
     assert!(matches!(within("titel"), Err(Error::UnknownField { .. })));
 }
+
+#[test]
+fn a_paragraph_comes_with_its_own_heading() {
+    let section = |n: usize| {
+        format!("## Table {n}\n\n{}It is {}.\n\n", "All rows were read. ".repeat(10), ["sound", "broken"][n % 2])
+    };
+    let text = find(&(0..3).map(section).collect::<String>(), Media::Text, "broken", 0).unwrap();
+    assert!(text.contains("## Table 1\\n"), "{text}");
+}
