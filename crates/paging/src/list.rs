@@ -61,7 +61,9 @@ pub(crate) fn is_list(pager: &Pager, sent: &Arguments, answer: Answer, found: &P
         // What a write answers with is its result, and no page of anything.
         Repeating::WithCursor => {
             let is_query = || graphql::document(sent).is_some() && is_paged();
-            answer.is_plain_success() && pager.has_pages() && (found.is_list || is_query())
+            // A number under a name that is not known may still be a size or an offset.
+            let may_have_pages = pager.has_pages() || pager.controls.0.iter().any(|control| control.is_number());
+            answer.is_plain_success() && may_have_pages && (found.is_list || is_query())
         }
         Repeating::Never => false,
     }

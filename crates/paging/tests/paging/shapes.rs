@@ -110,8 +110,16 @@ fn with_status(status: StatusCode, body: Value) -> Reply {
 fn the_result_of_a_write_is_no_page() {
     let files = || json!({"files": rows(0..10)});
     assert_eq!(Call::post("#limit").note(&with_status(StatusCode::CREATED, files())), None);
-    assert_eq!(Call::post("#mode").note(&ok(files())), None);
+    assert_eq!(Call::post("mode").note(&ok(files())), None);
     assert_eq!(Call::post("#limit").note(&ok(files())).unwrap(), "may be partial");
+}
+
+#[test]
+fn a_number_under_an_unknown_name_may_page_a_list() {
+    for call in [Call::get, Call::post] {
+        assert_eq!(call("#beyond #stretch").note(&ok(rows(0..200))).unwrap(), "may be partial");
+        assert_eq!(call("colour").note(&ok(rows(0..200))), None);
+    }
 }
 
 #[test]
