@@ -1,6 +1,6 @@
 //! Describes every operation of many documents, binds arguments made from its own schemas, and calls it on the mock.
 //!
-//! `cargo run --release -p apilens-gateway --example sweep -- [--every N] [--list] FOLDER_OR_FILE...`
+//! `cargo run --release --example sweep -- [--every N] [--list] FOLDER_OR_FILE...`
 //!
 //! Nothing is sent. It exits with 1 after a panic, a description that fails or is too long, or a failed call.
 
