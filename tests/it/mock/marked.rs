@@ -35,3 +35,13 @@ fn the_instructions_and_the_pages_say_which_apis_are_mocked() {
         assert_has(&server.get(page, &[]).text(), &["mocked"]);
     }
 }
+
+#[test]
+fn a_made_up_error_field_does_not_fail_a_mocked_success() {
+    let sandbox = Sandbox::new();
+    let schema = json!({"required": ["success"], "properties": {"success": {"enum": [false]}}});
+    let responses = json!({"200": {"content": {"application/json": {"schema": schema}}}});
+    let paths = json!({"/checks": {"post": {"responses": responses}}});
+    sandbox.write("api.json", crate::support::document("http://127.0.0.1", paths).to_string());
+    assert_has(&sandbox.run(&["call", "api.json", "POST /checks", "--mock"]).ok(), &[r#""success":false"#]);
+}

@@ -244,7 +244,10 @@ impl<'a> Sender<'a> {
             response.body.truncate(usable);
         }
         self.received += response.body.len();
-        Ok(Received::new(self.entry.operation(), request, response, interruption, redactor))
+        let mut received = Received::new(self.entry.operation(), request, response, interruption, redactor);
+        // The mock fills in every field of a success, also those that only an error would have.
+        received.failure.take_if(|failure| *failure == ApiFailure::InBody && self.entry.api.settings.mock.is_some());
+        Ok(received)
     }
 }
 
