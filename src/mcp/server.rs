@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use apilens_gateway::{Attachment, Caller, Gateway, Reply};
+use apilens_gateway::{Attachment, Caller, Gateway, Reply, TraceContext};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use rmcp::model::{
@@ -72,16 +72,25 @@ impl ServerHandler for Server {
             .with_instructions(&self.gateway.tools().instructions)
     }
 
-    async fn list_tools(&self, page: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult, ErrorData> {
+    async fn list_tools(
+        &self,
+        page: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListToolsResult, ErrorData> {
         if page.is_some_and(|page| page.cursor.is_some()) {
             return Err(ErrorData::invalid_params("the tool list has one page, and no cursor", None));
         }
-        Ok(ListToolsResult::with_all_items(self.gateway.tools().tools.iter().map(tool).collect()))
+        let list = self.gateway.tools_for(&self.caller(&context)?);
+        Ok(ListToolsResult::with_all_items(list.tools.iter().map(tool).collect()))
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
         let tool = request.name.clone();
-        let round = Box::pin(self.play(self.caller(&context)?, request, &context));
+        let mut caller = self.caller(&context)?;
+        let in_message = context.meta.get_traceparent();
+        let in_message = in_message.and_then(|parent| TraceContext::new(parent, context.meta.get_tracestate()));
+        caller.trace_context = in_message.or(caller.trace_context);
+        let round = Box::pin(self.play(caller, request, &context));
         match context.ct.run_until_cancelled(round).await {
             Some(Round::Ended(Some(reply))) => Ok(result(reply).into()),
             Some(Round::Ended(None)) => Err(ErrorData::invalid_params(format!("there is no tool {tool}"), None)),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use apilens_gateway::Error;
-use apilens_gateway::settings::{Tuning, ViewDefinition};
+use apilens_gateway::settings::{CallerGroup, Tuning, ViewDefinition};
 use apilens_load::{Source, read_text};
 use apilens_words::suggestion;
 use indexmap::IndexMap;
@@ -12,12 +12,12 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
-use super::Options;
+use super::{Options, callers};
 
 const FORMAT_VERSION: u32 = 1;
 const MAX_BYTES: usize = 16 << 20;
 /// The keys that have no flag, at the top and in an API's table.
-const OWN_KEYS: [&str; 5] = ["version", "api", "source", "operation", "view"];
+const OWN_KEYS: [&str; 6] = ["version", "api", "caller", "source", "operation", "view"];
 /// What a variable puts into these is sent, and may be a secret whatever its name.
 const SENT_KEYS: [&str; 4] = ["source", "base_url", "header", "headers"];
 
@@ -28,6 +28,9 @@ pub(super) struct File {
     pub tables: Vec<ApiTable>,
     /// For each API that names a variable which is not set, its name and the reason.
     pub left_out: Vec<(String, String)>,
+    pub callers: Vec<CallerGroup>,
+    /// Why the callers are unknown, when their tables name a variable that is not set. Only `serve` needs them.
+    pub callers_unknown: Option<String>,
 }
 
 /// `[api.NAME]`
@@ -69,11 +72,19 @@ fn parse(text: &str, folder: &Path, describe: &dyn Fn(Mistake) -> String) -> Res
         return mistake(format!("this apilens reads version {FORMAT_VERSION} of the file, not {version}"));
     }
     let apis = top.remove("api").map(Spanned::into_inner);
+    let mut callers: DeTable = top.remove_entry("caller").into_iter().collect();
     if OWN_KEYS.iter().any(|key| top.contains_key(*key)) {
         return mistake("`source`, `operation` and `view` belong in an [api.NAME] table");
     }
     let variables = expand_all(&mut top)?;
     let mut file = File { top: options(top, variables, folder)?, ..File::default() };
+    match expand_all(&mut callers) {
+        Ok(_) => {
+            let tables = take(&mut callers, "caller")?.unwrap_or_default();
+            file.callers = callers::groups(tables).or_else(|error| mistake(error.to_string()))?;
+        }
+        Err(mistake) => file.callers_unknown = Some(describe(mistake)),
+    }
     let Some(DeValue::Table(apis)) = apis.filter(|apis| apis.as_table().is_some_and(|apis| !apis.is_empty())) else {
         return mistake("it has no [api.NAME] table");
     };
@@ -100,7 +111,7 @@ fn api_table(name: String, mut table: DeTable, variables: Variables, folder: &Pa
     let has_foreign_key = OWN_KEYS.iter().any(|key| table.remove(*key).is_some());
     let options = options(table, variables, folder)?;
     let Some(source) = source.filter(|_| !has_foreign_key) else {
-        return mistake(format!("[api.{name}] needs a `source`, and takes neither `api` nor `version`"));
+        return mistake(format!("[api.{name}] needs a `source`, and takes no `api`, `caller` or `version`"));
     };
     let source = if Source::is_url(&source) { source } else { folder.join(source).to_string_lossy().into() };
     Ok(ApiTable { name: Some(name), source, options, operations, views })
@@ -114,8 +125,8 @@ fn take<T: DeserializeOwned>(table: &mut DeTable, key: &str) -> Result<Option<T>
 fn options(table: DeTable, variables: Variables, folder: &Path) -> Result<Options, Mistake> {
     let mut options: Options =
         serde::Deserialize::deserialize(ValueDeserializer::from(Spanned::new(0..0, DeValue::Table(table))))?;
-    let Options { ca_cert, token_dir, files, ai_cache, overlay, .. } = &mut options;
-    for path in [ca_cert, token_dir, files, ai_cache].into_iter().flatten().chain(overlay) {
+    let Options { ca_cert, token_dir, files, ai_cache, audit, overlay, .. } = &mut options;
+    for path in [ca_cert, token_dir, files, ai_cache, audit].into_iter().flatten().chain(overlay) {
         *path = folder.join(&path);
     }
     Ok(Options { variables, ..options })

@@ -3,6 +3,7 @@
 //! Each option is defined once, in [`Options`], for the command line and the file alike. The layers are read as they
 //! were written, and are checked and settled here, so that nothing further in asks which layer said what.
 
+mod callers;
 mod file;
 mod layers;
 mod login_command;

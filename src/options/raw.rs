@@ -181,6 +181,13 @@ pub struct Options {
     /// Do not record calls for `apilens stats`
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = CALLS)]
     pub no_history: Option<bool>,
+    /// Record each write and each refusal in this file, as JSON lines
+    #[arg(long, value_name = "FILE", help_heading = CALLS)]
+    pub audit: Option<PathBuf>,
+    /// Mask these response fields before anything else sees them; * stands for any key
+    #[arg(long, value_name = "PATHS", value_delimiter = ',', help_heading = CALLS)]
+    #[serde(deserialize_with = "list")]
+    pub hide: Vec<String>,
 
     /// Rewrite names and descriptions with this chat model
     #[arg(long, value_name = "MODEL", help_heading = MODELS)]

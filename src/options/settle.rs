@@ -45,7 +45,12 @@ pub fn settings_without_source(flags: &Options) -> Result<Settings, Error> {
 }
 
 fn settle(source: &str, flags: &Options, file: File, audience: Audience) -> Result<Settings, Error> {
-    let File { mut top, tables, mut left_out } = file;
+    let File { mut top, tables, mut left_out, callers, callers_unknown } = file;
+    let callers = match (audience, callers_unknown) {
+        (Audience::Owner, _) => vec![],
+        (Audience::Team, None) => callers,
+        (Audience::Team, Some(reason)) => return invalid(reason),
+    };
     let mut flags = flags.clone();
     flags.add_headers_from_environment();
     let mut warnings = unexpanded::remove(&mut flags);
@@ -72,6 +77,7 @@ fn settle(source: &str, flags: &Options, file: File, audience: Audience) -> Resu
         login_command(source, &login_flags),
         login_flags.oauth_client_secret.is_some(),
     )?;
+    let server = ServerSettings { callers, ..server };
     let mut apis = vec![];
     for table in tables {
         match Source::new(&table.source).map_err(|error| format!("the source is not a valid URL: {error}")) {
@@ -116,6 +122,7 @@ fn server_wide(tables: &[ApiTable], top: &Options, warnings: &mut Vec<String>) -
         script_timeout: agreed("script_timeout", |layer| &layer.script_timeout, tables, warnings),
         script_calls: agreed("script_calls", |layer| &layer.script_calls, tables, warnings),
         script_writes: agreed("script_writes", |layer| &layer.script_writes, tables, warnings),
+        audit: agreed("audit", |layer| &layer.audit, tables, warnings),
         ..Options::default()
     }
 }
@@ -143,6 +150,8 @@ fn server(
         },
         results: layers.results()?,
         keeps_history: !layers.is_on(|layer| &layer.no_history),
+        audit: layers.first(|layer| &layer.audit),
+        callers: vec![],
         ca_cert: layers.first(|layer| &layer.ca_cert),
         ai: layers.ai()?,
         embedding_model: layers.first(|layer| &layer.ai_embedding_model),
@@ -194,6 +203,7 @@ fn api(source: Source, flags: &Options, table: ApiTable, top: &Options) -> Resul
             safe: layers.all(|layer| &layer.safe),
         },
         results: layers.results()?,
+        hide: layers.all(|layer| &layer.hide),
         confirms_writes: layers.is_on(|layer| &layer.confirm),
         validates: !layers.is_on(|layer| &layer.no_validate),
         keeps_history: !layers.is_on(|layer| &layer.no_history),

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use apilens_http::Client;
+use apilens_gateway::settings::{CallerGroup, Proof};
+use apilens_gateway::{Caller, Gateway};
 use axum::Extension;
 use axum::extract::State;
 use axum::http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
@@ -11,13 +12,15 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use indexmap::IndexSet;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
 use subtle::ConstantTimeEq;
 use url::Url;
 
+use super::claims::Claims;
 use super::hosts::{Base, Hosts};
-use super::issuer::Issuer;
+use super::issuer::{Grant, Issuer};
 use super::{App, refusal};
 use crate::app::usage;
 use crate::options::unexpanded_variable;
@@ -53,6 +56,10 @@ impl Args {
 }
 
 pub struct Auth {
+    /// Its settings hold the `[caller]` tables, which may change while the server runs.
+    gateway: Arc<Gateway>,
+    /// Taking the last table out must not open the server to everyone.
+    began_with_callers: bool,
     /// Each token is known only by its digest, which is its caller's id.
     tokens: Vec<Identity>,
     issuer: Option<Issuer>,
@@ -67,16 +74,30 @@ pub struct Identity {
     pub id: Arc<str>,
     /// For logs and the history. It says nothing of a token.
     pub label: Arc<str>,
+    /// The `[caller]` tables that it matches.
+    pub groups: Arc<[String]>,
+}
+
+impl Identity {
+    fn new(id: impl Into<Arc<str>>, label: impl Into<Arc<str>>, groups: Vec<String>) -> Self {
+        Self { id: id.into(), label: label.into(), groups: groups.into() }
+    }
+
+    /// The gateway's caller, before a request adds anything to it.
+    pub fn caller(&self) -> Caller {
+        let Self { id, label, groups } = self.clone();
+        Caller { groups, ..Caller::new(id, Arc::clone(&label), label) }
+    }
 }
 
 pub enum Rejection {
     NoToken,
     BadToken(&'static str),
-    TooLittleScope,
+    TooLittleScope(&'static str),
 }
 
 impl Auth {
-    pub async fn new(args: Args, hosts: &Hosts, http: &Client) -> Result<Self> {
+    pub async fn new(args: Args, hosts: &Hosts, gateway: &Arc<Gateway>) -> Result<Self> {
         let tokens = args.auth_token.iter().map(|token| token.expose_secret().trim()).filter(|token| !token.is_empty());
         if let Some(name) = tokens.clone().find_map(unexpanded_variable) {
             return Err(usage(format!(
@@ -84,44 +105,64 @@ impl Auth {
             )));
         }
         let tokens: Vec<_> = (tokens.zip(1..))
-            .map(|(token, number)| Identity { id: digest(token).into(), label: format!("token-{number}").into() })
+            .map(|(token, number)| Identity::new(digest(token), format!("token-{number}"), vec![]))
             .collect();
         if tokens.is_empty() && !args.auth_token.is_empty() {
             return Err(usage("--auth-token or APILENS_AUTH_TOKEN is empty"));
         }
-        let fixed_base = hosts.fixed_base();
+        let (registry, fixed_base) = (gateway.registry(), hosts.fixed_base());
+        let callers = &registry.settings.callers;
+        if let Some(group) = callers.iter().find(|group| is_for_jwts(group) && args.auth_issuer.is_none()) {
+            return Err(usage(format!("[caller.{}] names a scope or a role, which needs --auth-issuer", group.name)));
+        }
         let issuer = match &args.auth_issuer {
             None => None,
             Some(issuer) => {
                 let audience = args.auth_audience.or_else(|| Some(format!("{}mcp", fixed_base.as_ref()?)));
                 let audience =
                     audience.ok_or_else(|| usage("--auth-issuer needs --public-url, to know a token's audience"))?;
-                Some(Issuer::discover(issuer, audience, http.get().map_err(anyhow::Error::msg)?).await?)
+                Some(Issuer::discover(issuer, audience, registry.client.get().map_err(anyhow::Error::msg)?).await?)
             }
         };
         let scopes = args.auth_scope.iter().flat_map(|scopes| scopes.split_whitespace()).map(Into::into).collect();
-        Ok(Self { tokens, issuer, scopes, fixed_base, has_public_docs: args.public_docs })
+        Ok(Self {
+            gateway: Arc::clone(gateway),
+            began_with_callers: !callers.is_empty(),
+            tokens,
+            issuer,
+            scopes,
+            fixed_base,
+            has_public_docs: args.public_docs,
+        })
     }
 
     pub fn is_on(&self) -> bool {
-        !self.tokens.is_empty() || self.issuer.is_some()
+        let has_callers = || self.began_with_callers || !self.gateway.registry().settings.callers.is_empty();
+        !self.tokens.is_empty() || self.issuer.is_some() || has_callers()
     }
 
     pub async fn identify(&self, headers: &HeaderMap) -> Result<Identity, Rejection> {
         if !self.is_on() {
-            return Ok(Identity { id: "anonymous".into(), label: "anonymous".into() });
+            return Ok(Identity::new("anonymous", "anonymous", vec![]));
         }
         let token = presented(headers).ok_or(Rejection::NoToken)?;
-        let id = digest(&token);
-        if let Some(known) = self.tokens.iter().find(|known| known.id.as_bytes().ct_eq(id.as_bytes()).into()) {
+        let (id, registry) = (digest(&token), self.gateway.registry());
+        let is_it = |known: &str| bool::from(known.as_bytes().ct_eq(id.as_bytes()));
+        let has_it =
+            |group: &&CallerGroup| matches!(&group.proof, Proof::Token(its) if is_it(&digest(its.expose_secret())));
+        // First, so that a table's limits hold even where its token is also an `--auth-token`.
+        if let Some(group) = registry.settings.callers.iter().find(has_it) {
+            return Ok(Identity::new(id, &*group.name, vec![group.name.clone()]));
+        }
+        if let Some(known) = self.tokens.iter().find(|known| is_it(&known.id)) {
             return Ok(known.clone());
         }
         let issuer = self.issuer.as_ref().ok_or(Rejection::BadToken("the token is unknown"))?;
-        let grant = issuer.verify(&token).await.map_err(Rejection::BadToken)?;
-        if !self.scopes.iter().all(|scope| grant.has_scope(scope)) {
-            return Err(Rejection::TooLittleScope);
+        let Grant { subject, claims } = issuer.verify(&token).await.map_err(Rejection::BadToken)?;
+        if !self.scopes.iter().all(|scope| claims.has_scope(scope)) {
+            return Err(Rejection::TooLittleScope("the token lacks a scope"));
         }
-        Ok(Identity { id: format!("subject {}", grant.sub).into(), label: grant.sub.into() })
+        Ok(Identity::new(format!("subject {subject}"), subject, groups_of(&claims, &registry.settings.callers)?))
     }
 
     /// The answer of RFC 6750, with the way to a token.
@@ -129,7 +170,7 @@ impl Auth {
         let (status, error, reason) = match rejection {
             Rejection::NoToken => (StatusCode::UNAUTHORIZED, None, "send `Authorization: Bearer TOKEN`"),
             Rejection::BadToken(reason) => (StatusCode::UNAUTHORIZED, Some("invalid_token"), reason),
-            Rejection::TooLittleScope => (StatusCode::FORBIDDEN, Some("insufficient_scope"), "the token lacks a scope"),
+            Rejection::TooLittleScope(reason) => (StatusCode::FORBIDDEN, Some("insufficient_scope"), reason),
         };
         let parameters = [
             self.issuer.as_ref().map(|_| format!("resource_metadata=\"{base}{METADATA}/mcp\"")),
@@ -139,6 +180,24 @@ impl Auth {
         ];
         let challenge = format!("Bearer {}", parameters.into_iter().flatten().collect::<Vec<_>>().join(", "));
         ([(WWW_AUTHENTICATE, challenge)], refusal(status, format!("Not admitted: {reason}."))).into_response()
+    }
+}
+
+fn is_for_jwts(group: &CallerGroup) -> bool {
+    !matches!(group.proof, Proof::Token(_))
+}
+
+/// The groups that a JWT belongs to. Once any group is for JWTs, one that belongs to none has no rights.
+fn groups_of(claims: &Claims, callers: &[CallerGroup]) -> Result<Vec<String>, Rejection> {
+    let is_met = |group: &&CallerGroup| match &group.proof {
+        Proof::Token(_) => false,
+        Proof::Scope(scope) => claims.has_scope(scope),
+        Proof::Role(role) => claims.has_role(role),
+    };
+    let names: Vec<_> = callers.iter().filter(is_met).map(|group| group.name.clone()).collect();
+    match names.is_empty() && callers.iter().any(is_for_jwts) {
+        true => Err(Rejection::TooLittleScope("the token has no scope or role that this server admits")),
+        false => Ok(names),
     }
 }
 
@@ -161,8 +220,14 @@ pub async fn metadata(State(app): State<Arc<App>>, Extension(Base(base)): Extens
         "authorization_servers": [issuer.name()],
         "bearer_methods_supported": ["header"],
     });
-    if !app.auth.scopes.is_empty() {
-        metadata["scopes_supported"] = json!(app.auth.scopes);
+    let registry = app.gateway.registry();
+    let of_groups = registry.settings.callers.iter().filter_map(|group| match &group.proof {
+        Proof::Scope(scope) => Some(scope),
+        Proof::Token(_) | Proof::Role(_) => None,
+    });
+    let scopes: IndexSet<_> = app.auth.scopes.iter().chain(of_groups).collect();
+    if !scopes.is_empty() {
+        metadata["scopes_supported"] = json!(scopes);
     }
     axum::Json(metadata).into_response()
 }

@@ -1,19 +1,21 @@
 //! JWTs from an OAuth issuer, checked against the keys that it publishes.
 
+use std::convert::identity;
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use jsonwebtoken::errors::ErrorKind;
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
-use jsonwebtoken::{AlgorithmFamily, DecodingKey, Header, Validation};
+use jsonwebtoken::{AlgorithmFamily, DecodingKey, Header};
 use reqwest::Client;
 use serde::Deserialize;
-use serde_json::Value;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 use url::Url;
 
+use super::claims::Claims;
 use crate::app::usage;
 
 /// Callers may be waiting while the keys are read.
@@ -36,15 +38,10 @@ struct Keys {
     expires: Instant,
 }
 
-/// The claims of a valid token.
-#[derive(Deserialize)]
+/// A valid token.
 pub struct Grant {
-    pub sub: String,
-    /// RFC 9068 has `scope`; Microsoft and Okta write `scp`. Either is a list or a line of words.
-    #[serde(default)]
-    scope: Value,
-    #[serde(default)]
-    scp: Value,
+    pub subject: String,
+    pub claims: Claims,
 }
 
 impl Issuer {
@@ -71,25 +68,18 @@ impl Issuer {
         if !is_known || keys.expires < Instant::now() {
             self.refresh(is_known).await;
         }
-        let mut validation = Validation::new(header.alg);
-        validation.set_required_spec_claims(&["exp", "iss", "aud", "sub"]);
-        validation.set_issuer(&[self.name()]);
-        validation.set_audience(&[&self.audience]);
-        (validation.validate_nbf, validation.leeway) = (true, 5);
-
-        let mut reason = "the token is not signed by this server's issuer";
-        for key in self.keys().matching(&header) {
-            reason = match jsonwebtoken::decode(token, key, &validation).map_err(|error| error.into_kind()) {
-                Ok(valid) => return Ok(valid.claims),
-                Err(ErrorKind::ExpiredSignature) => "the token has expired",
-                Err(ErrorKind::ImmatureSignature) => "the token is not valid yet",
-                Err(ErrorKind::InvalidAudience) => "the token's audience is not this server",
-                Err(ErrorKind::InvalidIssuer) => "the token is from another issuer",
-                Err(ErrorKind::MissingRequiredClaim(_) | ErrorKind::Json(_)) => "the token needs iss, sub, aud and exp",
-                Err(_) => reason,
-            };
+        // The library's own checks of the claims cannot read a fraction beside serde_json's `arbitrary_precision`.
+        const UNSIGNED: &str = "the token is not signed by this server's issuer";
+        let (message, signature) = token.rsplit_once('.').ok_or(UNSIGNED)?;
+        let keys = self.keys();
+        let is_signer =
+            |key| jsonwebtoken::crypto::verify(signature, message.as_bytes(), key, header.alg).is_ok_and(identity);
+        if !keys.matching(&header).any(is_signer) {
+            return Err(UNSIGNED);
         }
-        Err(reason)
+        let payload = message.split_once('.').and_then(|(_, payload)| BASE64_URL_SAFE_NO_PAD.decode(payload).ok());
+        let claims: Claims = payload.and_then(|payload| serde_json::from_slice(&payload).ok()).unwrap_or_default();
+        Ok(Grant { subject: claims.subject(self.name(), &self.audience)?, claims })
     }
 
     fn keys(&self) -> Arc<Keys> {
@@ -131,14 +121,5 @@ impl Keys {
     fn matching(&self, header: &Header) -> impl Iterator<Item = &DecodingKey> {
         let named = self.by_id.iter().filter(|(id, _)| header.kid.is_none() || *id == header.kid);
         named.map(|(_, key)| key).filter(|key| key.family() == header.alg.family())
-    }
-}
-
-impl Grant {
-    pub fn has_scope(&self, wanted: &str) -> bool {
-        [&self.scope, &self.scp].into_iter().any(|scopes| match scopes {
-            Value::String(words) => words.split(' ').any(|scope| scope == wanted),
-            list => list.as_array().is_some_and(|list| list.iter().any(|scope| scope == wanted)),
-        })
     }
 }

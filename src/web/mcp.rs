@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use apilens_gateway::{Api, Caller, Gateway, Registry, UpstreamCredential};
+use apilens_gateway::{Api, Caller, Gateway, Registry, TraceContext, UpstreamCredential};
 use axum::Extension;
 use axum::body::Body;
 use axum::extract::{Request, State};
@@ -58,14 +58,15 @@ pub async fn answer(
     response
 }
 
-fn caller(identity: &Identity, headers: &HeaderMap, registry: &Registry) -> Result<Caller, String> {
+/// Who makes a request, with what its headers add.
+pub fn caller(identity: &Identity, headers: &HeaderMap, registry: &Registry) -> Result<Caller, String> {
     let named = headers.get(RUN_HEADER).and_then(|run| run.to_str().ok()).filter(|run| run.len() <= MAX_RUN_LENGTH);
+    let text = |name| headers.get(name).and_then(|value| value.to_str().ok());
     Ok(Caller {
-        id: Arc::clone(&identity.id),
         run: named.map_or_else(|| Arc::clone(&identity.label), |run| format!("{}/{run}", identity.label).into()),
+        trace_context: text("traceparent").and_then(|parent| TraceContext::new(parent, text("tracestate"))),
         credentials: credentials(headers, registry)?,
-        asker: None,
-        observer: None,
+        ..identity.caller()
     })
 }
 

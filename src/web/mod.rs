@@ -3,6 +3,7 @@
 //! A replica keeps nothing about a client between requests. What must be shared is in the store.
 
 mod auth;
+mod claims;
 mod documents;
 mod hosts;
 mod issuer;
@@ -77,7 +78,9 @@ struct App {
 
 impl Args {
     pub async fn run(mut self) -> Outcome {
-        if !self.listen.ip().to_canonical().is_loopback() && !self.auth.is_on() {
+        self.source.audience = Audience::Team;
+        let is_open = !self.auth.is_on() && self.source.settings()?.server.callers.is_empty();
+        if is_open && !self.listen.ip().to_canonical().is_loopback() {
             return Err(usage(format!(
                 "anyone who reaches {} could call the API with this server's credentials; \
                  pass --auth-token or --auth-issuer, or listen on 127.0.0.1",
@@ -85,14 +88,13 @@ impl Args {
             )));
         }
         log_as_json(self.log_level);
-        self.source.audience = Audience::Team;
         let gateway = Arc::new(self.open().await?);
         let listener =
             TcpListener::bind(self.listen).await.with_context(|| format!("cannot listen on {}", self.listen))?;
         let address = listener.local_addr()?;
         let hosts = Hosts::new(self.hosts, address);
         let app = Arc::new(App {
-            auth: Auth::new(self.auth, &hosts, &gateway.registry().client).await?,
+            auth: Auth::new(self.auth, &hosts, &gateway).await?,
             site: RwLock::new(Site::new(gateway.registry()).into()),
             transport: mcp::transport(&gateway, self.redis.is_some()),
             gateway: Arc::clone(&gateway),

@@ -8,13 +8,21 @@ use futures_util::future::BoxFuture;
 use secrecy::SecretString;
 use serde_json::Value;
 
+use crate::TraceContext;
+
 /// On whose behalf a call is made.
 #[derive(Clone)]
 pub struct Caller {
     /// Owns stored results, and has a rate limit of its own.
     pub id: Arc<str>,
+    /// For the audit file. It says nothing of a token.
+    pub name: Arc<str>,
+    /// The `[caller]` tables that say what it may do. With none, it has no limits of its own.
+    pub groups: Arc<[String]>,
     /// Groups calls in the history.
     pub run: Arc<str>,
+    /// Is passed on to the API.
+    pub trace_context: Option<TraceContext>,
     /// Used instead of the operator's credentials.
     pub credentials: Vec<UpstreamCredential>,
     /// `None` when there is no way to reach a person.
@@ -28,7 +36,13 @@ impl Caller {
     pub fn local() -> Self {
         let run =
             std::env::var("APILENS_RUN").unwrap_or_else(|_| apilens_store::new_handle().replacen("r_", "run_", 1));
-        Self { id: "local".into(), run: run.into(), credentials: vec![], asker: None, observer: None }
+        Self::new("local".into(), "local".into(), run.into())
+    }
+
+    /// One with no limits and no credentials of its own, who cannot be asked.
+    pub fn new(id: Arc<str>, name: Arc<str>, run: Arc<str>) -> Self {
+        let groups = Arc::default();
+        Self { id, name, groups, run, trace_context: None, credentials: vec![], asker: None, observer: None }
     }
 }
 

@@ -1,7 +1,7 @@
 //! What every front calls, and how what it serves is kept up to date.
 
 use std::collections::HashSet;
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 
 use apilens_ai::{EndpointError, Progress, Rewrite, Semantic};
@@ -13,6 +13,7 @@ use tokio::time::Instant;
 
 use crate::call::Context;
 use crate::catalog::{Entry, Registry, ServedNames, assemble, rewrite_where, semantic};
+use crate::served::Served;
 use crate::settings::Settings;
 use crate::{
     CallRequest, Caller, Environment, Error, Fault, ReadRequest, Reply, ScriptRequest, SearchRequest, ToolList,
@@ -32,22 +33,6 @@ pub struct Gateway {
     rewritten: Notify,
     /// Another registry is being served.
     reloaded: Notify,
-}
-
-/// A registry, and the tools that are listed for it.
-struct Served {
-    registry: Arc<Registry>,
-    tools: OnceLock<Arc<ToolList>>,
-}
-
-impl Served {
-    fn new(registry: Registry) -> Arc<Self> {
-        Arc::new(Self { registry: registry.into(), tools: OnceLock::new() })
-    }
-
-    fn tools(&self) -> &Arc<ToolList> {
-        self.tools.get_or_init(|| ToolList::of(&self.registry).into())
-    }
 }
 
 impl Gateway {
@@ -87,6 +72,16 @@ impl Gateway {
         Arc::clone(self.served().tools())
     }
 
+    /// The part of what is served that this caller may see and call. Callers with the same groups share one.
+    pub fn registry_for(&self, caller: &Caller) -> Arc<Registry> {
+        Arc::clone(&self.served().for_groups(&caller.groups).registry)
+    }
+
+    /// The tools that are listed for this caller.
+    pub fn tools_for(&self, caller: &Caller) -> Arc<ToolList> {
+        Arc::clone(self.served().for_groups(&caller.groups).tools())
+    }
+
     /// One line on what is selected.
     pub fn overview(&self) -> String {
         let served = self.served();
@@ -94,12 +89,12 @@ impl Gateway {
     }
 
     fn context<'a>(&'a self, caller: &'a Caller) -> Context<'a> {
-        Context::new(&self.environment, self.registry(), caller)
+        Context::new(&self.environment, self.registry_for(caller), caller)
     }
 
     /// Calls a listed tool. `None` when there is no such tool.
     pub async fn use_tool(&self, caller: &Caller, name: &str, arguments: Map<String, Value>) -> Option<Reply> {
-        let served = self.served();
+        let served = self.served().for_groups(&caller.groups);
         let tool = served.tools().tools.iter().find(|tool| tool.name == name)?;
         Some(
             tools::use_tool(&Context::new(&self.environment, Arc::clone(&served.registry), caller), tool, arguments)

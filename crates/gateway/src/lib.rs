@@ -5,6 +5,8 @@
 //!
 //! Each module imports only those in the groups above its own.
 
+mod trace_context;
+
 mod caller;
 mod environment;
 mod error;
@@ -27,6 +29,8 @@ mod present;
 
 mod tools;
 
+mod served;
+
 mod gateway;
 
 pub use bind::gather;
@@ -41,3 +45,4 @@ pub use request::{
     CallRequest, NotPages, Output, Pages, ReadRequest, ScriptRequest, ScriptRights, SearchRequest, Shaping,
 };
 pub use tools::{Annotations, Tool, ToolList};
+pub use trace_context::TraceContext;

@@ -13,7 +13,7 @@ use indexmap::IndexSet;
 
 use super::rewrites::ServedNames;
 use super::select::{idle_patterns, is_named};
-use super::{Access, Api, Entry, Registry, define_view, oauth};
+use super::{Access, Api, Entry, Registry, define_view, groups, oauth};
 use crate::settings::{ApiSettings, Scripts, Settings};
 use crate::{Environment, Error, names};
 
@@ -58,6 +58,7 @@ pub(crate) async fn assemble(
         return Err(error);
     }
     define_view::add_all(&mut registry, &mut names, &environment.workers).await;
+    groups::grant(&mut registry);
     // Last, so that what is selected never depends on what a model wrote.
     served.apply_rewrites(&mut registry, &environment.home);
     registry.apis.iter().for_each(|api| oauth::start_login(&registry, api, &environment.home));
@@ -141,7 +142,12 @@ fn tune(entries: &mut [Entry], api: &Api, warnings: &mut Vec<String>) -> Result<
             |entry: &&mut Entry| entry.spellings().any(|spelling| spelling == name) || entry.head().route() == *name;
         let Some(entry) = entries.iter_mut().find(is_it) else {
             let hint = suggestion(name, entries.iter().map(|entry| &*entry.head().name));
-            warnings.push(format!("{table} names no operation.{hint}"));
+            let mistake = format!("{table} names no operation.{hint}");
+            // The operation that was meant would show what should be hidden.
+            if !tuning.hide.is_empty() {
+                return Err(Error::Usage(mistake));
+            }
+            warnings.push(mistake);
             continue;
         };
         entry.is_read = tuning.safe.unwrap_or(entry.is_read);
@@ -149,7 +155,7 @@ fn tune(entries: &mut [Entry], api: &Api, warnings: &mut Vec<String>) -> Result<
         if let Some(rule) = &tuning.paging {
             let operation = entry.read_operation();
             let pager = Pager::new(entry.head(), &operation, entry.is_read).with_rule(&rule.clone().into(), &operation);
-            entry.pager = Box::new(pager.map_err(|error| Error::Usage(format!("{table}: {error}")))?).into();
+            entry.pager = Arc::new(pager.map_err(|error| Error::Usage(format!("{table}: {error}")))?).into();
         }
     }
     Ok(())

@@ -18,6 +18,7 @@ const TRANSPORT_HEADERS: [&str; 6] =
     ["host", "content-length", "transfer-encoding", "connection", "accept-encoding", "upgrade"];
 
 /// Something that can be searched, described and called.
+#[derive(Clone)]
 pub struct Entry {
     /// Unique among all that is served.
     pub name: String,
@@ -34,7 +35,7 @@ pub struct Entry {
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) index: usize,
     operation: OnceLock<Arc<Operation>>,
-    pub(super) pager: OnceLock<Box<Pager>>,
+    pub(super) pager: OnceLock<Arc<Pager>>,
     hints: OnceLock<Arc<Hints>>,
     /// Stricter operations that a path value could turn this one into.
     pub(crate) look_alikes: OnceLock<Vec<usize>>,
@@ -67,6 +68,16 @@ impl Entry {
             hints: OnceLock::new(),
             look_alikes: OnceLock::new(),
         }
+    }
+
+    /// The same for other callers. What was worked out from `access` is not kept.
+    pub(super) fn with_access(&self, access: Access) -> Self {
+        Self { access, look_alikes: OnceLock::new(), ..self.clone() }
+    }
+
+    /// The paths of the response fields that nobody is shown.
+    pub(crate) fn hidden_fields(&self) -> impl Iterator<Item = &str> {
+        self.api.settings.hide.iter().chain(self.tuning.iter().flat_map(|tuning| &tuning.hide)).map(String::as_str)
     }
 
     /// Its method, path and tags.

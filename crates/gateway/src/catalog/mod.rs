@@ -5,6 +5,7 @@ mod assemble;
 mod define_view;
 mod enrich;
 mod entry;
+mod groups;
 mod hints;
 mod index;
 mod oauth;

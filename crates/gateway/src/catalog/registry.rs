@@ -25,6 +25,10 @@ pub struct Registry {
     pub(crate) listed_apis: usize,
     pub(crate) offers_scripts: bool,
     pub(crate) all: Vec<Entry>,
+    /// Whether its callers may only read, whatever the APIs' own selections say.
+    pub(crate) is_read_only: bool,
+    /// For each group of callers in the settings, what it may do with each of `all`.
+    pub(super) grants: Vec<Vec<Access>>,
     pub(crate) settings_file: Option<Stamp>,
     pub(super) index: OnceLock<apilens_search::Index>,
     pub(super) semantic: OnceLock<Semantic>,
@@ -41,7 +45,28 @@ impl Registry {
             listed_apis: settings.left_out,
             offers_scripts: false,
             all: vec![],
+            is_read_only: false,
+            grants: vec![],
             settings_file: settings.file.as_deref().map(Stamp::now),
+            index: OnceLock::new(),
+            semantic: OnceLock::new(),
+        }
+    }
+
+    /// The same APIs, with other rights.
+    pub(super) fn with_entries(&self, all: Vec<Entry>, is_read_only: bool) -> Self {
+        Self {
+            source: self.source.clone(),
+            settings: self.settings.clone(),
+            apis: self.apis.clone(),
+            warnings: vec![],
+            client: Arc::clone(&self.client),
+            listed_apis: self.listed_apis,
+            offers_scripts: self.offers_scripts,
+            all,
+            is_read_only,
+            grants: vec![],
+            settings_file: None,
             index: OnceLock::new(),
             semantic: OnceLock::new(),
         }

@@ -17,13 +17,26 @@ impl Filter {
 
 /// A warning for each pattern that matches nothing, since a misspelt `--deny` protects nothing.
 pub(super) fn idle_patterns(selection: &Selection, entries: &[Entry]) -> Vec<String> {
-    let of_filters = selection.filters().flat_map(|filter| [("--allow", &filter.allow), ("--deny", &filter.deny)]);
-    let named = of_filters.chain([("--pin", &selection.pin), ("--safe", &selection.safe)]);
-    let named = named.flat_map(|(flag, patterns)| patterns.iter().map(move |pattern| (flag, pattern)));
-    let idle = named.filter(|(_, pattern)| !entries.iter().any(|entry| is_named(entry, std::slice::from_ref(pattern))));
-    let tags = selection.filters().flat_map(|filter| &filter.tags);
-    let idle_tags = tags.filter(|tag| !entries.iter().any(|entry| has_tag(entry, tag))).map(|tag| ("--tag", tag));
-    idle.chain(idle_tags).map(|(flag, pattern)| format!("{flag} {pattern} matches no operation")).collect()
+    let of_filters = selection.filters().flat_map(|filter| idle_in(filter, entries));
+    let idle = of_filters.chain(idle_names("pin", &selection.pin, entries));
+    let idle = idle.chain(idle_names("safe", &selection.safe, entries));
+    idle.map(|(key, pattern)| format!("--{key} {pattern} matches no operation")).collect()
+}
+
+/// The filter's patterns that match nothing, each after its key.
+pub(super) fn idle_in<'a>(filter: &'a Filter, entries: &'a [Entry]) -> impl Iterator<Item = (&'a str, &'a String)> {
+    let tags = filter.tags.iter().filter(|tag| !entries.iter().any(|entry| has_tag(entry, tag)));
+    let names = idle_names("allow", &filter.allow, entries).chain(idle_names("deny", &filter.deny, entries));
+    names.chain(tags.map(|tag| ("tag", tag)))
+}
+
+fn idle_names<'a>(
+    key: &'a str,
+    patterns: &'a [String],
+    entries: &'a [Entry],
+) -> impl Iterator<Item = (&'a str, &'a String)> {
+    let is_idle = |pattern: &&String| !entries.iter().any(|entry| is_named(entry, std::slice::from_ref(pattern)));
+    patterns.iter().filter(is_idle).map(move |pattern| (key, pattern))
 }
 
 pub(super) fn has_tag(entry: &Entry, pattern: &str) -> bool {

@@ -5,6 +5,7 @@ use apilens_spec::{Argument, Location, Operation, Parameter, Place};
 use crate::settings::ViewDefinition;
 
 /// A definition that has been checked.
+#[derive(Clone)]
 pub(crate) struct View {
     pub version: u32,
     pub definition: ViewDefinition,

@@ -1,5 +1,6 @@
 //! What to serve and how, after flags, variables and the `.toml` file have been checked and settled into one.
 
+mod callers;
 mod tables;
 
 use std::path::PathBuf;
@@ -11,6 +12,7 @@ use apilens_load::DocumentSettings;
 use indexmap::IndexMap;
 use url::Url;
 
+pub use callers::{CallerGroup, Proof};
 pub use tables::{PagingRule, Tuning, ViewDefinition};
 
 /// All that a gateway is opened with.
@@ -41,6 +43,10 @@ pub struct ServerSettings {
     /// For results that are no one API's, such as a script's.
     pub results: ResultSettings,
     pub keeps_history: bool,
+    /// The file that writes and refusals are recorded in.
+    pub audit: Option<PathBuf>,
+    /// Empty except on a team's server.
+    pub callers: Vec<CallerGroup>,
     /// For requests that are no one API's, such as those to the embedding model.
     pub ca_cert: Option<PathBuf>,
     pub ai: AiSettings,
@@ -75,6 +81,8 @@ pub struct ApiSettings {
     pub login: LoginSettings,
     pub selection: Selection,
     pub results: ResultSettings,
+    /// Paths of the response fields that nobody is shown.
+    pub hide: Vec<String>,
     pub confirms_writes: bool,
     pub validates: bool,
     pub keeps_history: bool,

@@ -14,6 +14,8 @@ pub struct Tuning {
     pub fields: Vec<String>,
     #[serde(alias = "fields_required")]
     pub require_fields: bool,
+    /// Paths of the response fields that nobody is shown, beside the API's own.
+    pub hide: Vec<String>,
     pub max_page_size: Option<u64>,
     pub description: Option<String>,
     pub paging: Option<PagingRule>,

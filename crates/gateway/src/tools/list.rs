@@ -36,7 +36,7 @@ impl ToolList {
         let direct = (mode == Mode::Direct || mode == Mode::Auto && is_few()).then(|| Self::direct(registry));
         let direct = direct.filter(|list| mode == Mode::Direct || fits(&list.resident_text(), MAX_AUTO_DIRECT_TOKENS));
         let mut list = direct.unwrap_or_else(|| Self::meta(registry, mode == Mode::Catalog));
-        let is_read_only = registry.apis.iter().all(|api| api.settings.selection.read_only);
+        let is_read_only = registry.is_read_only || registry.apis.iter().all(|api| api.settings.selection.read_only);
         list.tools.extend(registry.offers_scripts.then(|| definitions::scripts(is_read_only)).into_iter().flatten());
         list
     }
