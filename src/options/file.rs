@@ -129,6 +129,11 @@ fn options(table: DeTable, variables: Variables, folder: &Path) -> Result<Option
     for path in [ca_cert, token_dir, files, ai_cache, audit].into_iter().flatten().chain(overlay) {
         *path = folder.join(&path);
     }
+    for path in
+        [&mut options.client_cert, &mut options.client_key, &mut options.bearer_token_file].into_iter().flatten()
+    {
+        *path = folder.join(&path);
+    }
     Ok(Options { variables, ..options })
 }
 

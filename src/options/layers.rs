@@ -141,6 +141,11 @@ impl Options {
     pub(super) fn take_credentials(&mut self) -> bool {
         let headers = self.header.extract_if(.., |line| is_secret_header_line(line.expose_secret())).count();
         let secrets = [&mut self.bearer_token, &mut self.api_key, &mut self.basic_auth, &mut self.oauth_client_secret];
-        headers + secrets.into_iter().filter_map(Option::take).count() + self.credential.drain(..).count() > 0
+        let files = [&mut self.client_cert, &mut self.client_key, &mut self.bearer_token_file];
+        let others = [&mut self.bearer_token_command, &mut self.aws_sigv4];
+        let taken = secrets.into_iter().filter_map(Option::take).count()
+            + files.into_iter().filter_map(Option::take).count()
+            + others.into_iter().filter_map(Option::take).count();
+        headers + taken + self.credential.drain(..).count() > 0
     }
 }

@@ -27,6 +27,8 @@ pub(super) fn login_command(source: &str, flags: &Options) -> String {
     let repeated = [
         ("--base-url", url(&flags.base_url)),
         ("--ca-cert", path(&flags.ca_cert)),
+        ("--client-cert", path(&flags.client_cert)),
+        ("--client-key", path(&flags.client_key)),
         ("--oauth-client-id", flags.oauth_client_id.clone()),
         ("--oauth-flow", flags.oauth_flow.map(flow)),
         ("--oauth-authorization-endpoint", url(&flags.oauth_authorization_endpoint)),
@@ -44,6 +46,7 @@ pub(super) fn login_command(source: &str, flags: &Options) -> String {
     let repeated = repeated.into_iter().chain(flags.overlay.iter().map(|file| ("--overlay", absolute(file))));
     let repeated: String =
         repeated.filter_map(|(flag, value)| Some(format!(" {flag} {}", shell_word(&value?)))).collect();
-    let read_only = if flags.read_only == Some(true) { " --read-only" } else { "" };
-    format!("apilens login {}{repeated}{read_only}", shell_word(&source))
+    let switches = [(" --insecure", flags.insecure), (" --read-only", flags.read_only)];
+    let switches: String = switches.into_iter().filter_map(|(flag, is_on)| is_on?.then_some(flag)).collect();
+    format!("apilens login {}{repeated}{switches}", shell_word(&source))
 }

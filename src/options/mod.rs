@@ -4,6 +4,7 @@
 //! were written, and are checked and settled here, so that nothing further in asks which layer said what.
 
 mod callers;
+mod connection;
 mod file;
 mod layers;
 mod login_command;

@@ -62,9 +62,15 @@ pub struct Options {
     /// Requests a minute per API and caller; 0 lifts the limit [default: 600]
     #[arg(long, value_name = "N", help_heading = UPSTREAM)]
     pub rate_limit: Option<u32>,
-    /// Also trust the certificate authorities in this PEM file
+    /// Also trust the authorities, or the server's own certificate, in this PEM file
     #[arg(long, value_name = "FILE", env = "APILENS_CA_CERT", help_heading = UPSTREAM)]
     pub ca_cert: Option<PathBuf>,
+    /// Accept any certificate of the server, although others could then read and change the traffic
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = UPSTREAM)]
+    pub insecure: Option<bool>,
+    /// Print each request and the head of its response on standard error, with secrets hidden
+    #[arg(long, short, num_args = 0, default_missing_value = "true", help_heading = UPSTREAM)]
+    pub verbose: Option<bool>,
     /// Answer from the document's examples and schemas, and send nothing
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = UPSTREAM)]
     pub mock: Option<bool>,
@@ -75,19 +81,37 @@ pub struct Options {
     /// Send as 'Authorization: Bearer'
     #[arg(long, value_name = "TOKEN", env = "APILENS_BEARER_TOKEN", hide_env_values = true, help_heading = CREDENTIALS)]
     pub bearer_token: Option<SecretString>,
+    /// Read the bearer token from this file, for each call
+    #[arg(long, value_name = "FILE", help_heading = CREDENTIALS)]
+    pub bearer_token_file: Option<PathBuf>,
+    /// Run this, with no shell, for the bearer token, and again when that expires or is refused
+    #[arg(long, value_name = "COMMAND", help_heading = CREDENTIALS)]
+    pub bearer_token_command: Option<String>,
+    /// Run the token commands of a .toml source
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = CREDENTIALS)]
+    pub allow_commands: Option<bool>,
     /// Send where the document's API-key scheme says
     #[arg(long, value_name = "KEY", env = "APILENS_API_KEY", hide_env_values = true, help_heading = CREDENTIALS)]
     pub api_key: Option<SecretString>,
     /// Where the API key goes: a header, or the name of one of the document's schemes
     #[arg(long, value_name = "NAME", help_heading = CREDENTIALS)]
     pub api_key_header: Option<String>,
-    /// Send as 'Authorization: Basic'
+    /// Send as 'Authorization: Basic', or as Digest where the server asks for that
     #[arg(long, value_name = "USER:PASSWORD", env = "APILENS_BASIC_AUTH", hide_env_values = true, help_heading = CREDENTIALS)]
     pub basic_auth: Option<SecretString>,
     /// The secret for one API-key scheme, where several are needed together (repeatable)
     #[arg(long, value_name = "SCHEME=KEY", env = "APILENS_CREDENTIAL", hide_env_values = true, value_delimiter = '\n', help_heading = CREDENTIALS)]
     #[serde(deserialize_with = "pairs")]
     pub credential: Vec<SecretString>,
+    /// Present the certificate in this PEM file when the API asks for one
+    #[arg(long, value_name = "FILE", help_heading = CREDENTIALS)]
+    pub client_cert: Option<PathBuf>,
+    /// Its private key, as PEM [default: the one in the certificate's file]
+    #[arg(long, value_name = "FILE", help_heading = CREDENTIALS)]
+    pub client_key: Option<PathBuf>,
+    /// Sign requests with AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN
+    #[arg(long, value_name = "REGION:SERVICE", help_heading = CREDENTIALS)]
+    pub aws_sigv4: Option<String>,
     /// Send the credentials with the request for the document too
     #[arg(long, num_args = 0, default_missing_value = "true", help_heading = CREDENTIALS)]
     pub document_credentials: Option<bool>,

@@ -88,6 +88,12 @@ fn settle(source: &str, flags: &Options, file: File, audience: Audience) -> Resu
     if let (true, Some((_, reason))) = (apis.is_empty(), left_out.first()) {
         return invalid(reason);
     }
+    warnings.extend(apis.iter().filter(|api| api.client.tls.is_insecure).map(|api| {
+        let whose = api.name.as_ref().map_or("the server".into(), |name| format!("API {name}"));
+        format!(
+            "--insecure: the certificate of {whose} is not checked, so others on the network could read the credentials"
+        )
+    }));
     warnings.extend(left_out.iter().map(|(name, reason)| format!("API {name} is not served: {reason}")));
     Ok(Settings { source: source.into(), file: None, server, apis, left_out: left_out.len(), warnings })
 }
@@ -178,11 +184,12 @@ fn api(source: Source, flags: &Options, table: ApiTable, top: &Options) -> Resul
     }
     let mut credentials = layers.credentials();
     credentials.urls.extend(source.url().cloned());
+    let client = layers.client(&source, &credentials)?;
     Ok(ApiSettings {
         document: DocumentSettings { source, overlays: layers.all(|layer| &layer.overlay), limits },
         site: None,
         base_url,
-        ca_cert: layers.first(|layer| &layer.ca_cert),
+        client,
         timeout: layers.seconds(|layer| &layer.timeout, USUAL_TIMEOUT)?,
         rate_limit: layers.first(|layer| &layer.rate_limit).unwrap_or(if mock.is_some() {
             0

@@ -50,7 +50,7 @@ impl Args {
     pub async fn log_in(self) -> Outcome {
         let target = only(self.targets().await?)?;
         let (home, api_settings) = (Home::locate()?, &target.settings);
-        let http = Client::new(api_settings.ca_cert.clone());
+        let http = Client::new(api_settings.client.clone());
         let http = http.get()?;
         if let Document::Failed(reason) = &target.document {
             // Tokens must not be bound to a host that merely keeps the document.
@@ -162,7 +162,7 @@ impl Target {
             bail!("{reason}\nTo log out of it all the same, run `apilens logout --base-url URL`.");
         }
         if let Some(url) = self.url.as_ref().filter(|url| origins[0] != Some(url.origin()))
-            && let Ok(http) = Client::new(self.settings.ca_cert.clone()).get()
+            && let Ok(http) = Client::new(self.settings.client.clone()).get()
             && asks_for_login(url, http).await
         {
             origins.push(Some(url.origin()));

@@ -1,123 +1,121 @@
-//! The HTTP client and its TLS.
+//! The HTTP client.
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use reqwest::redirect;
-use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::crypto::{CryptoProvider, verify_tls12_signature, verify_tls13_signature};
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::{ClientConfig, DigitallySignedStruct, SignatureScheme};
-use rustls_platform_verifier::Verifier;
+use url::{Origin, Url};
+
+use crate::Redactor;
+use crate::tls::{self, Presenter, TlsError, TlsSettings};
+
+/// How connections are made, and whether what passes through them is logged.
+#[derive(Clone, Default)]
+pub struct ClientSettings {
+    pub tls: TlsSettings,
+    /// The origins that the user named as the API's, which may ask for the client certificate.
+    pub own_origins: Vec<Origin>,
+    /// When set, each exchange is logged with these secrets hidden.
+    pub log: Option<Redactor>,
+}
 
 /// The HTTP client, built on first use. It follows no redirects, and heeds the usual proxy variables.
-#[derive(Default)]
+/// Clones share their connections.
+#[derive(Clone, Default)]
 pub struct Client {
-    authorities: Option<PathBuf>,
-    client: OnceLock<Result<reqwest::Client, ClientError>>,
+    pools: Arc<Pools>,
+    /// One more origin that may ask for the client certificate.
+    api: Option<Origin>,
+}
+
+#[derive(Default)]
+struct Pools {
+    settings: ClientSettings,
+    anonymous: OnceLock<Result<Pool, ClientError>>,
+    certified: OnceLock<Result<Pool, ClientError>>,
+}
+
+/// Connections that all present the client certificate, or all do not.
+pub(crate) struct Pool {
+    pub http: reqwest::Client,
+    presenter: Arc<Presenter>,
 }
 
 /// Why no client could be made.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ClientError {
-    #[error("{0}")]
-    Authorities(Arc<std::io::Error>),
-    #[error("{} holds no PEM certificate", .0.display())]
-    NoCertificate(PathBuf),
-    #[error("cannot set up TLS: {0}")]
-    Tls(#[from] rustls::Error),
+    #[error(transparent)]
+    Tls(#[from] TlsError),
     #[error("cannot set up HTTP: {0}")]
     Setup(String),
 }
 
 impl Client {
-    /// `authorities` is a PEM file of certificate authorities to trust beside the system's.
-    pub fn new(authorities: Option<PathBuf>) -> Self {
-        Self { authorities, client: OnceLock::new() }
+    /// Does no I/O.
+    pub fn new(settings: ClientSettings) -> Self {
+        Self { pools: Arc::new(Pools { settings, ..Pools::default() }), api: None }
     }
 
-    /// Fails when the certificate authorities cannot be read.
+    /// One that also trusts the certificates in a PEM file.
+    pub fn trusting(trusted: Option<PathBuf>) -> Self {
+        Self::new(ClientSettings {
+            tls: TlsSettings { trusted, ..TlsSettings::default() },
+            ..ClientSettings::default()
+        })
+    }
+
+    /// The same client, which also presents its certificate to `origin`.
+    pub fn for_api(&self, origin: Origin) -> Self {
+        Self { api: Some(origin), ..self.clone() }
+    }
+
+    /// For requests that present no certificate and are not logged. Fails when the authorities cannot be read.
     pub fn get(&self) -> Result<&reqwest::Client, ClientError> {
-        self.client.get_or_init(|| self.build()).as_ref().map_err(Clone::clone)
+        Ok(&self.pool(false)?.http)
     }
 
-    fn build(&self) -> Result<reqwest::Client, ClientError> {
-        #[expect(deprecated, reason = "aws-lc, the alternative, takes 40 ms to seed itself in every process")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let verifier = LazyVerifier {
-            provider: Arc::clone(&provider),
-            authorities: self.certificates()?,
-            system: OnceLock::new(),
+    /// Whether the server at `url` gets a client certificate if it asks for one.
+    pub fn presents_certificate(&self, url: &Url) -> bool {
+        let ClientSettings { tls, own_origins, .. } = &self.pools.settings;
+        tls.identity.is_some() && own_origins.iter().chain(&self.api).any(|own| crate::urls::is_within(url, own))
+    }
+
+    pub(crate) fn pool_for(&self, url: &Url) -> Result<&Pool, ClientError> {
+        self.pool(self.presents_certificate(url))
+    }
+
+    pub(crate) fn log(&self) -> Option<&Redactor> {
+        self.pools.settings.log.as_ref()
+    }
+
+    fn pool(&self, is_certified: bool) -> Result<&Pool, ClientError> {
+        let Pools { settings, anonymous, certified } = &*self.pools;
+        let (pool, identity) =
+            if is_certified { (certified, settings.tls.identity.as_ref()) } else { (anonymous, None) };
+        let build = || {
+            let presenter = Arc::new(Presenter::new(identity)?);
+            let builder = reqwest::Client::builder()
+                .user_agent(concat!("apilens/", env!("CARGO_PKG_VERSION")))
+                .redirect(redirect::Policy::none())
+                .tls_backend_preconfigured(tls::config(&settings.tls, Arc::clone(&presenter))?);
+            Ok(Pool { http: builder.build().map_err(|error| ClientError::Setup(root_cause(&error)))?, presenter })
         };
-        let tls = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-        let mut tls = tls.dangerous().with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth();
-        tls.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
-        let builder = reqwest::Client::builder()
-            .user_agent(concat!("apilens/", env!("CARGO_PKG_VERSION")))
-            .redirect(redirect::Policy::none());
-        builder.tls_backend_preconfigured(tls).build().map_err(|error| ClientError::Setup(root_cause(&error)))
+        pool.get_or_init(build).as_ref().map_err(Clone::clone)
     }
+}
 
-    fn certificates(&self) -> Result<Vec<CertificateDer<'static>>, ClientError> {
-        let Some(path) = &self.authorities else { return Ok(vec![]) };
-        let pem = fs_err::read(path).map_err(|error| ClientError::Authorities(error.into()))?;
-        let certificates =
-            CertificateDer::pem_slice_iter(&pem).collect::<Result<Vec<_>, _>>().ok().filter(|all| !all.is_empty());
-        certificates.ok_or_else(|| ClientError::NoCertificate(path.clone()))
+impl Pool {
+    /// Why a request failed. A server that refuses the client's certificate may just hang up, so that is suggested.
+    pub fn cause(&self, error: &reqwest::Error) -> String {
+        match self.presenter.suspicion().filter(|_| tls::refusal(error).is_none()) {
+            Some(suspicion) => format!("{} ({suspicion})", root_cause(error)),
+            None => root_cause(error),
+        }
     }
 }
 
 /// The innermost cause, which unlike the outer ones names no URL.
 pub fn root_cause(error: &reqwest::Error) -> String {
     let causes = std::iter::successors(std::error::Error::source(error), |cause| cause.source());
-    causes.last().map_or_else(|| "unknown cause".into(), ToString::to_string)
-}
-
-/// The system's verifier, set up at the first handshake: loading its roots takes longer than a whole command.
-#[derive(Debug)]
-struct LazyVerifier {
-    provider: Arc<CryptoProvider>,
-    authorities: Vec<CertificateDer<'static>>,
-    system: OnceLock<Result<Verifier, rustls::Error>>,
-}
-
-type Signed = Result<HandshakeSignatureValid, rustls::Error>;
-
-impl ServerCertVerifier for LazyVerifier {
-    fn verify_server_cert(
-        &self,
-        certificate: &CertificateDer<'_>,
-        intermediates: &[CertificateDer<'_>],
-        name: &ServerName<'_>,
-        ocsp: &[u8],
-        now: UnixTime,
-    ) -> Result<ServerCertVerified, rustls::Error> {
-        let system = self
-            .system
-            .get_or_init(|| Verifier::new_with_extra_roots(self.authorities.clone(), Arc::clone(&self.provider)));
-        system.as_ref().map_err(Clone::clone)?.verify_server_cert(certificate, intermediates, name, ocsp, now)
-    }
-
-    fn verify_tls12_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signature: &DigitallySignedStruct,
-    ) -> Signed {
-        verify_tls12_signature(message, certificate, signature, &self.provider.signature_verification_algorithms)
-    }
-
-    fn verify_tls13_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signature: &DigitallySignedStruct,
-    ) -> Signed {
-        verify_tls13_signature(message, certificate, signature, &self.provider.signature_verification_algorithms)
-    }
-
-    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.provider.signature_verification_algorithms.supported_schemes()
-    }
+    tls::refusal(error).or_else(|| causes.last().map(ToString::to_string)).unwrap_or_else(|| "unknown cause".into())
 }

@@ -7,7 +7,8 @@ use tokio::time::{Instant, timeout_at};
 use url::{Origin, Url};
 
 use crate::body::{ACCEPTED_ENCODINGS, read_into};
-use crate::{Client, ClientError, Interruption, Request, Response, Signer, root_cause};
+use crate::log::Logged;
+use crate::{Client, ClientError, Interruption, Request, Response, Signer, tls};
 
 const MAX_REDIRECTS: usize = 10;
 
@@ -63,22 +64,37 @@ impl Exchange<'_> {
     }
 
     async fn start(&self, request: &Request) -> Result<reqwest::Response, Failure> {
-        let Request { method, url, mut headers, body } = self.signer.sign(request.clone());
-        if body.as_ref().is_none_or(Bytes::is_empty) && [Method::POST, Method::PUT, Method::PATCH].contains(&method) {
+        let mut request = self.signer.sign(request.clone());
+        let Request { method, headers, body, .. } = &mut request;
+        if body.as_ref().is_none_or(Bytes::is_empty) && [Method::POST, Method::PUT, Method::PATCH].contains(method) {
             headers.insert(CONTENT_LENGTH, HeaderValue::from_static("0"));
         }
         // Part of a compressed body could not be read.
         if !headers.contains_key(RANGE) {
             headers.entry(ACCEPT_ENCODING).or_insert(HeaderValue::from_static(ACCEPTED_ENCODINGS));
         }
-        let mut builder = self.client.get()?.request(method, url).headers(headers);
+        let logged = self.client.log().cloned().map(|mut redactor| {
+            redactor.extend(&self.signer.redactor);
+            Logged::request(&request, redactor)
+        });
+        let outcome = self.transmit(request).await;
+        if let Some(logged) = logged {
+            logged.outcome(&outcome);
+        }
+        outcome
+    }
+
+    async fn transmit(&self, Request { method, url, headers, body }: Request) -> Result<reqwest::Response, Failure> {
+        let (pool, origin) = (self.client.pool_for(&url)?, url.origin());
+        let mut builder = pool.http.request(method, url).headers(headers);
         if let Some(body) = body {
             builder = builder.body(body);
         }
         timeout_at(self.deadline, builder.send()).await.map_err(|_| Failure::TimedOut)?.map_err(|error| {
-            let cause = root_cause(&error);
-            match error.is_connect() || error.is_builder() {
-                true => Failure::Unreachable { origin: request.url.origin().ascii_serialization(), cause },
+            let cause = pool.cause(&error);
+            // In TLS 1.3 a server refuses the client's certificate only after the connection seems to stand.
+            match error.is_connect() || error.is_builder() || tls::refusal(&error).is_some() {
+                true => Failure::Unreachable { origin: origin.ascii_serialization(), cause },
                 false => Failure::Broken(cause),
             }
         })

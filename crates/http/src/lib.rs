@@ -7,16 +7,19 @@ mod client;
 mod credentials;
 mod exchange;
 mod links;
+mod log;
 mod message;
 mod redact;
+mod tls;
 
 pub mod urls;
 
 pub use body::{BodyError, read_body};
-pub use client::{Client, ClientError, root_cause};
+pub use client::{Client, ClientError, ClientSettings, root_cause};
 pub use credentials::{CredentialError, CredentialSettings, Credentials, Signer, is_secret_header_line};
 pub use exchange::{Exchange, Failure};
 pub use links::{Link, links};
 pub use message::{Interruption, Request, Response, retry_after};
 pub use redact::{REDACTED, Redactor};
 pub use reqwest::{Method, StatusCode, header};
+pub use tls::{Identity, TlsError, TlsSettings};

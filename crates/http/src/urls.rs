@@ -3,7 +3,9 @@
 use std::net::Ipv4Addr;
 
 use apilens_words::secrets::is_secret_name;
-use url::{Host, Url};
+use url::{Host, Origin, Position, Url, form_urlencoded};
+
+use crate::REDACTED;
 
 /// Whether the scheme is `http` or `https`.
 pub fn is_web(url: &Url) -> bool {
@@ -28,6 +30,27 @@ pub fn without_secrets(url: &Url) -> Url {
     let mut url = without_user(url);
     retain_pairs(&mut url, |pair| !pair.split_once('=').is_some_and(|(name, _)| is_secret_name(name)));
     url
+}
+
+/// `url` for a log, with a mark in place of each value whose name says that it is secret.
+pub(crate) fn masked(url: &Url) -> String {
+    let is_secret = |pair: &str| form_urlencoded::parse(pair.as_bytes()).any(|(name, _)| is_secret_name(&name));
+    let mask = |pair: &str| match pair.split_once('=') {
+        Some((name, _)) if is_secret(pair) => format!("{name}={REDACTED}"),
+        _ => pair.into(),
+    };
+    let query = url.query().map(|query| format!("?{}", query.split('&').map(mask).collect::<Vec<_>>().join("&")));
+    without_user(url)[..Position::AfterPath].to_owned() + &query.unwrap_or_default()
+}
+
+/// Whether `url` is at `origin`. The same host may move a request from HTTP to HTTPS.
+pub(crate) fn is_within(url: &Url, origin: &Origin) -> bool {
+    match (origin, url.origin()) {
+        (Origin::Tuple(scheme, host, 80), Origin::Tuple(to, same, 443)) if scheme == "http" && to == "https" => {
+            *host == same
+        }
+        (own, other) => *own == other,
+    }
 }
 
 fn without_user(url: &Url) -> Url {

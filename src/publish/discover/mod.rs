@@ -67,7 +67,7 @@ struct Finding {
 
 impl Args {
     pub async fn run(self) -> Outcome {
-        let http = Client::new(self.ca_cert);
+        let http = Client::trusting(self.ca_cert);
         let client = http.get()?;
         let web = Web { client, timeout: Duration::from_secs(self.timeout.into()) };
         let report = Survey::run(web, &self.place, !self.no_links).await?;

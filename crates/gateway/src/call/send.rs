@@ -214,7 +214,11 @@ impl<'a> Sender<'a> {
             return Ok(self.entry.mocked().respond(request));
         }
         let max_bytes = api.settings.max_response.saturating_sub(self.received);
-        Exchange { client: &api.client, signer: &self.signer, confined_to: None, deadline: self.deadline, max_bytes }
+        let client = match api.is_trusted(&self.origin) {
+            true => &api.client.for_api(self.origin.clone()),
+            false => &*api.client,
+        };
+        Exchange { client, signer: &self.signer, confined_to: None, deadline: self.deadline, max_bytes }
             .send(request)
             .await
     }

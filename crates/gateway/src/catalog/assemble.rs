@@ -74,7 +74,7 @@ pub(crate) async fn assemble(
 
 /// Loads an API, or each API of the site that its source turns out to be.
 async fn load_or_discover(api: ApiSettings, environment: &Environment) -> Vec<Attempt> {
-    let client = Arc::new(Client::new(api.ca_cert.clone()));
+    let client = Arc::new(Client::new(api.client.clone()));
     let attempt = async |api: ApiSettings| {
         let loaded = load(&api.document, &access(&api, &client, environment)).await;
         let loaded = loaded.map_err(|cause| {

@@ -38,7 +38,7 @@ impl Registry {
     pub(crate) fn empty(settings: Settings) -> Self {
         Self {
             source: settings.source,
-            client: Client::new(settings.server.ca_cert.clone()).into(),
+            client: Client::trusting(settings.server.ca_cert.clone()).into(),
             settings: settings.server,
             apis: vec![],
             warnings: settings.warnings,

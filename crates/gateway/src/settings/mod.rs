@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use apilens_ai::EndpointSettings;
-use apilens_http::CredentialSettings;
+use apilens_http::{ClientSettings, CredentialSettings};
 use apilens_load::DocumentSettings;
 use indexmap::IndexMap;
 use url::Url;
@@ -66,7 +66,7 @@ pub struct ApiSettings {
     /// The site whose catalog named the document.
     pub site: Option<url::Origin>,
     pub base_url: Option<Url>,
-    pub ca_cert: Option<PathBuf>,
+    pub client: ClientSettings,
     /// For one call, with its retries and pages.
     pub timeout: Duration,
     /// Requests a minute for each caller. Zero is no limit.

@@ -7,7 +7,7 @@ use secrecy::{ExposeSecret, SecretString};
 use url::{Origin, Url};
 
 use super::CredentialError;
-use crate::urls::retain_pairs;
+use crate::urls::{is_within, retain_pairs};
 use crate::{REDACTED, Redactor, Request};
 
 /// A place in a request.
@@ -68,14 +68,9 @@ impl Signer {
         Ok(())
     }
 
-    /// The same host may move a request from HTTP to HTTPS.
+    /// Whether a request to `url` is signed.
     pub fn covers(&self, url: &Url) -> bool {
-        match (&self.origin, url.origin()) {
-            (Origin::Tuple(scheme, host, 80), Origin::Tuple(to, same, 443)) if scheme == "http" && to == "https" => {
-                *host == same
-            }
-            (own, other) => *own == other,
-        }
+        is_within(url, &self.origin)
     }
 
     /// The request as it leaves.
