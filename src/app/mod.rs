@@ -11,5 +11,5 @@ pub mod units;
 pub mod yaml;
 
 pub use open::{SourceArgs, WORKER_ARGUMENT, local_environment};
-pub use serving::{stop_signal, warn_at_start};
+pub use serving::{check_at_start, stop_signal, warn_at_start};
 pub use terminal::{Outcome, exit_code, log_to_terminal, print, print_bytes, print_json, spelling, usage};

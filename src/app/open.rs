@@ -66,5 +66,6 @@ fn environment(home: Home, store: Store, settings: &ServerSettings) -> Result<En
         home,
         store,
         workers: Pool::new(program, vec![WORKER_ARGUMENT.into()], settings.worker_limits.clone()),
+        meter: None,
     })
 }

@@ -1,8 +1,16 @@
 //! How a server starts and stops.
 
 use apilens_gateway::Gateway;
+use apilens_store::AuditFile;
 
 const FINDINGS_SHOWN: usize = 5;
+
+/// Fails where no write could be audited, and else gives the warnings.
+pub fn check_at_start(gateway: &Gateway) -> anyhow::Result<()> {
+    gateway.registry().settings.audit.iter().try_for_each(AuditFile::check)?;
+    warn_at_start(gateway);
+    Ok(())
+}
 
 /// Says what is wrong in the documents, and what hosts may not take.
 pub fn warn_at_start(gateway: &Gateway) {

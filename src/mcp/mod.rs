@@ -16,7 +16,7 @@ use rmcp::{Peer, RoleServer, ServiceExt};
 
 pub use server::Server;
 
-use crate::app::{Outcome, SourceArgs, stop_signal, warn_at_start};
+use crate::app::{Outcome, SourceArgs, check_at_start, stop_signal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,7 +28,7 @@ impl Args {
     pub async fn run(self) -> Outcome {
         let gateway = Arc::new(self.source.open().await?);
         tracing::info!("{}", gateway.overview());
-        warn_at_start(&gateway);
+        check_at_start(&gateway)?;
         crate::ai::work_in_background(&gateway);
 
         let server = Server::local(Arc::clone(&gateway));

@@ -156,7 +156,7 @@ fn server(
         },
         results: layers.results()?,
         keeps_history: !layers.is_on(|layer| &layer.no_history),
-        audit: layers.first(|layer| &layer.audit),
+        audit: layers.first(|layer| &layer.audit).map(apilens_store::AuditFile::new),
         callers: vec![],
         ca_cert: layers.first(|layer| &layer.ca_cert),
         ai: layers.ai()?,

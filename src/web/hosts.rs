@@ -118,7 +118,7 @@ pub async fn check(State(app): State<Arc<App>>, mut request: Request, next: Next
 fn is_for_anyone(app: &App, path: &str) -> bool {
     let path = path.trim_start_matches('/');
     match path {
-        "mcp" => false,
+        "mcp" | "metrics" => false,
         _ if path.starts_with(auth::METADATA) || app.auth.has_public_docs => true,
         _ => matches!(app.site().find(path), Some(Resource::ServerCard | Resource::AiCatalog)),
     }

@@ -4,10 +4,12 @@
 
 mod auth;
 mod claims;
+mod connections;
 mod documents;
 mod hosts;
 mod issuer;
 mod mcp;
+mod metrics;
 mod relay;
 
 use std::net::{SocketAddr, ToSocketAddrs};
@@ -24,7 +26,6 @@ use axum::http::{Method, StatusCode};
 use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
-use axum::serve::ListenerExt;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
 use tokio::net::TcpListener;
@@ -37,6 +38,7 @@ use crate::options::Audience;
 use crate::publish::site::Site;
 use auth::{Auth, Identity};
 use hosts::Hosts;
+use metrics::Metrics;
 
 const SERVER: &str = "Server";
 /// Probes usually give up after a second.
@@ -55,6 +57,9 @@ pub struct Args {
     /// The most that all stored results may take [default: 1024]
     #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u32).range(1..), help_heading = SERVER)]
     max_results: Option<u32>,
+    /// The most connections that are open at once
+    #[arg(long, value_name = "N", default_value_t = 1024, value_parser = clap::value_parser!(u32).range(1..), help_heading = SERVER)]
+    max_connections: u32,
     /// How long calls may take to finish once the server is told to stop
     #[arg(long, value_name = "SECONDS", default_value_t = 30, help_heading = SERVER)]
     shutdown_timeout: u32,
@@ -73,6 +78,7 @@ struct App {
     site: RwLock<Arc<Site>>,
     hosts: Hosts,
     auth: Auth,
+    metrics: Arc<Metrics>,
     transport: mcp::Transport,
 }
 
@@ -88,7 +94,9 @@ impl Args {
             )));
         }
         log_as_json(self.log_level);
-        let gateway = Arc::new(self.open().await?);
+        let (mut gateway, metrics) = (self.open().await?, Arc::new(Metrics::new()?));
+        gateway.environment.meter = Some(metrics.clone());
+        let gateway = Arc::new(gateway);
         let listener =
             TcpListener::bind(self.listen).await.with_context(|| format!("cannot listen on {}", self.listen))?;
         let address = listener.local_addr()?;
@@ -99,18 +107,18 @@ impl Args {
             transport: mcp::transport(&gateway, self.redis.is_some()),
             gateway: Arc::clone(&gateway),
             hosts,
+            metrics,
         });
         if app.hosts.is_proxied() && !app.auth.is_on() {
             tracing::warn!("whoever the proxy lets through can call the API, all as one caller; see --auth-token");
         }
-        crate::app::warn_at_start(&gateway);
+        crate::app::check_at_start(&gateway)?;
         crate::ai::work_in_background(&gateway);
         tokio::spawn(follow_sources(self.source, Arc::clone(&app)));
 
         let stopping = CancellationToken::new();
-        // Without this, an answer that is written in two parts waits for the client's delayed acknowledgement.
-        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        let serving = axum::serve(listener, router(app)).with_graceful_shutdown(stopping.clone().cancelled_owned());
+        let most = connections::affordable(self.max_connections);
+        let serving = connections::serve(listener, router(app), most, stopping.clone());
         let out_of_time = async {
             stop_signal().await;
             tracing::info!("stopping when the calls in progress have finished");
@@ -119,13 +127,13 @@ impl Args {
         };
         let announced = async {
             tracing::info!(url = format!("http://{address}"), "{}", gateway.overview());
-            serving.await
+            serving.await;
         };
         tokio::select! {
             // The signals are heeded before anyone is told that the server is up.
             biased;
             () = out_of_time => tracing::warn!("stopped with calls in progress"),
-            served = announced => served?,
+            () = announced => {}
         }
         gateway.close().await;
         Ok(ExitCode::SUCCESS)
@@ -146,6 +154,7 @@ impl Args {
 fn router(app: Arc<App>) -> Router {
     Router::new()
         .route("/mcp", any(mcp::answer))
+        .route("/metrics", get(metrics::answer))
         .route(&format!("/{}", auth::METADATA), get(auth::metadata))
         .route(&format!("/{}/mcp", auth::METADATA), get(auth::metadata))
         .fallback(get(documents::answer))

@@ -92,6 +92,8 @@ pub enum Fault {
     NoClient(#[from] ClientError),
     #[error("Not sent, since the rate limit cannot be checked: {0}")]
     RateUnchecked(apilens_store::Error),
+    #[error("{0} was not sent, since the audit file cannot record it. Tell the server's operator.")]
+    NotAudited(String),
     #[error("{operation} was not sent: {cause}")]
     NotSent { operation: String, cause: Failure },
     #[error("{operation} failed: {cause}")]
@@ -174,6 +176,7 @@ impl Fault {
             | LoginLate
             | NoClient(_)
             | RateUnchecked(_)
+            | NotAudited(_)
             | NotSent { .. }
             | ReadFailed { .. }
             | OutcomeUnknown { .. }

@@ -92,14 +92,14 @@ impl Gateway {
         Context::new(&self.environment, self.registry_for(caller), caller)
     }
 
-    /// Calls a listed tool. `None` when there is no such tool.
+    /// Calls a listed tool. `None` when there is no such tool for anyone.
     pub async fn use_tool(&self, caller: &Caller, name: &str, arguments: Map<String, Value>) -> Option<Reply> {
         let served = self.served().for_groups(&caller.groups);
-        let tool = served.tools().tools.iter().find(|tool| tool.name == name)?;
-        Some(
-            tools::use_tool(&Context::new(&self.environment, Arc::clone(&served.registry), caller), tool, arguments)
-                .await,
-        )
+        let context = Context::new(&self.environment, Arc::clone(&served.registry), caller);
+        match served.tools().tools.iter().find(|tool| tool.name == name) {
+            Some(tool) => Some(tools::use_tool(&context, tool, arguments).await),
+            None => tools::refuse_unlisted(&context, name, &arguments),
+        }
     }
 
     /// `search_operations`

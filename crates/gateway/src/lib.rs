@@ -36,7 +36,7 @@ mod gateway;
 pub use bind::gather;
 pub use caller::{Answer, Ask, Caller, ScriptCall, SentWrites, UpstreamCredential};
 pub use catalog::{Api, Entry, Registry, needed_scopes, overlay};
-pub use environment::Environment;
+pub use environment::{Environment, Meter};
 pub use error::{Error, ServerUrlError};
 pub use fault::Fault;
 pub use gateway::Gateway;

@@ -24,6 +24,8 @@ pub(crate) enum Note {
         is_sign_in: bool,
     },
     SecretHidden,
+    FieldsHidden,
+    BodyWithheld,
     NotText {
         encoding: &'static str,
     },
@@ -63,6 +65,8 @@ impl Note {
             Self::Mocked
                 | Self::SentOnce
                 | Self::SecretHidden
+                | Self::FieldsHidden
+                | Self::BodyWithheld
                 | Self::NotText { .. }
                 | Self::Repaired(_)
                 | Self::NullsDropped(_)
@@ -92,6 +96,10 @@ impl fmt::Display for Note {
                 "this is a web page, not the JSON that the API declares: the base URL or the credentials may be wrong",
             ),
             Self::SecretHidden => write!(out, "a credential in the body was replaced with {}", apilens_http::REDACTED),
+            Self::FieldsHidden => out.write_str("the operator hides some values"),
+            Self::BodyWithheld => out.write_str(
+                "the operator hides some fields, and they cannot be masked in this body; ask for whole JSON",
+            ),
             Self::NotText { encoding } => write!(out, "bytes that are not {encoding} show as �"),
             Self::Repaired(repair) => repair.fmt(out),
             Self::NullsDropped(paths) => {

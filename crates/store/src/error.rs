@@ -27,6 +27,9 @@ pub enum Error {
     /// The file has a later format, and is left as it is.
     #[error("{} was written by a newer apilens; upgrade to use it", .0.display())]
     Newer(PathBuf),
+    /// What is named as the audit file holds something else, and is left as it is.
+    #[error("{} is not an audit file; name one that is, or a new file", .0.display())]
+    NotAnAuditFile(PathBuf),
     /// The logins cannot be understood. Saving a new one sets the file aside.
     #[error("{} is damaged", .0.display())]
     Damaged(PathBuf),

@@ -1,10 +1,11 @@
 //! Keeps results, history and logins, without knowing what they mean.
 //!
 //! A [`Store`] holds what calls leave behind, either under a [`Home`] that many processes share or in a Redis that
-//! many replicas share. A [`Vault`] holds logins, always on this machine.
+//! many replicas share. A [`Vault`] holds logins, and an [`AuditFile`] what was written, both on this machine.
 //!
 //! Nothing is created until it is written, and everything written is for its owner only.
 
+mod audit;
 mod error;
 mod files;
 mod gate;
@@ -16,6 +17,7 @@ mod results;
 mod store;
 mod vault;
 
+pub use audit::{AuditEvent, AuditFile, AuditLine, AuditOutcome};
 pub use error::Error;
 pub use files::{Lock, prune, write_atomically};
 pub use gate::Admission;

@@ -35,8 +35,23 @@ impl Remote {
             reason: "expected redis://[user:password@]host[:port][/database], or rediss:// for TLS".into(),
         })?;
         let remote = Remote { client, connection: Mutex::default() };
-        remote.command::<()>(&redis::cmd("PING")).await?;
-        Ok(remote)
+        // Scripts touch several keys at once. Asking for that also finds a cluster that hides behind a proxy.
+        let probe = redis::cmd("EXISTS").arg(key("results", "index")).arg(key("results", "total")).clone();
+        let is_cluster = remote.run(|mut connection| {
+            let probe = &probe;
+            async move {
+                match probe.exec_async(&mut connection).await {
+                    Err(error) if error.is_cluster_error() || error.code() == Some("CROSSSLOT") => Ok(true),
+                    answer => answer.map(|()| false),
+                }
+            }
+        });
+        match is_cluster.await? {
+            true => Err(remote.error(
+                "it is a Redis Cluster, which cannot hold apilens's results; use a Redis with cluster mode off",
+            )),
+            false => Ok(remote),
+        }
     }
 
     pub(crate) async fn command<T: FromRedisValue>(&self, command: &Cmd) -> Result<T, Error> {

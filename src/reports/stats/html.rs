@@ -2,9 +2,11 @@
 
 use std::time::{Duration, UNIX_EPOCH};
 
-use apilens_store::{Report, Usage};
+use apilens_store::{OperationUsage, Report, Usage};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::advice::{self, Advice};
+use super::filters::Filters;
 use super::{errors, namer, ranked};
 use crate::app::units::{bytes, count, counted, moment, percent, share, unix_seconds};
 
@@ -19,7 +21,7 @@ struct Bar {
     remark: String,
 }
 
-pub fn page(report: &Report, top: usize) -> Markup {
+pub fn page(report: &Report, filters: &Filters, top: usize) -> Markup {
     let (total, name) = (&report.total, namer(report));
     let operations = |measure: fn(&Usage) -> u64, remark: fn(&Usage) -> String| {
         let ranked = ranked(report, measure, top).into_iter();
@@ -28,7 +30,15 @@ pub fn page(report: &Report, top: usize) -> Markup {
     let in_calls = |usage: &Usage| format!("in {}", counted(usage.calls, "call"));
     let of_calls = |usage: &Usage| format!("of {}", counted(usage.calls, "call"));
     let runs = report.runs.iter().take(top);
-    let runs = runs.map(|it| Bar { label: it.run.clone(), value: it.usage.shown_tokens, remark: in_calls(&it.usage) });
+    let runs = runs.map(|it| Bar {
+        label: format!("{} UTC", moment(it.first)),
+        value: it.usage.shown_tokens,
+        remark: format!("{} · {}", in_calls(&it.usage), it.run),
+    });
+    let advised = |measure, advice: fn(&OperationUsage) -> Option<Advice>| {
+        let advice = ranked(report, measure, top).into_iter().find_map(advice);
+        html! { @if let Some(Advice { how, toml }) = advice { p { (with_code(how)) } pre { (toml) } } }
+    };
     let figures = [
         (count(total.calls), "calls"),
         (count(total.shown_tokens), "tokens shown"),
@@ -48,16 +58,22 @@ pub fn page(report: &Report, top: usize) -> Markup {
             }
             body {
                 h1 { "Where the tokens went" }
+                p { @if let Some(named) = filters.named() { "Only the calls that match " code { (named) } "." } @else { "All recorded calls." } }
                 dl { @for (figure, meaning) in figures { div { dt { (meaning) } dd { (figure) } } } }
                 (timeline(report).unwrap_or_else(|| html! { p { "No call has been recorded." } }))
-                (bars("Most tokens", "", operations(|usage| usage.shown_tokens, in_calls)))
-                (bars("Most often over budget", "Give these default fields, or a view.", operations(|usage| usage.over_budget, of_calls)))
-                (bars("Most argument errors", "Give these clearer descriptions.", operations(|usage| usage.bad_arguments, of_calls)))
-                (bars("Context used by the latest runs", "Tokens shown; the latest run comes first.", runs.collect()))
-                (bars("How calls ended", "", outcomes(total)))
+                (bars("Most tokens", html! {}, operations(|usage| usage.shown_tokens, in_calls)))
+                (bars("Most often over budget", advised(|usage| usage.over_budget, advice::on_budget), operations(|usage| usage.over_budget, of_calls)))
+                (bars("Most argument errors", advised(|usage| usage.bad_arguments, advice::on_arguments), operations(|usage| usage.bad_arguments, of_calls)))
+                (bars("Context used by the latest runs", html! { p { (with_code("Each run by when it began. `apilens stats --run RUN` lists the calls of one.")) } }, runs.collect()))
+                (bars("How calls ended", html! {}, outcomes(total)))
             }
         }
     }
+}
+
+/// A sentence whose commands stand between backticks.
+fn with_code(sentence: &str) -> Markup {
+    html! { @for (part, is_code) in sentence.split('`').zip([false, true].into_iter().cycle()) { @if is_code { code { (part) } } @else { (part) } } }
 }
 
 fn outcomes(total: &Usage) -> Vec<Bar> {
@@ -73,12 +89,12 @@ fn outcomes(total: &Usage) -> Vec<Bar> {
     outcomes.into_iter().filter(|&(_, calls)| calls > 0).map(bar).collect()
 }
 
-fn bars(title: &str, advice: &str, bars: Vec<Bar>) -> Markup {
+fn bars(title: &str, advice: Markup, bars: Vec<Bar>) -> Markup {
     html! {
         @if let Some(longest) = bars.iter().map(|bar| bar.value).max() {
             section {
                 h2 { (title) }
-                @if !advice.is_empty() { p { (advice) } }
+                (advice)
                 table {
                     @for bar in &bars {
                         tr {

@@ -1,5 +1,8 @@
 //! `stats`: where the tokens of recorded calls went.
 
+mod advice;
+mod audit;
+mod filters;
 mod html;
 mod json;
 mod suggest;
@@ -8,32 +11,27 @@ mod text;
 use std::cmp::Reverse;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, ensure};
-use apilens_store::{Home, OperationUsage, Query, Report, Store, Usage};
+use apilens_store::{AuditFile, Home, OperationUsage, Query, Report, Store, Usage};
 use secrecy::{ExposeSecret, SecretString};
 
 use crate::app::progress::spinner;
 use crate::app::{Outcome, files, print, print_json, usage};
+use filters::Filters;
 
-/// What `--run` takes for the run that called last.
-const LATEST: &str = "latest";
+const USUAL_TOP: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only the calls of this long ago and since, such as 30m, 12h or 7d
-    #[arg(long, value_name = "AGE", value_parser = age)]
-    since: Option<Duration>,
-    /// Only the calls of this API
-    #[arg(long, value_name = "NAME")]
-    api: Option<String>,
-    /// The rows of each ranking
-    #[arg(long, value_name = "N", default_value_t = 10)]
-    top: usize,
-    /// List the calls of this run, or of the `latest`
-    #[arg(long, value_name = "RUN", conflicts_with_all = ["since", "api", "html", "suggest"])]
-    run: Option<String>,
+    #[command(flatten)]
+    filters: Filters,
+    /// The rows of each ranking [default: 10], or the last lines of the audit file [default: all]
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
+    /// List the writes and refusals in this audit file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["html", "suggest"])]
+    audit: Option<PathBuf>,
     /// Write a self-contained page with charts
     #[arg(long, value_name = "FILE", conflicts_with_all = ["json", "suggest"])]
     html: Option<PathBuf>,
@@ -50,11 +48,14 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self) -> Outcome {
+        if let Some(file) = self.audit {
+            return audit::run(&AuditFile::new(file), &self.filters, self.top, self.json);
+        }
         let store = match &self.redis {
             Some(url) => Store::redis(url.expose_secret()).await?,
             None => Store::local(Home::locate()?),
         };
-        if let Some(run) = &self.run {
+        if let Some(run) = &self.filters.run {
             return self.list_calls(&store, run).await;
         }
         let report = self.report(&store).await?;
@@ -65,13 +66,13 @@ impl Args {
                 Err(usage(format!("--html would replace {}; name a file such as usage.html", file.display())))
             }
             (_, Some(file)) => {
-                files::replace(file, html::page(&report, self.top).into_string().as_bytes())?;
+                files::replace(file, html::page(&report, &self.filters, self.top()).into_string().as_bytes())?;
                 tracing::info!("Wrote {}.", file.display());
                 Ok(ExitCode::SUCCESS)
             }
             _ if self.json => print_json(&json::report(&report)),
-            _ if report.total.calls > 0 => print(text::report(&report, self.top)),
-            _ if self.since.is_some() || self.api.is_some() => print("No recorded call matches --since and --api."),
+            _ if report.total.calls > 0 => print(text::report(&report, &self.filters, self.top())),
+            _ if let Some(filters) = self.filters.named() => print(format!("No recorded call matches {filters}.")),
             _ => print("No call has been recorded yet. `apilens mcp`, `serve` and `call` record theirs."),
         }
     }
@@ -79,30 +80,26 @@ impl Args {
     async fn report(&self, store: &Store) -> anyhow::Result<Report> {
         let _progress = spinner("reading the history");
         let usual = Query::default();
-        let since = self.since.map(|age| SystemTime::now().checked_sub(age).unwrap_or(UNIX_EPOCH));
-        Ok(store.report(Query { since, api: self.api.clone(), runs: usual.runs.max(self.top), ..usual }).await?)
+        let (since, api) = (self.filters.earliest(), self.filters.api.clone());
+        Ok(store.report(Query { since, api, runs: usual.runs.max(self.top()), ..usual }).await?)
+    }
+
+    fn top(&self) -> usize {
+        self.top.unwrap_or(USUAL_TOP)
     }
 
     async fn list_calls(&self, store: &Store, run: &str) -> Outcome {
-        let run = match run {
-            LATEST => self.report(store).await?.runs.into_iter().next().context("no call has been recorded yet")?.run,
-            named => named.to_owned(),
+        if self.filters.earliest().is_some() || self.filters.api.is_some() {
+            return Err(usage("--run lists a whole run of the history, so it takes neither --since nor --api"));
+        }
+        let run = match self.filters.wants_latest_run() {
+            true => self.report(store).await?.runs.into_iter().next().context("no call has been recorded yet")?.run,
+            false => run.to_owned(),
         };
         let calls = store.calls(&run).await?;
         ensure!(!calls.is_empty(), "the history has no run {run}; `apilens stats` lists the latest ones");
         if self.json { print_json(&json::calls(&run, &calls)) } else { print(text::calls(&run, &calls)) }
     }
-}
-
-fn age(text: &str) -> Result<Duration, String> {
-    let units = [('s', 1), ('m', 60), ('h', 3600), ('d', 86_400), ('w', 7 * 86_400)];
-    let seconds =
-        |(unit, seconds): (char, u64)| Some(text.strip_suffix(unit)?.parse::<u64>().ok()?.saturating_mul(seconds));
-    units
-        .into_iter()
-        .find_map(seconds)
-        .map(Duration::from_secs)
-        .ok_or_else(|| "write a whole number and s, m, h, d or w".into())
 }
 
 /// The operations that have most of something, and some of it.

@@ -3,13 +3,15 @@
 use std::time::Duration;
 
 use apilens_spec::prose::one_line;
-use apilens_store::{Call, Report, Usage};
+use apilens_store::{Call, OperationUsage, Report, Usage};
 
+use super::advice::{self, Advice};
+use super::filters::Filters;
 use super::{errors, namer, ranked};
 use crate::app::table::{Table, sections};
 use crate::app::units::{bytes, count, counted, duration, moment, percent, share};
 
-pub fn report(report: &Report, top: usize) -> String {
+pub fn report(report: &Report, filters: &Filters, top: usize) -> String {
     let (total, name) = (&report.total, namer(report));
     let dearest = report.operations.iter().take(top).map(|it| {
         let Usage { calls, shown_tokens, raw_bytes, duration_us, .. } = it.usage;
@@ -23,12 +25,16 @@ pub fn report(report: &Report, top: usize) -> String {
             name(it),
         ]
     });
-    let worst = |title, heading, measure: fn(&Usage) -> u64| {
-        let rows = ranked(report, measure, top).into_iter().map(|it| {
+    let worst = |title, heading, measure: fn(&Usage) -> u64, advice: fn(&OperationUsage) -> Option<Advice>| {
+        let ranked = ranked(report, measure, top);
+        let advice = ranked.iter().find_map(|it| advice(it)).map(|Advice { how, toml }| {
+            format!("\n  {how}{}", toml.lines().map(|line| format!("\n    {}", one_line(line))).collect::<String>())
+        });
+        let rows = ranked.into_iter().map(|it| {
             let (some, all) = (measure(&it.usage), it.usage.calls);
             [count(some), count(all), percent(share(some, all)), name(it)]
         });
-        Table::new([heading, "calls", "share", "operation"], 3, rows).titled(title)
+        Some(Table::new([heading, "calls", "share", "operation"], 3, rows).titled(title)? + &advice.unwrap_or_default())
     };
     let runs = report.runs.iter().take(top).map(|it| {
         let usage = &it.usage;
@@ -37,16 +43,18 @@ pub fn report(report: &Report, top: usize) -> String {
             count(usage.calls),
             count(usage.over_budget),
             count(errors(usage)),
+            moment(it.first),
             moment(it.last),
             it.run.clone(),
         ]
     });
     sections([
         Some(format!(
-            "{} showed {} of {} received\n{} over budget, {} with wrong arguments, {} refused, {} answered with an error, {} failed",
+            "{} showed {} of {} received{}\n{} over budget, {} with wrong arguments, {} refused, {} answered with an error, {} failed",
             counted(total.calls, "call"),
             counted(total.shown_tokens, "token"),
             bytes(total.raw_bytes),
+            filters.clause(),
             count(total.over_budget),
             count(total.bad_arguments),
             count(total.refused),
@@ -55,9 +63,9 @@ pub fn report(report: &Report, top: usize) -> String {
         )),
         Table::new(["tokens", "share", "calls", "tokens/call", "received/call", "time/call", "operation"], 6, dearest)
             .titled("Most tokens"),
-        worst("Most often over budget: give these default fields, or a view", "over", |usage| usage.over_budget),
-        worst("Most argument errors: give these clearer descriptions", "errors", |usage| usage.bad_arguments),
-        Table::new(["tokens", "calls", "over budget", "errors", "last call (UTC)", "run"], 4, runs)
+        worst("Most often over budget", "over", |usage| usage.over_budget, advice::on_budget),
+        worst("Most argument errors", "errors", |usage| usage.bad_arguments, advice::on_arguments),
+        Table::new(["tokens", "calls", "over budget", "errors", "first call (UTC)", "last call", "run"], 4, runs)
             .titled("Context used by the latest runs: --run RUN lists the calls of one"),
     ])
 }

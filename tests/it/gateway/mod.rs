@@ -1,4 +1,5 @@
 mod arguments;
+mod audit;
 mod bad_days;
 mod clients;
 mod commands;
@@ -10,6 +11,7 @@ mod error_bodies;
 mod faulty_input;
 mod finding;
 mod help;
+mod hide;
 mod leaks;
 mod lossy_writes;
 mod media;

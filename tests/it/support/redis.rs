@@ -10,8 +10,14 @@ pub struct Redis(Child);
 
 impl Redis {
     pub fn start(port: u16) -> Self {
+        Self::start_with(port, &[])
+    }
+
+    /// A later setting replaces an earlier one.
+    pub fn start_with(port: u16, settings: &[&str]) -> Self {
         let mut command = Command::new("redis-server");
-        command.args(["--bind", "127.0.0.1", "--port", &port.to_string(), "--save", ""]).stdout(Stdio::null());
+        command.args(["--bind", "127.0.0.1", "--port", &port.to_string(), "--save", ""]);
+        command.args(settings).stdout(Stdio::null());
         let mut redis = Self(command.spawn().expect("redis-server must be installed"));
         wait_for("Redis", || {
             assert!(redis.0.try_wait().unwrap().is_none(), "redis-server has ended");

@@ -28,8 +28,12 @@ pub struct Answer {
 
 impl Server {
     pub fn start(sandbox: &Sandbox, arguments: &[&str]) -> Self {
+        Self::start_with(sandbox, &[], arguments)
+    }
+
+    pub fn start_with(sandbox: &Sandbox, variables: &[(&str, &str)], arguments: &[&str]) -> Self {
         let mut command = sandbox.command(&[&["serve", "--listen", "127.0.0.1:0"], arguments].concat());
-        let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command.envs(variables.iter().copied()).stderr(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);
         let (sender, logs) = channel();
         std::thread::spawn(move || lines.into_iter().try_for_each(|line| sender.send(line)));
@@ -47,6 +51,11 @@ impl Server {
             lines.push(self.logs.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("no {text} in {lines:#?}")));
         }
         lines
+    }
+
+    /// The lines that have not been read yet, once the server has ended.
+    pub fn logs_to_end(&self) -> Vec<String> {
+        self.logs.iter().collect()
     }
 
     pub fn url(&self, path: &str) -> String {

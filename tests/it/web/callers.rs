@@ -84,13 +84,13 @@ fn only_a_credential_meant_for_the_api_goes_to_it() {
 }
 
 /// A P-256 key in PKCS #8 whose secret is one byte repeated.
-fn key(seed: u8) -> EncodingKey {
+pub fn key(seed: u8) -> EncodingKey {
     let start = BASE64_STANDARD.decode("MEECAQAwEwYHKoZIzj0CAQYIKoZIzj0DAQcEJzAlAgEBBCA=").unwrap();
     EncodingKey::from_ec_der(&[&start[..], &[seed; 32]].concat())
 }
 
 /// An OpenID provider that publishes the key with the present seed.
-fn issuer(seed: Arc<AtomicU8>) -> Upstream {
+pub fn issuer(seed: Arc<AtomicU8>) -> Upstream {
     Upstream::new(move |request| {
         let (own, seed) = (format!("http://{}", request.header("host").unwrap()), seed.load(Ordering::SeqCst));
         let mut public = Jwk::from_encoding_key(&key(seed), Algorithm::ES256).unwrap();
@@ -130,6 +130,11 @@ fn a_jwt_must_be_from_the_issuer_and_for_this_server() {
     for (changes, status) in [
         (json!({}), 200),
         (json!({"aud": ["other", server.url("/mcp")], "scope": null, "scp": ["shop"]}), 200),
+        (json!({"sub": 42, "exp": now as f64 + 600.25, "nbf": now as f64 - 0.5}), 200),
+        (json!({"scope": null, "roles": ["shop"]}), 200),
+        (json!({"exp": now as f64 - 60.5}), 401),
+        (json!({"exp": "never"}), 401),
+        (json!({"sub": {"id": 1}}), 401),
         (json!({"aud": "https://other.test/mcp"}), 401),
         (json!({"aud": null}), 401),
         (json!({"iss": "https://other.test"}), 401),

@@ -3,9 +3,11 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use apilens_http::Redactor;
+use apilens_store::Outcome;
 use secrecy::ExposeSecret;
 
 use super::Trace;
+use super::audit::record_refusal;
 use super::writes::Writes;
 use crate::catalog::{Api, Registry};
 use crate::{Caller, Environment, Fault, Reply};
@@ -30,12 +32,13 @@ impl<'a> Context<'a> {
 
     /// Begins the history's record of a call.
     pub fn trace(&self, tool: &str) -> Trace {
-        Trace::new(tool, self.caller, &self.environment.store, &self.registry)
+        Trace::new(tool, self.caller, self.environment, &self.registry)
     }
 
     /// Turns a fault into a reply within the budget, and records the call.
-    pub fn finish(&self, trace: Trace, outcome: Result<Reply, Fault>, budget: Option<usize>) -> Reply {
+    pub fn finish(&self, mut trace: Trace, outcome: Result<Reply, Fault>, budget: Option<usize>) -> Reply {
         let mut reply = outcome.unwrap_or_else(|fault| {
+            self.audit(&mut trace, &fault);
             let most = self.registry.settings.results.max_budget;
             let budget = budget.unwrap_or(MESSAGE_BUDGET).min(most).max(apilens_shape::MIN_BUDGET / 5);
 
@@ -44,6 +47,13 @@ impl<'a> Context<'a> {
         reply.wrote = !self.writes.is_empty();
         trace.end(reply.outcome, &reply.text);
         reply
+    }
+
+    /// Puts a call in the audit file if its fault is a refusal.
+    pub(super) fn audit(&self, trace: &mut Trace, fault: &Fault) {
+        if let Some(asked) = trace.asked.take().filter(|_| fault.outcome() == Outcome::Refused) {
+            record_refusal(self, asked, fault);
+        }
     }
 
     pub(super) fn also_hide(&self, token: &str) {

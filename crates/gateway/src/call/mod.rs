@@ -1,6 +1,7 @@
 //! One call, from its arguments to its whole answer: guards, sending, pages, views and scripts.
 
 mod answer;
+mod audit;
 mod content;
 mod context;
 mod coverage;
@@ -8,6 +9,8 @@ mod error_body;
 mod failure;
 mod fetch;
 mod fetched;
+mod hide;
+mod keys;
 mod pages;
 mod prepare;
 mod received;
@@ -18,6 +21,7 @@ mod view;
 mod writes;
 
 pub(crate) use answer::{answer, dry_run, run_script};
+pub(crate) use audit::Asked;
 pub(crate) use content::Content;
 pub(crate) use context::{Context, MESSAGE_BUDGET};
 pub(crate) use coverage::Coverage;

@@ -112,7 +112,10 @@ impl<'a> Script<'a> {
         let outcome = match &answer {
             Ok(Answer::Response { failure: None, .. }) => Outcome::Ok,
             Ok(_) => Outcome::ApiError,
-            Err(fault) => fault.outcome(),
+            Err(fault) => {
+                self.context.audit(&mut trace, fault);
+                fault.outcome()
+            }
         };
         trace.end(outcome, "");
         if let Some((observer, operation, arguments)) = observed {
@@ -169,6 +172,7 @@ impl<'a> Script<'a> {
     fn admit(&self, asked: apilens_worker::Call, trace: &mut Trace) -> Result<Call<'a>, Fault> {
         let Value::Object(arguments) = asked.arguments else { return Err(Fault::ScriptArguments) };
         let pages = pages_in(&asked.options)?;
+        trace.asks(&asked.operation, &arguments, &[]);
         let call =
             Call::by_name(&self.context.registry, &asked.operation, arguments, self.rights.access, self.rights.home)?;
         trace.calls(call.entry);

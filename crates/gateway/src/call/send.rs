@@ -11,8 +11,10 @@ use apilens_store::Admission;
 use secrecy::{ExposeSecret, SecretString};
 use tokio::time::{Instant, sleep, timeout_at};
 
+use super::audit::AuditedWrite;
 use super::content::whole_records;
 use super::failure::ApiFailure;
+use super::hide::hide_fields;
 use super::received::Received;
 use super::writes::{Allowance, WriteOutcome};
 use super::{Call, Context};
@@ -109,14 +111,15 @@ impl<'a> Sender<'a> {
         }
         let (writes, name, mut position) = (&self.context.writes, &self.entry.name, None);
         let route = format!("{} {}", request.method, self.signer.redactor.message(request.url.path()));
-        let record =
-            |outcome| writes.settle(*position.get_or_insert_with(|| writes.begin(name, route.clone())), outcome);
-        let outcome = self.send_patiently(request, record).await?;
+        let mut audited = AuditedWrite::begin(self.context, self.entry, request).await?;
+        let mut record = |outcome| {
+            writes.settle(*position.get_or_insert_with(|| writes.begin(name, route.clone())), outcome);
+            audited.iter_mut().for_each(|write| write.outcome = outcome);
+        };
+        let outcome = self.send_patiently(request, &mut record).await?;
         let received = self.conclude(request, outcome)?;
-        if let Some(position) =
-            position.filter(|_| received.failure.is_some_and(|failure| failure != ApiFailure::Status))
-        {
-            writes.settle(position, WriteOutcome::ErrorInBody(received.status));
+        if received.failure.is_some_and(|failure| failure != ApiFailure::Status) {
+            record(WriteOutcome::ErrorInBody(received.status));
         }
         Ok(received)
     }
@@ -218,8 +221,10 @@ impl<'a> Sender<'a> {
             true => &api.client.for_api(self.origin.clone()),
             false => &*api.client,
         };
+        let mut request = Cow::Borrowed(request);
+        self.context.caller.trace_context.iter().for_each(|trace| trace.add_to(&mut request.to_mut().headers));
         Exchange { client, signer: &self.signer, confined_to: None, deadline: self.deadline, max_bytes }
-            .send(request)
+            .send(&request)
             .await
     }
 
@@ -251,6 +256,7 @@ impl<'a> Sender<'a> {
         let mut received = Received::new(self.entry.operation(), request, response, interruption, redactor);
         // The mock fills in every field of a success, also those that only an error would have.
         received.failure.take_if(|failure| *failure == ApiFailure::InBody && self.entry.api.settings.mock.is_some());
+        hide_fields(self.entry, &mut received);
         Ok(received)
     }
 }

@@ -1,24 +1,34 @@
-//! What the history keeps of a call, gathered as it goes.
+//! What the history, the metrics and the audit file keep of a call, gathered as it goes.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use apilens_store::{Call, Outcome, Store};
 
-use super::Fetched;
-use crate::Caller;
+use serde_json::{Map, Value};
+
+use super::{Asked, Content, Fetched};
 use crate::catalog::{Entry, Registry};
+use crate::{Caller, Environment, Meter};
+
+/// How much of a long body is counted, in each of this many places, to estimate its tokens.
+const SAMPLE_BYTES: usize = 512;
+const SAMPLES: usize = 4;
 
 /// Is recorded when it is dropped, so that a call which was cancelled is too, as a failed one.
 pub(crate) struct Trace {
     pub call: Call,
+    /// Kept only where there is an audit file.
+    pub(super) asked: Option<Asked>,
+    raw_tokens: u64,
     started: Instant,
+    meter: Option<Arc<dyn Meter>>,
     store: Store,
     registry: Arc<Registry>,
 }
 
 impl Trace {
-    pub(super) fn new(tool: &str, caller: &Caller, store: &Store, registry: &Arc<Registry>) -> Self {
+    pub(super) fn new(tool: &str, caller: &Caller, environment: &Environment, registry: &Arc<Registry>) -> Self {
         let call = Call {
             at: SystemTime::now(),
             run: Arc::clone(&caller.run),
@@ -33,7 +43,14 @@ impl Trace {
             result: None,
             fields: vec![],
         };
-        Self { call, started: Instant::now(), store: store.clone(), registry: Arc::clone(registry) }
+        let (store, meter) = (environment.store.clone(), environment.meter.clone());
+        Self { call, asked: None, raw_tokens: 0, started: Instant::now(), meter, store, registry: Arc::clone(registry) }
+    }
+
+    /// Notes what was asked for, before anything can refuse it.
+    pub fn asks(&mut self, operation: &str, arguments: &Map<String, Value>, untyped: &[String]) {
+        let asked = || Asked { operation: operation.into(), arguments: arguments.clone(), untyped: untyped.into() };
+        self.asked = self.registry.settings.audit.is_some().then(asked);
     }
 
     /// Notes which operation the call turned out to be for.
@@ -44,12 +61,15 @@ impl Trace {
     pub fn answered(&mut self, fetched: &Fetched) {
         (self.call.status, self.call.raw_bytes) =
             (fetched.status.map(|status| status.as_u16()), fetched.received as u64);
+        if self.meter.is_some() {
+            self.raw_tokens = (tokens_per_byte(&fetched.content) * fetched.received as f64).round() as u64;
+        }
     }
 
     /// `shown` is the reply's text.
     pub(super) fn end(mut self, outcome: Outcome, shown: &str) {
         self.call.outcome = outcome;
-        if self.is_kept() {
+        if self.is_kept() || self.meter.is_some() {
             self.call.shown_tokens = apilens_shape::count_tokens(shown) as u64;
         }
     }
@@ -62,8 +82,22 @@ impl Trace {
 
 impl Drop for Trace {
     fn drop(&mut self) {
+        self.call.duration = self.started.elapsed();
+        self.meter.iter().for_each(|meter| meter.count(&self.call, self.raw_tokens));
         if self.is_kept() {
-            self.store.record(Call { duration: self.started.elapsed(), ..self.call.clone() });
+            self.store.record(self.call.clone());
         }
     }
+}
+
+/// Counting a long body whole would take longer than the rest of its call.
+fn tokens_per_byte(content: &Content) -> f64 {
+    let text = if content.media.is_some() { &content.bytes[..] } else { &[] };
+    let (step, length) = match text.len() > SAMPLES * SAMPLE_BYTES {
+        true => (text.len().div_ceil(SAMPLES), SAMPLE_BYTES),
+        false => (text.len().max(1), text.len()),
+    };
+    let samples = text.chunks(step).map(|part| &part[..length.min(part.len())]);
+    let tokens: usize = samples.clone().map(|part| apilens_shape::count_tokens(&String::from_utf8_lossy(part))).sum();
+    tokens as f64 / samples.map(<[u8]>::len).sum::<usize>().max(1) as f64
 }

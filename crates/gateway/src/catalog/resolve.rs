@@ -120,7 +120,9 @@ fn by_route_to_file<'r>(candidates: impl Iterator<Item = &'r Entry>, path: &str)
 /// The stricter operation that `path` really addresses, as `/users/{id}` with `purge` may address `/users/purge`.
 pub(crate) fn stricter_match<'r>(registry: &'r Registry, entry: &Entry, path: &str) -> Option<&'r Entry> {
     let look_alikes = entry.look_alikes.get_or_init(|| {
-        let is_stricter = |other: &Entry| other.access < entry.access || entry.is_read && !other.is_read;
+        let hides_more = |other: &Entry| other.hidden_fields().any(|path| entry.hidden_fields().all(|own| own != path));
+        let is_stricter =
+            |other: &Entry| other.access < entry.access || entry.is_read && !other.is_read || hides_more(other);
         let is_alike = |other: &Entry| {
             other.belongs_to(&entry.api)
                 && other.head().method == entry.head().method

@@ -150,10 +150,12 @@ impl Presenter<'_> {
             Ok(view) => view,
             Err(error) => {
                 // The values of the known fields come with the error, and may name the handle.
-                if early.is_none() && error.shown().is_some_and(|shown| shown.truncated) {
-                    let _ = self.keep(result, handle).await;
-                }
-                return Err(error.into());
+                let kept = match early {
+                    None if error.shown().is_some_and(|shown| shown.truncated) => Some(self.keep(result, handle).await),
+                    kept => kept,
+                };
+                let unstored = kept.and_then(Result::err).and_then(|_| result.render(context, body, shaping, "").err());
+                return Err(unstored.unwrap_or(error).into());
             }
         };
         self.trace.call.over_budget = view.over_budget;

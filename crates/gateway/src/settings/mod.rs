@@ -44,7 +44,7 @@ pub struct ServerSettings {
     pub results: ResultSettings,
     pub keeps_history: bool,
     /// The file that writes and refusals are recorded in.
-    pub audit: Option<PathBuf>,
+    pub audit: Option<apilens_store::AuditFile>,
     /// Empty except on a team's server.
     pub callers: Vec<CallerGroup>,
     /// For requests that are no one API's, such as those to the embedding model.

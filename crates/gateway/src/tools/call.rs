@@ -15,6 +15,7 @@ pub(crate) async fn call(context: &Context<'_>, mut request: CallRequest) -> Rep
 
 async fn try_call(context: &Context<'_>, request: &mut CallRequest, trace: &mut Trace) -> Result<Reply, Fault> {
     let CallRequest { operation, arguments, untyped, shaping, pages, reads_only, dry_run: is_dry_run } = request;
+    trace.asks(operation, arguments, untyped);
     let mut call = Call::by_name(&context.registry, operation, std::mem::take(arguments), Access::Callers, None)?;
     call.untyped.append(untyped);
     call.pages = *pages;

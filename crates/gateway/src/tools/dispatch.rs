@@ -32,6 +32,17 @@ pub(crate) async fn use_tool(context: &Context<'_>, tool: &Tool, arguments: Map<
     }
 }
 
+/// The refusal of a tool that exists, but not for this caller.
+pub(crate) fn refuse_unlisted(context: &Context, name: &str, arguments: &Map<String, Value>) -> Option<Reply> {
+    let is_withheld_script = name == names::SCRIPT && context.registry.offers_scripts;
+    if !is_withheld_script && !matches!(context.registry.find(name), Err(Fault::Hidden(_))) {
+        return None;
+    }
+    let mut trace = context.trace(if is_withheld_script { names::SCRIPT } else { names::CALL });
+    trace.asks(name, arguments, &[]);
+    Some(context.finish(trace, Err(Fault::Hidden(name.into())), None))
+}
+
 struct Input {
     arguments: Map<String, Value>,
     faults: Vec<String>,

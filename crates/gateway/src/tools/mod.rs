@@ -9,7 +9,7 @@ mod search;
 mod tool;
 
 pub(crate) use call::{call, run_script};
-pub(crate) use dispatch::use_tool;
+pub(crate) use dispatch::{refuse_unlisted, use_tool};
 pub use list::ToolList;
 pub(crate) use read::read;
 pub(crate) use search::{describe, hits, search};

@@ -8,6 +8,7 @@ mod growth;
 mod layouts;
 mod lean;
 mod lists;
+mod mask;
 mod media;
 mod properties;
 mod readable;
