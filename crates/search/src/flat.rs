@@ -29,6 +29,10 @@ impl<T> Lists<T> {
         &self.items[span(&self.ends, position)]
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &[T]> {
+        (0..self.len()).map(|position| self.get(position))
+    }
+
     /// The items of all the lists.
     pub fn items(&self) -> &[T] {
         &self.items

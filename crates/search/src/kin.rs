@@ -4,10 +4,13 @@ use apilens_words::verbs::Action;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::weights::weights;
 use crate::{Entry, route};
 
-/// How far a twin that stays listed is kept below its GET.
-const BEHIND: f32 = 0.05;
+weights! {
+    /// How far a twin that stays listed is kept below its GET.
+    BEHIND = 0.05;
+}
 
 /// A POST that does what the GET on its path does. The GET is preferred, since only it can count as a read.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

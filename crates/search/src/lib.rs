@@ -4,6 +4,8 @@
 //! on one resource share most of their words, so the rest of the score tells them apart: how much of the summary and
 //! the path the query accounts for, and whether it asks for what the operation does. No rule knows a particular API.
 
+pub mod browser;
+
 mod action;
 mod build;
 mod exact;
@@ -16,6 +18,7 @@ mod rank;
 mod request;
 mod route;
 mod thesaurus;
+mod weights;
 mod words;
 
 use apilens_words::verbs::Action;
@@ -117,6 +120,11 @@ struct Traits {
     api: u32,
     /// It is deprecated, or has a later version.
     is_outdated: bool,
+}
+
+/// The BCP 47 tag of the language that `entries` are written in, as well as can be told.
+pub fn language_tag(entries: &[Entry]) -> &'static str {
+    Language::of(entries).tag()
 }
 
 impl Index {

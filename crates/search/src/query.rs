@@ -4,27 +4,30 @@ use apilens_words::verbs::{self, Action};
 
 use crate::request::{self, Request, Role, Word};
 use crate::thesaurus::Synonym;
+use crate::weights::weights;
 use crate::words::{self, Script};
 use crate::{Index, TermId, thesaurus};
 
-// What a match is worth when it is not the typed word.
-const SPELLING: f32 = 0.9;
-const SYNONYM: f32 = 0.65;
-const NEAR_FORM: f32 = 0.5;
-/// What a word is worth when it is probably an argument's value.
-const VALUE: f32 = 0.3;
-/// And when it is a verb that the action already accounts for.
-const PLAIN_VERB: f32 = 0.9;
-/// And when it is in the name of an API, whose operations mention that by chance.
-const BRAND: f32 = 0.45;
-/// What a document's plain verb is worth when the query has another for the same action.
-const OTHER_VERB: f32 = 0.55;
-/// A sentence names its object early and its circumstances late, so each word weighs this much of the one before.
-const FADING: f32 = 0.95;
-/// How surely a query without a verb wants a read.
-const IMPLIED: f32 = 0.3;
-/// "List" leaves less doubt than a plural does, as in "get the file's contents".
-const LIST_OUTRIGHT: f32 = 1.7;
+weights! {
+    // What a match is worth when it is not the typed word.
+    SPELLING = 0.9;
+    SYNONYM = 0.65;
+    NEAR_FORM = 0.5;
+    /// What a word is worth when it is probably an argument's value.
+    VALUE = 0.3;
+    /// And when it is a verb that the action already accounts for.
+    PLAIN_VERB = 0.9;
+    /// And when it is in the name of an API, whose operations mention that by chance.
+    BRAND = 0.45;
+    /// What a document's plain verb is worth when the query has another for the same action.
+    OTHER_VERB = 0.55;
+    /// A sentence names its object early and its circumstances late, so each word weighs this much of the one before.
+    FADING = 0.95;
+    /// How surely a query without a verb wants a read.
+    IMPLIED = 0.3;
+    /// "List" leaves less doubt than a plural does, as in "get the file's contents".
+    LIST_OUTRIGHT = 1.7;
+}
 
 /// A query, in the terms of one index.
 pub struct Query {

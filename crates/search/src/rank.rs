@@ -4,28 +4,33 @@ use apilens_words::verbs::Action;
 
 use crate::query::{Query, Want};
 use crate::request::Role;
+use crate::weights::weights;
 use crate::{Hit, Index, Posting, TermId, action, exact, kin};
 
-// What each sign adds to the text score, which is 1 for the best entry.
-const TITLE_COVERED: f32 = 0.55;
-const PATH_COVERED: f32 = 0.25;
-/// The path ends in the last word of the query's object: "delete a branch" is not about the branch's protection.
-const OBJECT_NAMED: f32 = 0.12;
-const ACTION_FITS: f32 = 0.65;
-const FIELD_SET: f32 = 0.35;
-const API_NAMED: f32 = 0.6;
-/// For path words that the query does not mention: a short request means the plain operation, not a special case.
-const UNASKED_PATH: f32 = -0.14;
-/// For each record that has to be named on the way.
-const PARENT: f32 = -0.015;
-const OUTDATED: f32 = -0.25;
-const COSINE: f32 = 2.0;
-/// More than all the rest can add up to.
-const NAMED_OUTRIGHT: f32 = 10.0;
+weights! {
+    // What each sign adds to the text score, which is 1 for the best entry.
+    TITLE_COVERED = 0.55;
+    PATH_COVERED = 0.25;
+    /// The path ends in the last word of the query's object: "delete a branch" is not about the branch's protection.
+    OBJECT_NAMED = 0.12;
+    ACTION_FITS = 0.65;
+    FIELD_SET = 0.35;
+    API_NAMED = 0.6;
+    /// For path words that the query does not mention: a short request means the plain operation, not a special case.
+    UNASKED_PATH = -0.14;
+    /// For each record that has to be named on the way.
+    PARENT = -0.015;
+    OUTDATED = -0.25;
+    COSINE = 2.0;
+    /// More than all the rest can add up to.
+    NAMED_OUTRIGHT = 10.0;
 
-/// An API's main resources are its commonest words, and a rare word is often in the query by chance. So matching
-/// more of the query counts for far more than matching its rarest word, and rarity is raised to this low power.
-const RARITY_POWER: f32 = 0.25;
+    /// An API's main resources are its commonest words, and a rare word is often in the query by chance. So matching
+    /// more of the query counts for far more than matching its rarest word, and rarity is raised to this low power.
+    RARITY_POWER = 0.25;
+    /// How surely "archive a project" or "add a label to a node" is done by setting a field.
+    MAY_SET = 0.45;
+}
 
 pub fn hits(index: &Index, text: &str, similarity: &[f32]) -> Vec<Hit> {
     let query = Query::read(index, text);
@@ -115,8 +120,7 @@ fn signs(index: &Index, query: &Query, asked: &[f32], entry: usize) -> f32 {
 fn sets_field(index: &Index, query: &Query, entry: usize) -> f32 {
     let surety = match query.action {
         Action::Update => 1.0,
-        // "Archive a project" and "add a label to a node" may be done by setting a field.
-        Action::Perform | Action::Create => 0.45,
+        Action::Perform | Action::Create => MAY_SET,
         _ => return 0.0,
     };
     let (path, settable) = (index.path_terms.get(entry), index.settable.get(entry));

@@ -1,11 +1,28 @@
 //! Reads a query as a sentence: what part each word plays, and what is to be done.
 
+use apilens_words::Vocabulary;
 use apilens_words::verbs::{Action, Usage, Verb, is_plain};
 
 use crate::words::{self, Script};
 
 /// Words past these are ignored, which bounds the work for a pasted document.
 const MOST_WORDS: usize = 64;
+
+pub const DETERMINERS: Vocabulary = Vocabulary::new("a an the this that these my our me all someone up");
+pub const QUESTIONS: Vocabulary =
+    Vocabulary::new("what when where why how is are am was were has have does do did can");
+pub const STATES: Vocabulary = Vocabulary::new(
+    "public private active inactive default primary hidden only bigger larger smaller longer shorter faster",
+);
+/// Words that requests are wrapped in. A document may use them in earnest, so they are indexed.
+pub const FILLERS: Vocabulary = Vocabulary::new(
+    "me want need called named titled saying something anything now up out off one ones not no don doesn isn longer \
+     still many over got way thing things only already another other else more once ever each same particular entire \
+     whole everything go goes",
+);
+pub const TIMES: Vocabulary = Vocabulary::new(
+    "today tomorrow yesterday tonight minutes hour hours day days week weeks month months quarter year last ago",
+);
 
 /// A query's words, before any index is asked about them.
 pub struct Request {
@@ -73,8 +90,8 @@ fn split(text: &str) -> Vec<Word> {
         for word in words::split(chunk) {
             let text = word.to_lowercase();
             let role = match text.as_str() {
-                word if words::is_stop_word(word) || is_filler(word) => Role::Filler,
-                word if is_value || (position > 1 && is_time(word)) => Role::Value,
+                word if words::is_stop_word(word) || FILLERS.has(word) => Role::Filler,
+                word if is_value || (position > 1 && TIMES.has(word)) => Role::Value,
                 _ => Role::Subject,
             };
             words.push(Word { text, role });
@@ -104,9 +121,6 @@ fn preamble(words: &[&str]) -> usize {
 }
 
 fn action(words: &[Word], texts: &[&str]) -> Option<Action> {
-    let is_determiner = |word: &str| {
-        matches!(word, "a" | "an" | "the" | "this" | "that" | "these" | "my" | "our" | "me" | "all" | "someone" | "up")
-    };
     let stated = match texts {
         ["get", "rid", ..] | ["take" | "tear", "down" | "away" | "off", ..] => Action::Delete,
         ["set" | "spin" | "sign", "up", ..] => Action::Create,
@@ -115,17 +129,17 @@ fn action(words: &[Word], texts: &[&str]) -> Option<Action> {
         ["give", "me", ..] | ["pull", "up", ..] | ["find", "out", ..] => Action::Get,
         ["who", "am", ..] => Action::Get,
         ["how", "many", ..] | ["which" | "who", ..] => Action::List,
-        [first, ..] if is_question(first) => Action::Get,
+        [first, ..] if QUESTIONS.has(first) => Action::Get,
         // A first word that may be a noun gives way to a plain verb at the end: "refund list".
-        [first, last] | [first, _, last] if is_plain(last) && may_be_noun(first) && !is_determiner(texts[1]) => {
+        [first, last] | [first, _, last] if is_plain(last) && may_be_noun(first) && !DETERMINERS.has(texts[1]) => {
             Action::of(last)?
         }
         [first, ..] if let Some(action) = Action::of(first) => action,
         [first, second, ..] if first.ends_with("ly") || matches!(*first, "bulk" | "batch") => Action::of(second)?,
         // Any word before "the" is a verb, and the verbs that read are few and known.
-        [_, second, ..] if is_determiner(second) && words[0].role == Role::Subject => Action::Perform,
+        [_, second, ..] if DETERMINERS.has(second) && words[0].role == Role::Subject => Action::Perform,
         // "Comment on an issue" is a request, and "comments on an issue" is not.
-        [first, "on" | "to", third, ..] if is_determiner(third) && !words::is_plural(first) => Action::Perform,
+        [first, "on" | "to", third, ..] if DETERMINERS.has(third) && !words::is_plural(first) => Action::Perform,
         // Keyword queries can also end with their verb: "issue create".
         [.., last] if texts.len() <= 4 && is_plain(last) => Action::of(last)?,
         _ => return None,
@@ -158,43 +172,11 @@ fn unspaced_action(words: &[&str]) -> Option<Action> {
     })
 }
 
-#[rustfmt::skip]
-fn is_question(word: &str) -> bool {
-    matches!(
-        word,
-        "what" | "when" | "where" | "why" | "how" | "is" | "are" | "am" | "was" | "were" | "has" | "have" | "does"
-            | "do" | "did" | "can"
-    )
-}
-
 fn may_be_noun(word: &str) -> bool {
     !is_plain(word) && Verb::of(word).is_none_or(|verb| verb.usage != Usage::Verb)
 }
 
 /// Whether a word says how a thing is: `private`, `visible`, `bigger`, `archived`.
 fn is_state(word: &str) -> bool {
-    matches!(word, "public" | "private" | "active" | "inactive" | "default" | "primary" | "hidden" | "only")
-        || matches!(word, "bigger" | "larger" | "smaller" | "longer" | "shorter" | "faster")
-        || word.len() > 5 && ["ed", "ible"].iter().any(|ending| word.ends_with(ending))
-}
-
-/// Words that requests are wrapped in. A document may use them in earnest, so they are indexed.
-#[rustfmt::skip]
-fn is_filler(word: &str) -> bool {
-    matches!(
-        word,
-        "me" | "want" | "need" | "called" | "named" | "titled" | "saying" | "something" | "anything" | "now" | "up"
-            | "out" | "off" | "one" | "ones" | "not" | "no" | "don" | "doesn" | "isn" | "longer" | "still" | "many"
-            | "over" | "got" | "way" | "thing" | "things" | "only" | "already" | "another" | "other" | "else" | "more"
-            | "once" | "ever" | "each" | "same" | "particular" | "entire" | "whole" | "everything" | "go" | "goes"
-    )
-}
-
-#[rustfmt::skip]
-fn is_time(word: &str) -> bool {
-    matches!(
-        word,
-        "today" | "tomorrow" | "yesterday" | "tonight" | "minutes" | "hour" | "hours" | "day" | "days" | "week"
-            | "weeks" | "month" | "months" | "quarter" | "year" | "last" | "ago"
-    )
+    STATES.has(word) || word.len() > 5 && ["ed", "ible"].iter().any(|ending| word.ends_with(ending))
 }

@@ -12,10 +12,15 @@ pub struct Synonym {
     pub identical: bool,
 }
 
+/// The thesaurus without its comments.
+pub fn lines() -> impl Iterator<Item = &'static str> {
+    include_str!("thesaurus.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
 /// The synonyms for a query, whose words (stop words included) have these `stems`.
 pub fn synonyms(stems: &[String]) -> Vec<Synonym> {
     let mut found = Vec::new();
-    for line in include_str!("thesaurus.txt").lines().filter(|line| !line.starts_with('#')) {
+    for line in lines() {
         let (identical, line) = line.strip_prefix('=').map_or((false, line), |rest| (true, rest));
         let (sources, targets) = line.split_once('>').unwrap_or((line, line));
         for source in sources.split_ascii_whitespace() {

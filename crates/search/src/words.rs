@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use apilens_words::Vocabulary;
 use frostem::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
@@ -9,11 +10,18 @@ use unicode_normalization::UnicodeNormalization;
 const LONGEST_WORD: usize = 48;
 
 /// Nouns that the stemmer would merge with a common word of another meaning, such as `custom` or `set`.
-#[rustfmt::skip]
-const KEPT_APART: [&str; 11] = [
-    "accounting", "activity", "container", "customer", "integrity", "listing", "marketing", "publication",
-    "recording", "setting", "terminal",
-];
+pub const KEPT_APART: Vocabulary = Vocabulary::new(
+    "accounting activity container customer integrity listing marketing publication recording setting terminal",
+);
+
+pub const PREPOSITIONS: Vocabulary = Vocabulary::new("of for in on from with by to into");
+
+pub const STOP_WORDS: Vocabulary = Vocabulary::new(
+    "a about also am an and any are as at be been being but by can could d did do does for from had has have he her \
+     him his how i if in into is it its just ll m may much must of on onto or our please re s she should so some t \
+     than that the their them then there these they this those to us ve via was we were what when where whether which \
+     who whose why will with would you your existing given specific specified using",
+);
 
 /// The kinds of character that words are made of.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,7 +115,7 @@ pub fn stem(word: &str) -> String {
         return singular.to_owned();
     }
     let singular = word.strip_suffix('s').unwrap_or(word);
-    if KEPT_APART.contains(&singular) {
+    if KEPT_APART.has(singular) {
         return singular.to_owned();
     }
     Stemmer::new(Algorithm::English).stem(word).into_owned()
@@ -120,21 +128,10 @@ pub fn is_plural(word: &str) -> bool {
 
 /// Whether a lower-case word ends the object of a verb.
 pub fn is_preposition(word: &str) -> bool {
-    matches!(word, "of" | "for" | "in" | "on" | "from" | "with" | "by" | "to" | "into")
+    PREPOSITIONS.has(word)
 }
 
 /// Whether a lower-case English word says nothing about an operation.
-#[rustfmt::skip]
 pub fn is_stop_word(word: &str) -> bool {
-    matches!(
-        word,
-        "a" | "about" | "also" | "am" | "an" | "and" | "any" | "are" | "as" | "at" | "be" | "been" | "being" | "but"
-            | "by" | "can" | "could" | "d" | "did" | "do" | "does" | "for" | "from" | "had" | "has" | "have" | "he"
-            | "her" | "him" | "his" | "how" | "i" | "if" | "in" | "into" | "is" | "it" | "its" | "just" | "ll" | "m"
-            | "may" | "much" | "must" | "of" | "on" | "onto" | "or" | "our" | "please" | "re" | "s" | "she" | "should"
-            | "so" | "some" | "t" | "than" | "that" | "the" | "their" | "them" | "then" | "there" | "these" | "they"
-            | "this" | "those" | "to" | "us" | "ve" | "via" | "was" | "we" | "were" | "what" | "when" | "where"
-            | "whether" | "which" | "who" | "whose" | "why" | "will" | "with" | "would" | "you" | "your"
-            | "existing" | "given" | "specific" | "specified" | "using"
-    )
+    STOP_WORDS.has(word)
 }

@@ -1,6 +1,7 @@
 //! A schema with its references followed and its `allOf` merged, one level at a time.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -29,6 +30,7 @@ pub struct Facts {
     pub format: Option<String>,
     /// The media type of a string's content.
     pub content_type: Option<String>,
+    pub title: Option<String>,
     pub description: String,
     /// The `enum` or `const`.
     pub values: Vec<Value>,
@@ -66,6 +68,14 @@ impl Link {
     /// A schema that takes any value.
     pub fn any() -> Self {
         Self::Made(Arc::default())
+    }
+
+    fn hash_target(&self, state: &mut DefaultHasher) {
+        match self {
+            Self::At(span) => span.hash(state),
+            Self::Made(facts) => Arc::as_ptr(facts).hash(state),
+            Self::Both(both) => both.iter().for_each(|link| link.hash_target(state)),
+        }
     }
 }
 
@@ -193,6 +203,18 @@ impl Schema {
         Arc::ptr_eq(&self.facts, &other.facts)
     }
 
+    /// Equal for schemas that hold the same fields, members, items and values, whatever else they say, as two references
+    /// with their own descriptions do. It can be compared only while both schemas are kept.
+    pub fn contents_id(&self) -> u64 {
+        let mut state = DefaultHasher::new();
+        let Facts { properties, variants, items, extra, required, values, .. } = &*self.facts;
+        (Arc::as_ptr(&self.document), required, values, variants.len(), items.is_some()).hash(&mut state);
+        properties.keys().for_each(|name| name.hash(&mut state));
+        let extra = if let Extra::Allowed(link) = extra { Some(link) } else { None };
+        properties.values().chain(variants).chain(items).chain(extra).for_each(|link| link.hash_target(&mut state));
+        state.finish()
+    }
+
     /// Its `example`, or the first of its `examples`.
     pub fn example(&self) -> Option<Value> {
         self.document.at(self.facts.example?).value()
@@ -249,7 +271,7 @@ impl Schema {
                 choices.push(schema);
                 continue;
             }
-            let common = Facts { variants: vec![], description: String::new(), ..Facts::clone(&schema) };
+            let common = Facts { variants: vec![], title: None, description: String::new(), ..Facts::clone(&schema) };
             if choices.len() + pending.len() > MAX_CHOICES || seen.len() > MAX_CHOICES {
                 choices.push(self.made(Facts { extra: Extra::Allowed(Link::any()), ..common }));
                 continue;

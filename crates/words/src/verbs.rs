@@ -116,6 +116,11 @@ pub fn is_plain(word: &str) -> bool {
     PLAIN.has(word)
 }
 
+/// Every word that [`Verb::of`] knows.
+pub fn all() -> impl Iterator<Item = &'static str> {
+    VERBS.keys().copied()
+}
+
 /// All the verbs that [are plain](is_plain).
 pub fn plain() -> impl Iterator<Item = &'static str> {
     PLAIN.words()

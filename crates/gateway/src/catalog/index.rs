@@ -80,7 +80,7 @@ fn index<'r>(registry: &'r Registry, home: &Home) -> &'r Index {
         let key = Cache::of_this_build(hash_of(&(documents, settings.collect::<Vec<_>>())));
         let cache = Cache::new(home);
         cache.get("index", key).unwrap_or_else(|| {
-            let index = build_index(registry);
+            let index = registry.build_index(|text| text);
             cache.put("index", key, &index);
             index
         })
@@ -123,26 +123,34 @@ fn api_words(registry: &Registry, api: &Api) -> String {
     if registry.has_several_apis() { format!("{} {}", api.name, api.title()) } else { api.title().into() }
 }
 
-fn build_index(registry: &Registry) -> Index {
-    let texts: Vec<_> =
-        registry.entries().map(|entry| (indexed_text(entry), api_words(registry, &entry.api))).collect();
-    let entries = registry.entries().zip(&texts).map(|(entry, (text, api))| {
-        let (head, IndexedText { summary, description, keywords, settable, extra }) = (entry.head(), text);
-        apilens_search::Entry {
-            api,
-            name: entry.original_name(),
-            method: &head.method,
-            path: &head.path,
-            summary,
-            description,
-            tags: &head.tags,
-            keywords,
-            settable,
-            extra,
-            deprecated: head.deprecated,
-        }
-    });
-    Index::build(&entries.collect::<Vec<_>>())
+impl Registry {
+    /// A new index of [`Self::entries`]. Each text passes through `clean`, so that one to be published can lack secrets.
+    pub fn build_index(&self, clean: impl Fn(String) -> String) -> Index {
+        let texts = self.entries().map(|entry| {
+            let IndexedText { summary, description, keywords, settable, extra } = indexed_text(entry);
+            let (api, head) = (api_words(self, &entry.api), entry.head());
+            let tags: Vec<_> = head.tags.iter().cloned().map(&clean).collect();
+            ([api, head.path.clone(), summary, description, keywords, settable, extra].map(&clean), tags)
+        });
+        let texts: Vec<_> = texts.collect();
+        let entries = self.entries().zip(&texts).map(|(entry, (texts, tags))| {
+            let [api, path, summary, description, keywords, settable, extra] = texts;
+            apilens_search::Entry {
+                api,
+                name: entry.original_name(),
+                method: &entry.head().method,
+                path,
+                summary,
+                description,
+                tags,
+                keywords,
+                settable,
+                extra,
+                deprecated: entry.head().deprecated,
+            }
+        });
+        Index::build(&entries.collect::<Vec<_>>())
+    }
 }
 
 /// `None` when no embedding model is named.

@@ -1,5 +1,6 @@
 //! The index, through its public interface.
 
+mod browser;
 mod languages;
 mod properties;
 mod ranking;

@@ -61,6 +61,7 @@ impl Facts {
         self.read_only |= other.read_only;
         self.write_only |= other.write_only;
         self.deprecated |= other.deprecated;
+        fill(&mut self.title, &other.title);
         fill(&mut self.format, &other.format);
         fill(&mut self.content_type, &other.content_type);
         fill(&mut self.discriminator, &other.discriminator);

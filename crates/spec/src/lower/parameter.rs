@@ -110,6 +110,10 @@ fn parameter(document: &Arc<Document>, declared: &Declared) -> Option<Parameter>
         }
         None => schema(document, Some(declared.schema_node())),
     };
+    let schema = match object.is_true("deprecated") {
+        true => Schema::new(document, &Link::Made(Facts { deprecated: true, ..Facts::clone(&schema) }.into())),
+        false => schema,
+    };
     let required = location == Location::Path || object.is_true("required");
     Some(Parameter {
         name: name.clone(),

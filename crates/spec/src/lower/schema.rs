@@ -105,6 +105,7 @@ impl<'a> Lowering<'a> {
             nullable: schema.is_true("nullable") || schema.is_true("x-nullable"),
             format: schema.string("format"),
             content_type: schema.string("contentMediaType").filter(|_| schema.get("contentEncoding").is_none()),
+            title: schema.string("title"),
             description: schema.prose("description"),
             values_are_open: schema.object("x-ms-enum").is_true("modelAsString")
                 || schema.get("x-extensible-enum").is_some(),
