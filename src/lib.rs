@@ -3,6 +3,9 @@
 mod ai;
 mod app;
 mod cli;
+mod help;
+#[cfg(test)]
+mod manual;
 mod mcp;
 mod mock;
 pub mod options;
@@ -17,7 +20,7 @@ mod web;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 /// Lets an AI agent use any HTTP API correctly at the smallest context cost.
 #[derive(Parser)]
@@ -60,7 +63,10 @@ pub fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == app::WORKER_ARGUMENT) {
         return apilens_worker::serve();
     }
-    let program = || app::exit_code(run(Cli::parse().command));
+    let program = || {
+        let parsed = Cli::from_arg_matches_mut(&mut help::grouped(Cli::command()).get_matches());
+        app::exit_code(run(parsed.unwrap_or_else(|error| error.exit()).command))
+    };
     // Only Windows gives the main thread less, and elsewhere a second thread's heap is slower to grow.
     if cfg!(windows) {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(program);

@@ -14,6 +14,7 @@ use crate::app::units::{count, counted};
 use crate::app::{Outcome, SourceArgs, files, local_environment, print, print_json, usage, yaml};
 
 #[derive(clap::Args)]
+#[command(mut_args = crate::options::also_usual("ai_"))]
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,

@@ -13,6 +13,6 @@ mod settle;
 mod shorthand;
 mod unexpanded;
 
-pub use raw::{ModeName, Options};
+pub use raw::{ModeName, Options, also_usual};
 pub use settle::{Audience, settings, settings_without_source};
 pub use unexpanded::unexpanded_variable;

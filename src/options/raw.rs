@@ -19,6 +19,17 @@ const CALLS: &str = "Calls";
 const MODELS: &str = "Models";
 const LIMITS: &str = "Limits";
 
+/// The options that `-h` shows. `--help` shows all.
+const USUAL: [&str; 8] = ["base_url", "header", "mock", "verbose", "bearer_token", "api_key", "read_only", "budget"];
+
+fn hide_unless_usual(argument: clap::Arg) -> clap::Arg {
+    let is_shared = |heading| [UPSTREAM, CREDENTIALS, SELECTION, CALLS, MODELS, LIMITS].contains(&heading);
+    match argument.get_help_heading().is_some_and(is_shared) && !USUAL.contains(&argument.get_id().as_str()) {
+        true => argument.hide_short_help(true),
+        false => argument,
+    }
+}
+
 /// A [`Mode`] as the command line and the file spell it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -44,9 +55,17 @@ impl From<ModeName> for Mode {
     }
 }
 
+/// For a command to which some of the other options are usual: `-h` shows those whose ids start with `prefix`.
+pub fn also_usual(prefix: &'static str) -> impl Fn(clap::Arg) -> clap::Arg {
+    move |argument| {
+        if argument.get_id().as_str().starts_with(prefix) { argument.hide_short_help(false) } else { argument }
+    }
+}
+
 // One layer of options, as it was written. A switch is `None` where the layer does not mention it.
 // Not a doc comment: clap would print it as each command's description.
 #[derive(Clone, Debug, Default, clap::Args, Deserialize)]
+#[command(mut_args = hide_unless_usual)]
 #[serde(default, deny_unknown_fields)]
 pub struct Options {
     /// Replace every server URL of the document, whole

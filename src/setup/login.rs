@@ -19,6 +19,7 @@ use crate::options::{Options, settings_without_source};
 const PROBE_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
+#[command(mut_args = crate::options::also_usual("oauth_"))]
 pub struct Args {
     /// The API that the login is for; without it, the --oauth-* options say everything
     source: Option<String>,

@@ -23,6 +23,7 @@ use trial::{Player, Trial};
 const EVALUATION: &str = "Evaluation";
 
 #[derive(clap::Args)]
+#[command(mut_args = crate::options::also_usual("ai_"))]
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,

@@ -10,6 +10,11 @@ fn the_top_level_lists_the_commands() {
 }
 
 #[test]
+fn short_help_shows_only_the_usual_options() {
+    snapshot!("help_short", Sandbox::new().run(&["call", "-h"]).ok());
+}
+
+#[test]
 fn mcp_shows_the_options_that_commands_share() {
     snapshot!("help_mcp", help(&["mcp"]));
 }

@@ -92,7 +92,7 @@ fn describe(context: &Context, event: AuditEvent, entry: &Entry, request: Option
         url: Some(request.map_or_else(|| head.path.to_string(), |request| masking::url(&request.url, &redactor))),
         body: request.and_then(|request| masking::body(request, entry, &redactor)),
         body_bytes: request.and_then(|request| Some(request.body.as_ref()?.len())),
-        mocked: entry.api.settings.mock.is_some(),
+        mocked: event == AuditEvent::Write && entry.api.settings.mock.is_some(),
         ..by_caller(context, event)
     }
 }
