@@ -33,6 +33,7 @@ pub(crate) enum Note {
 
     NullsDropped(Vec<String>),
     EmptyNotSent(Vec<String>),
+    UnlistedSent(Vec<String>),
     Mended(Vec<String>),
     SizeCapped {
         argument: String,
@@ -71,6 +72,7 @@ impl Note {
                 | Self::Repaired(_)
                 | Self::NullsDropped(_)
                 | Self::EmptyNotSent(_)
+                | Self::UnlistedSent(_)
                 | Self::Interrupted(_)
                 | Self::OutcomeUnknown
         )
@@ -106,6 +108,9 @@ impl fmt::Display for Note {
                 write!(out, "not sent, since the document allows no null there: {}", paths.join(", "))
             }
             Self::EmptyNotSent(names) => write!(out, "not sent, since it is empty: {}", names.join(", ")),
+            Self::UnlistedSent(names) => {
+                write!(out, "sent in the query, though the API may ignore it: {}", names.join(", "))
+            }
             Self::Mended(changes) => write!(out, "sent {}", changes.join(", ")),
             Self::SizeCapped { argument, cap } => write!(out, "{argument} was capped at {cap}"),
             Self::BudgetLimited(most) => write!(out, "budget is limited to {most}"),

@@ -24,6 +24,8 @@ pub struct Operation {
     pub responses: Vec<Response>,
     pub paging: Option<StatedPaging>,
     pub security: Security,
+    /// Whether its inputs were inferred (`x-inferred`), and so are no ground for refusing a call.
+    pub is_inferred: bool,
 }
 
 impl Operation {

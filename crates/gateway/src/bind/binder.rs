@@ -19,7 +19,7 @@ pub(crate) struct Binder<'a> {
 impl<'a> Binder<'a> {
     pub fn new(operation: &'a Operation, settings: &'a ApiSettings) -> Self {
         let files = Files { folder: settings.results.files.as_deref(), max_bytes: settings.max_response };
-        Self { operation, validates: settings.validates, files }
+        Self { operation, validates: settings.validates && !operation.is_inferred, files }
     }
 
     /// Mends harmless slips, and reports all other problems at once.

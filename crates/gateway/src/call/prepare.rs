@@ -98,6 +98,9 @@ impl<'a> Call<'a> {
         let unsent = [unsent_parameters, unsent_fields].concat();
         notes.extend((!unsent.is_empty()).then_some(Note::EmptyNotSent(unsent)));
         notes.extend((!bound.dropped_nulls.is_empty()).then(|| Note::NullsDropped(bound.dropped_nulls.clone())));
+        if self.entry.operation().is_inferred && !bound.undeclared.is_empty() {
+            notes.push(Note::UnlistedSent(bound.undeclared.iter().map(|(name, _)| name.clone()).collect()));
+        }
         Ok(Prepared { bound, request, notes })
     }
 

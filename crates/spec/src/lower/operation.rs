@@ -23,6 +23,7 @@ pub(crate) fn operation(document: &Arc<Document>, head: &Head) -> Operation {
         responses: response::responses(document, &operation),
         paging: paging::paging(document, &operation),
         security: security::requirements(document, &operation),
+        is_inferred: operation.is_true("x-inferred"),
     }
 }
 

@@ -138,6 +138,9 @@ impl Signature<'_> {
             fields: self.arguments(),
             closing: [
                 either_or(operation),
+                operation
+                    .is_inferred
+                    .then(|| "inferred: it may take or need more, and arguments are sent as given".into()),
                 operation.success().map(returns),
                 credential(&operation.security, self.schemes),
             ]
