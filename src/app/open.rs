@@ -44,6 +44,7 @@ impl SourceArgs {
         let settings = self.settings()?;
         let environment = environment(home, store, &settings.server)?;
         let gateway = Gateway::open(settings, environment).await?;
+        gateway.registry().found().for_each(|found| tracing::info!("{found}"));
         gateway.registry().warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         Ok(gateway)
     }

@@ -3,6 +3,8 @@
 mod install;
 mod login;
 
+pub use install::{Connection, connections};
+
 use crate::app::Outcome;
 
 #[derive(clap::Subcommand)]
@@ -21,7 +23,7 @@ impl Command {
         match self {
             Self::Login(args) => args.log_in().await,
             Self::Logout(args) => args.log_out().await,
-            Self::Install(args) => args.run(),
+            Self::Install(args) => args.run().await,
         }
     }
 }

@@ -23,6 +23,6 @@ impl Error {
 pub enum ServerUrlError {
     #[error("the document gives no full server URL (`{0}`); the user must pass --base-url")]
     Missing(String),
-    #[error("only the site's catalog named {0}; name it with --base-url to log in to it")]
+    #[error("only a document that was found names {0}; name it with --base-url to log in to it")]
     Untrusted(String),
 }

@@ -13,9 +13,10 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::blocks::Blocks;
 use crate::cache::{Copying, Dependency};
+use crate::find::Documents;
 use crate::local::{Text, within_reach};
-use crate::remote::Remote;
-use crate::{Access, Cache, DocumentSettings, LoadError, ReadError, Source, Stamp, hash_of, read_bytes};
+use crate::remote::{Fetched, Purpose, Remote};
+use crate::{Cache, DocumentSettings, LoadError, ReadError, Source, Stamp, hash_of, read_bytes};
 
 /// A document may be spread over at most this many files.
 const MAX_FILES: usize = 10_000;
@@ -29,57 +30,121 @@ pub struct Loaded {
     pub key: u128,
     /// Where the document came from, after redirects, when that is the web.
     pub url: Option<Url>,
+    /// Says where the document was found, when the user gave another address.
+    pub found: Option<String>,
     /// The files whose change outdates the catalog.
     pub files: Vec<Stamp>,
     pub warnings: Vec<String>,
-    /// Whether source that does not parse may have made the document too small.
+    /// Whether source that does not parse, or a listed document that is missing, may have made the document too small.
     pub is_partial: bool,
     _copying: Option<Copying>,
 }
 
-/// Reads, extracts or fetches a document. Much of this blocks, so a running server gives it a thread of its own.
-pub async fn load(settings: &DocumentSettings, access: &Access<'_>) -> Result<Loaded, LoadError> {
-    let mut loader = Loader {
-        settings,
-        limits: settings.limits,
-        cache: Cache::new(access.home),
-        remote: Remote { access, max_bytes: settings.limits.bytes },
-        files: vec![],
-        warnings: vec![],
-        is_partial: false,
-        worth_a_copy: None,
-    };
-    let ((catalog, key), url) = match loader.cached_file() {
-        Some(cached) => (cached, None),
-        None => {
-            let (text, location, findings) = loader.root().await?;
-            let catalog = loader.catalog(text, &location, findings).await?;
-            (catalog, (location.scheme() != "file").then_some(location))
-        }
-    };
-    let Loader { files, mut warnings, is_partial, cache, worth_a_copy, .. } = loader;
-    warnings.dedup();
-    let catalog = Arc::new(catalog);
-    let _copying = worth_a_copy.and_then(|text| cache.keep_json_copy(text, Arc::clone(&catalog)));
-    Ok(Loaded { catalog, key, url, files, warnings, is_partial, _copying })
-}
-
-struct Loader<'a> {
+/// Makes one catalog.
+pub(crate) struct Loader<'a> {
     settings: &'a DocumentSettings,
     limits: Limits,
     cache: Cache,
-    remote: Remote<'a>,
+    remote: &'a Remote<'a>,
+    /// That of the requests for the files that a document refers to.
+    purpose: Purpose,
     files: Vec<Stamp>,
     warnings: Vec<String>,
     is_partial: bool,
+    is_stale: bool,
     /// The hash of a text that [`Self::cached_file`] could use next time.
     worth_a_copy: Option<u128>,
 }
 
-impl Loader<'_> {
+impl<'a> Loader<'a> {
+    pub fn new(settings: &'a DocumentSettings, remote: &'a Remote<'a>) -> Self {
+        Self {
+            settings,
+            limits: settings.limits,
+            cache: Cache::new(remote.access.home),
+            remote,
+            purpose: Purpose::Named,
+            files: vec![],
+            warnings: vec![],
+            is_partial: false,
+            is_stale: false,
+            worth_a_copy: None,
+        }
+    }
+
+    /// A file, or a project's source.
+    pub async fn file(mut self, path: &Path) -> Result<Loaded, LoadError> {
+        let catalog = match self.cached_file(path) {
+            Some(cached) => cached,
+            None => {
+                let (text, location, findings) = self.root(path)?;
+                self.catalog(text, &location, findings, &self.settings.overlays).await?
+            }
+        };
+        Ok(self.finish(catalog, None))
+    }
+
+    /// A document from the web.
+    pub async fn fetched(mut self, fetched: Fetched) -> Result<Loaded, LoadError> {
+        let (text, url) = self.receive(fetched);
+        let catalog = self.catalog(text, &url, vec![], &self.settings.overlays).await?;
+        Ok(self.finish(catalog, Some(url)))
+    }
+
+    /// The documents that an address led to, as one.
+    pub async fn found(mut self, Documents { mut all, missing, .. }: Documents) -> Result<Loaded, LoadError> {
+        self.purpose = Purpose::Found;
+        self.is_partial = !missing.is_empty();
+        self.warnings.extend(missing.iter().map(|cause| format!("SOURCE may lack operations: {cause}")));
+        if all.len() == 1 {
+            return self.fetched(all.remove(0)).await;
+        }
+        let (mut parts, mut failure) = (vec![], None);
+        for fetched in all {
+            let (text, url) = self.receive(fetched);
+            match self.catalog(text, &url, vec![], &[]).await {
+                Ok((catalog, key)) => parts.push((catalog, url, key)),
+                Err(cause) => {
+                    if !matches!(cause, LoadError::Document(apilens_spec::Error::NoOperations)) {
+                        self.is_partial = true;
+                        self.warnings.push(format!("{url} is left out: {cause}"));
+                    }
+                    failure = Some(self.remote.failure_at(&url, cause));
+                }
+            }
+        }
+        let Some((_, url, _)) = parts.first() else { return Err(failure.unwrap_or(LoadError::NoDocument)) };
+        let (text, findings) = self.joined(&parts)?;
+        let catalog = self.catalog(text, url, findings, &self.settings.overlays).await?;
+        Ok(self.finish(catalog, Some(url.clone())))
+    }
+
+    fn joined(&self, parts: &[(Catalog, Url, u128)]) -> Result<(String, Vec<Finding>), LoadError> {
+        let has_one_server = self.remote.access.base_url.is_some();
+        let identities: Vec<_> = parts.iter().map(|(_, url, key)| (url, key)).collect();
+        let key = Cache::of_this_build(hash_of(&(identities, has_one_server)));
+        if let Some(joined) = self.cache.get("joined", key) {
+            return Ok(joined);
+        }
+        let catalogs: Vec<_> = parts.iter().map(|(catalog, url, _)| (catalog, url)).collect();
+        let (text, mut findings) = apilens_spec::join(&catalogs, has_one_server)?;
+        // The others are found again in the joined document.
+        let of_files = parts.iter().flat_map(|(catalog, ..)| &catalog.outline().findings);
+        findings.extend(of_files.filter(|finding| Source::is_url(&finding.place)).cloned());
+        self.cache.put("joined", key, &(&text, &findings));
+        Ok((text, findings))
+    }
+
+    fn finish(self, (catalog, key): (Catalog, u128), url: Option<Url>) -> Loaded {
+        let Self { files, mut warnings, is_partial, cache, worth_a_copy, .. } = self;
+        warnings.dedup();
+        let catalog = Arc::new(catalog);
+        let _copying = worth_a_copy.and_then(|text| cache.keep_json_copy(text, Arc::clone(&catalog)));
+        Loaded { catalog, key, url, found: None, files, warnings, is_partial, _copying }
+    }
+
     /// A large JSON file that has been seen before, without holding its text in memory.
-    fn cached_file(&mut self) -> Option<(Catalog, u128)> {
-        let Source::Path(path) = &self.settings.source else { return None };
+    fn cached_file(&mut self, path: &Path) -> Option<(Catalog, u128)> {
         let stamp = Some(Stamp::now(path)).filter(|_| self.settings.overlays.is_empty())?;
         let (blocks, source) = Blocks::of_file(path, self.limits.bytes)?;
         let copy = self.cache.json_copy(blocks.key())?;
@@ -94,16 +159,15 @@ impl Loader<'_> {
         hash_of(&(text.key(), overlays, findings, self.limits.nesting))
     }
 
-    async fn root(&mut self) -> Result<(String, Url, Vec<Finding>), LoadError> {
-        let path = match &self.settings.source {
-            Source::Path(path) => path,
-            Source::Url(url) => {
-                let (fetched, place) = (self.remote.get(url, None).await?, urls::bare(url));
-                let warning = |cause| format!("using the copy of {place} that was kept earlier: {cause}");
-                self.warnings.extend(fetched.stale_because.map(warning));
-                return Ok((self.accept(fetched.text, place), fetched.url, vec![]));
-            }
-        };
+    fn receive(&mut self, Fetched { text, url, stale_because }: Fetched) -> (String, Url) {
+        // Once, since all the documents of an index fail together.
+        if let Some(cause) = stale_because.filter(|_| !std::mem::replace(&mut self.is_stale, true)) {
+            self.warnings.push(format!("using the copy of {url} that was kept earlier: {cause}"));
+        }
+        (self.accept(text, &url), url)
+    }
+
+    fn root(&mut self, path: &Path) -> Result<(String, Url, Vec<Finding>), LoadError> {
         let absolute = std::path::absolute(path).map_err(ReadError::Io)?;
         let location = Url::from_file_path(&absolute).map_err(|()| LoadError::OddPath)?;
         if !apilens_extract::is_source(path) {
@@ -136,9 +200,10 @@ impl Loader<'_> {
         text: String,
         location: &Url,
         mut findings: Vec<Finding>,
+        overlay_files: &[PathBuf],
     ) -> Result<(Catalog, u128), LoadError> {
         let mut overlays: Vec<(PathBuf, String)> = vec![];
-        for path in &self.settings.overlays {
+        for path in overlay_files {
             let overlay =
                 self.read(path).map_err(|cause| LoadError::Overlay { path: path.clone(), cause: cause.into() })?;
             overlays.push((path.clone(), overlay));
@@ -222,7 +287,7 @@ impl Loader<'_> {
                 self.read(&within_reach(&path, &root)?.ok_or(LoadError::OutsideFolder)?)
             }
             (None, None) if file.origin() == root.origin() => {
-                let fetched = self.remote.get(file, Some(&root.origin())).await?;
+                let fetched = self.remote.get(file, self.purpose, Some(&root.origin())).await?;
                 Ok(self.accept(fetched.text, urls::bare(file)))
             }
             _ => Err(LoadError::OutsideOrigin),

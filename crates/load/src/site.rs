@@ -6,9 +6,8 @@ use std::time::Duration;
 use indexmap::{IndexMap, IndexSet};
 use url::Url;
 
-use crate::Access;
 use crate::linkset::{DESCRIPTION, Link, Linkset, NESTED};
-use crate::remote::Remote;
+use crate::remote::{Purpose, Remote};
 
 const WELL_KNOWN: &str = ".well-known/api-catalog";
 const MAX_CATALOGS: usize = 20;
@@ -24,8 +23,9 @@ pub struct ListedApi {
 }
 
 /// The APIs of the site at `url`. Empty when it has no catalog.
-pub async fn listed_apis(url: &Url, access: &Access<'_>) -> Vec<ListedApi> {
-    let remote = Remote { access, max_bytes: MAX_CATALOG_BYTES };
+pub(crate) async fn listed_apis(url: &Url, remote: &Remote<'_>) -> Vec<ListedApi> {
+    let mut remote = remote.clone();
+    remote.max_bytes = MAX_CATALOG_BYTES;
     let below = format!("{}/{WELL_KNOWN}", url.path().trim_end_matches('/'));
     let places = [Some(url.clone()), url.join(&below).ok(), url.join(&format!("/{WELL_KNOWN}")).ok()];
     let search = async {
@@ -37,7 +37,7 @@ pub async fn listed_apis(url: &Url, access: &Access<'_>) -> Vec<ListedApi> {
         }
         vec![]
     };
-    tokio::time::timeout(PATIENCE.min(access.timeout), search).await.unwrap_or_default()
+    tokio::time::timeout(PATIENCE.min(remote.access.timeout), search).await.unwrap_or_default()
 }
 
 /// The APIs in a catalog and in those that it nests.
@@ -48,7 +48,7 @@ async fn described(remote: &Remote<'_>, catalog: Url) -> Vec<ListedApi> {
         if !seen.insert(catalog.clone()) {
             continue;
         }
-        let Ok(fetched) = remote.get(&catalog, None).await else { continue };
+        let Ok(fetched) = remote.get(&catalog, Purpose::Catalog, None).await else { continue };
         // One API's descriptions are the same document in several formats.
         let mut described = HashSet::new();
         for link in Linkset::read(&fetched.text.content, "", Some(&fetched.url)).links {

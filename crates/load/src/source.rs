@@ -58,8 +58,10 @@ pub struct Access<'a> {
     pub client: &'a Client,
     pub timeout: Duration,
     pub credentials: &'a CredentialSettings,
-    /// Where the credentials may go, beside any origin that the user has logged in to.
-    pub trusted: Vec<Origin>,
+    /// The API's address, if the user gave one. Its origin may have the credentials.
+    pub base_url: Option<&'a Url>,
+    /// The origin that gets them with every request.
+    pub always_signed: Option<Origin>,
     /// Where logins are kept, if not in the home.
     pub token_dir: Option<&'a Path>,
 }

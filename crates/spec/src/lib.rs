@@ -34,7 +34,7 @@ pub use operation::{
 };
 pub use outline::{Head, Info, OAuthFlow, OAuthGrant, Outline, Scheme, SchemeKind, Tag};
 pub use paging::{PagingStyle, StatedPaging};
-pub use read::{Bundle, Limits, apply_overlay, parse, to_json};
+pub use read::{Bundle, Limits, apply_overlay, join, parse, to_json};
 pub use render::{Signature, Synopsis, UnknownField, input_schema, is_named_as_read, returns, type_text};
 pub use schema::{Bound, Extra, Facts, Field, Schema, Side, Type};
 pub use text::Reader;

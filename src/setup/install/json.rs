@@ -9,7 +9,8 @@ use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
 use serde_json::{Map, Value, json};
 
-use super::{Host, Launch, Settings, line_before, line_break};
+use super::remote::{Remote, TOKEN_VARIABLE};
+use super::{Entry, Host, Launch, Settings, Target, line_before, line_break};
 
 const USUAL_INDENT: &str = "  ";
 
@@ -34,34 +35,60 @@ impl Json<'_> {
             value.as_str().zip(self.host.reference(name)).is_some_and(|(value, reference)| value.ends_with(&reference))
         };
         let mut environment = earlier.as_object().cloned().unwrap_or_default();
+        let wanted = launch.passed_on(self.host);
         environment.retain(|name, value| {
-            launch.variables.contains_key(name) || !(name.starts_with("APILENS_") && is_reference(name, value))
+            wanted.contains(name) || !(name.starts_with("APILENS_") && is_reference(name, value))
         });
-        for name in launch.variables.keys() {
+        for name in &wanted {
             if environment.get(name).is_none_or(|value| is_reference(name, value)) {
                 environment.insert(name.clone(), self.host.reference(name).unwrap_or_default().into());
             }
         }
         environment
     }
-}
 
-impl Settings for Json<'_> {
-    fn command_line(&self, name: &str) -> Result<Option<Vec<String>>> {
-        let entry = self.entry(name)?;
-        let words = [&entry["command"]].into_iter().chain(entry["args"].as_array().into_iter().flatten());
-        Ok((!entry.is_null()).then(|| words.map(|word| word.as_str().unwrap_or("").into()).collect()))
-    }
-
-    fn with_entry(&self, name: &str, launch: &Launch) -> Result<String> {
-        let earlier = self.entry(name)?;
+    fn launch_fields(&self, earlier: &Value, launch: &Launch) -> Vec<Option<(&'static str, Value)>> {
         let environment = self.environment(&earlier["env"], launch);
-        let fields = [
+        vec![
             (self.host == Host::Vscode).then(|| ("type", json!("stdio"))),
             Some(("command", json!(launch.command))),
             Some(("args", json!(launch.arguments))),
             (!environment.is_empty() || earlier["env"].is_object()).then(|| ("env", environment.into())),
-        ];
+        ]
+    }
+
+    /// An `Authorization` header that the user wrote stays.
+    fn remote_fields(&self, earlier: &Value, remote: &Remote) -> Vec<Option<(&'static str, Value)>> {
+        let mut headers = earlier["headers"].as_object().cloned().unwrap_or_default();
+        let lacks_token = remote.has_token && !headers.keys().any(|name| name.eq_ignore_ascii_case("authorization"));
+        let token = self.host.reference(TOKEN_VARIABLE).filter(|_| lacks_token);
+        headers.extend(token.map(|token| ("Authorization".into(), format!("Bearer {token}").into())));
+        // To older versions of Gemini CLI, `url` means the transport that came before.
+        let has_own_key = self.host == Host::Gemini && earlier["url"].is_null();
+        vec![
+            matches!(self.host, Host::ClaudeCode | Host::Vscode).then(|| ("type", json!("http"))),
+            Some((if has_own_key { "httpUrl" } else { "url" }, json!(remote.url))),
+            (!headers.is_empty()).then(|| ("headers", headers.into())),
+        ]
+    }
+}
+
+impl Settings for Json<'_> {
+    fn target(&self, name: &str) -> Result<Option<Target>> {
+        let entry = self.entry(name)?;
+        if let Some(url) = entry["httpUrl"].as_str().or(entry["url"].as_str()) {
+            return Ok(Some(Target::Url(url.into())));
+        }
+        let words = [&entry["command"]].into_iter().chain(entry["args"].as_array().into_iter().flatten());
+        Ok((!entry.is_null()).then(|| Target::Command(words.map(|word| word.as_str().unwrap_or("").into()).collect())))
+    }
+
+    fn with_entry(&self, name: &str, entry: &Entry) -> Result<String> {
+        let earlier = self.entry(name)?;
+        let fields = match entry {
+            Entry::Local(launch) => self.launch_fields(&earlier, launch),
+            Entry::Remote(remote) => self.remote_fields(&earlier, remote),
+        };
         let mut text = self.text.to_owned();
         if parse(&text)?.value.is_none() {
             let line_break = line_break(&text);

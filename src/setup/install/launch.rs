@@ -1,17 +1,35 @@
 //! How a host starts the server: the user's own command line, with a reference in place of each secret.
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use apilens_load::read_text;
 use apilens_words::secrets::is_secret_name;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use url::{Position, Url};
 
+use super::remote::TOKEN_VARIABLE;
 use super::{Host, toml};
 use crate::app::given::{Given, GivenSource, Kind, is_plain_header};
 use crate::app::{SourceArgs, files, usage};
 use apilens_http::urls::web_url;
+
+/// Without these, a server would not find the user's logins, keychain, proxy or certificate authorities.
+const SURROUNDINGS: [&str; 11] = [
+    "APILENS_HOME",
+    "APILENS_KEYCHAIN",
+    "XDG_DATA_HOME",
+    "XDG_RUNTIME_DIR",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "ALL_PROXY",
+    "NO_PROXY",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+];
+const AWS: [&str; 3] = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
 
 pub struct Launch {
     pub command: String,
@@ -19,6 +37,7 @@ pub struct Launch {
     pub arguments: Vec<String>,
     /// The variables that the user must set, each with what it should hold, in words that hold no secret.
     pub variables: IndexMap<String, String>,
+    signs_for_aws: bool,
 }
 
 struct Builder {
@@ -32,23 +51,34 @@ impl Launch {
     pub fn new(source: &GivenSource, host: Host, is_in_project: bool) -> Result<Self> {
         let working_folder = (is_in_project && host.starts_in_project()).then(std::env::current_dir).transpose()?;
         let command = files::own_command(is_in_project)?;
-        let launch = Self { command, arguments: vec!["mcp".into()], variables: IndexMap::new() };
+        let launch = Self { command, arguments: vec!["mcp".into()], variables: IndexMap::new(), signs_for_aws: false };
         let mut builder = Builder { host, working_folder, launch };
         builder.add_source(&source.parsed)?;
         source.options.iter().try_for_each(|option| builder.add_option(option))?;
         Ok(builder.launch)
     }
 
-    pub fn explain_variables(&self, host: Host) {
-        if self.variables.is_empty() {
-            return;
+    /// `apilens mcp` as a bridge to a team's server.
+    pub fn bridge(command: String, address: &str, has_token: bool) -> Self {
+        let variables = has_token.then(|| (TOKEN_VARIABLE.into(), "your token for the server".into()));
+        Self {
+            command,
+            arguments: vec!["mcp".into(), address.into()],
+            variables: variables.into_iter().collect(),
+            signs_for_aws: false,
         }
-        let place = match host {
-            Host::ClaudeDesktop => "Claude Desktop passes on no variables, so fill these in under the entry's \"env\"",
-            _ => "Set these in the environment that the host starts in",
-        };
-        tracing::info!("No secret goes into the file. {place}:");
-        self.variables.iter().for_each(|(name, meaning)| tracing::info!("  {name}: {meaning}"));
+    }
+
+    /// The variables that the entry must name: the user's own, and those set here that the host would withhold.
+    pub fn passed_on(&self, host: Host) -> IndexSet<String> {
+        let is_read = |name: &str| SURROUNDINGS.contains(&name) || self.signs_for_aws && AWS.contains(&name);
+        let set = std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
+        let withheld = set.filter(|(name, value)| {
+            let name = name.to_uppercase();
+            is_read(&name) && host.withholds(&name, &value.to_string_lossy())
+        });
+        let withheld: BTreeSet<_> = withheld.map(|(name, _)| name).collect();
+        self.variables.keys().cloned().chain(withheld).collect()
     }
 }
 
@@ -60,6 +90,7 @@ impl Builder {
             // Not checked as a whole, since its variables need only be set where the host runs.
             let text = read_text(path, options.document_limits().bytes);
             let text = text.map_err(|reason| anyhow!("cannot use {source}: {reason}"))?;
+            self.launch.signs_for_aws = text.contains("aws_sigv4");
             for name in toml::variables(&text).with_context(|| format!("cannot use {source}"))? {
                 self.refer(&name, format!("as {source} uses it"));
             }
@@ -76,6 +107,7 @@ impl Builder {
 
     fn add_option(&mut self, option: &Given) -> Result<()> {
         let flag = format!("--{}", option.flag);
+        self.launch.signs_for_aws |= option.flag == "aws-sigv4";
         let variable = || option.variable.as_deref().with_context(|| format!("{flag} has no variable"));
         let values = match option.kind {
             Kind::Secret => {

@@ -1,20 +1,24 @@
 //! `install`: writes one entry into a host's settings, and leaves every other byte as it is.
 
+mod advice;
 mod host;
 mod json;
 mod launch;
+mod remote;
 mod toml;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 
 use crate::app::given::GivenSource;
 use crate::app::{Outcome, files, print, usage};
 use apilens_http::urls::web_url;
 use host::Host;
 use launch::Launch;
+use remote::Remote;
+pub use remote::{Connection, connections};
 
 /// Names that say nothing about which API a file describes.
 const GENERIC_NAMES: [&str; 12] =
@@ -38,25 +42,45 @@ pub struct Args {
     dry_run: bool,
 }
 
+/// What a host is told of a server.
+enum Entry {
+    Local(Launch),
+    Remote(Remote),
+}
+
+/// Where an entry that is there already leads.
+enum Target {
+    /// The program and its arguments.
+    Command(Vec<String>),
+    Url(String),
+}
+
 /// The text of a host's settings, in one of the formats that hosts use.
 trait Settings {
-    /// The command and arguments of the entry with this name, if there is one.
-    fn command_line(&self, name: &str) -> Result<Option<Vec<String>>>;
+    /// That of the entry with this name, if there is one.
+    fn target(&self, name: &str) -> Result<Option<Target>>;
     /// The text with the entry added or brought up to date. What the user added to the entry stays.
-    fn with_entry(&self, name: &str, launch: &Launch) -> Result<String>;
+    fn with_entry(&self, name: &str, entry: &Entry) -> Result<String>;
+}
+
+fn edit(host: Host, text: &str) -> Box<dyn Settings + '_> {
+    match host {
+        Host::Codex => Box::new(toml::Toml(text)),
+        host => Box::new(json::Json { text, host }),
+    }
 }
 
 impl Args {
-    pub fn run(self) -> Outcome {
+    pub async fn run(self) -> Outcome {
         let host = self.client;
         let project_file = host.project_file().filter(|_| !self.global);
         let file = project_file.map_or_else(|| host.user_file(), |file| Ok(PathBuf::from(file)))?;
-        let launch = Launch::new(&self.source, host, project_file.is_some())?;
         let name = self.name()?;
+        let entry = Entry::Local(Launch::new(&self.source, host, project_file.is_some())?);
 
         let refusal = || format!("{} was left as it is", file.display());
         let before = String::from_utf8(files::read(&file)?.unwrap_or_default()).with_context(refusal)?;
-        let after = self.edited(&before, &name, &launch).with_context(refusal)?;
+        let after = self.edited(&before, &name, &entry).with_context(refusal)?;
         if after == before {
             tracing::info!("{name} is in {} already.", file.display());
         } else if self.dry_run {
@@ -65,31 +89,45 @@ impl Args {
             files::replace(&file, after.as_bytes())?;
             tracing::info!("Registered {name} in {}. {}", file.display(), host.next_step(project_file.is_some()));
         }
-        launch.explain_variables(host);
+        advice::explain_variables(&entry, host, &self.source);
+        advice::check_source(&self.source.parsed).await;
         // The entry alone, since the rest of the file may hold other servers' secrets.
-        if self.dry_run { print(self.edited("", &name, &launch)?) } else { Ok(ExitCode::SUCCESS) }
+        if self.dry_run { print(self.edited("", &name, &entry)?) } else { Ok(ExitCode::SUCCESS) }
     }
 
-    fn edited(&self, content: &str, name: &str, launch: &Launch) -> Result<String> {
+    fn edited(&self, content: &str, name: &str, entry: &Entry) -> Result<String> {
         let text = content.trim_start_matches('\u{FEFF}');
-        let settings: &dyn Settings = match self.client {
-            Host::Codex => &toml::Toml(text),
-            host => &json::Json { text, host },
-        };
-        if let Some(line) = settings.command_line(name)? {
-            let is_ours = |program: &str| program == launch.command || program.to_lowercase().contains("apilens");
-            let source = match line.as_slice() {
-                [program, mcp, source, ..] if is_ours(program) && mcp == "mcp" => Some(source),
-                _ => None,
-            };
-            ensure!(source.is_some(), "its entry {name} is another program's; choose another --name");
-            ensure!(
-                self.name.is_some() || source == launch.arguments.get(1),
-                "its entry {name} serves another SOURCE; choose another --name, or replace it with --name {name}"
-            );
+        let settings = edit(self.client, text);
+        if let Some(earlier) = settings.target(name)? {
+            self.may_replace(name, &earlier, entry)?;
         }
         let byte_order_mark = &content[..content.len() - text.len()];
-        Ok(format!("{byte_order_mark}{}", settings.with_entry(name, launch)?))
+        Ok(format!("{byte_order_mark}{}", settings.with_entry(name, entry)?))
+    }
+
+    fn may_replace(&self, name: &str, earlier: &Target, entry: &Entry) -> Result<()> {
+        let is_ours = |program: &str| {
+            program.to_lowercase().contains("apilens") || matches!(entry, Entry::Local(it) if it.command == program)
+        };
+        let source = match earlier {
+            Target::Command(line) => match line.as_slice() {
+                [program, mcp, source, ..] if is_ours(program) && mcp == "mcp" => Some(source),
+                _ => None,
+            },
+            // Its headers may hold a token, which must not follow the entry to another address.
+            Target::Url(url) if matches!(entry, Entry::Remote(remote) if remote.url == *url) => return Ok(()),
+            Target::Url(_) => bail!("its entry {name} is another server's; choose another --name"),
+        };
+        match (source, entry) {
+            (None, _) => bail!("its entry {name} is another program's; choose another --name"),
+            (Some(_), Entry::Remote(_)) => {
+                bail!("its entry {name} starts apilens on this machine; remove it, or choose another --name")
+            }
+            (Some(_), Entry::Local(launch)) if self.name.is_some() || source == launch.arguments.get(1) => Ok(()),
+            _ => {
+                bail!("its entry {name} serves another SOURCE; choose another --name, or replace it with --name {name}")
+            }
+        }
     }
 
     fn name(&self) -> Result<String> {

@@ -6,49 +6,32 @@ use regex_lite::Regex;
 use toml_edit::visit::{self, Visit};
 use toml_edit::{Array, Document, Formatted, Item, Key, Value};
 
-use super::{Launch, Settings, line_before, line_break};
+use super::remote::{Remote, TOKEN_VARIABLE};
+use super::{Entry, Host, Launch, Settings, Target, line_before, line_break};
 
 const SERVERS: &str = "mcp_servers";
-/// Codex passes on only the variables that an entry names. Without these, a server would not find the user's logins,
-/// keychain, proxy or certificate authorities.
-const SURROUNDINGS: [&str; 11] = [
-    "APILENS_HOME",
-    "APILENS_KEYCHAIN",
-    "XDG_DATA_HOME",
-    "XDG_RUNTIME_DIR",
-    "DBUS_SESSION_BUS_ADDRESS",
-    "HTTP_PROXY",
-    "HTTPS_PROXY",
-    "ALL_PROXY",
-    "NO_PROXY",
-    "SSL_CERT_FILE",
-    "SSL_CERT_DIR",
-];
 
 pub struct Toml<'a>(pub &'a str);
 
 impl Settings for Toml<'_> {
-    fn command_line(&self, name: &str) -> Result<Option<Vec<String>>> {
+    fn target(&self, name: &str) -> Result<Option<Target>> {
         let document = parse(self.0)?;
-        Ok(entry(&document, name).map(|entry| [texts(entry.get("command")), texts(entry.get("args"))].concat()))
+        Ok(entry(&document, name).map(|entry| match texts(entry.get("url")).pop() {
+            Some(url) => Target::Url(url),
+            None => Target::Command([texts(entry.get("command")), texts(entry.get("args"))].concat()),
+        }))
     }
 
-    fn with_entry(&self, name: &str, launch: &Launch) -> Result<String> {
+    fn with_entry(&self, name: &str, wanted: &Entry) -> Result<String> {
         let document = parse(self.0)?;
         let earlier = |key| entry(&document, name).and_then(|entry| entry.get(key));
-        let mut variables = earlier("env_vars").and_then(Item::as_array).cloned().unwrap_or_default();
-        let surroundings = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
-        let mut surroundings: Vec<_> =
-            surroundings.filter(|name| SURROUNDINGS.contains(&&*name.to_uppercase())).collect();
-        surroundings.sort();
-        let named = texts(earlier("env_vars"));
-        let wanted: IndexSet<_> = launch.variables.keys().chain(&surroundings).collect();
-        variables.extend(wanted.into_iter().filter(|name| !named.contains(name)));
-        variables.decor_mut().clear();
-        variables.fmt();
-
-        let mut fields = vec![("command", Value::from(&launch.command)), ("args", Value::from_iter(&launch.arguments))];
-        fields.extend((!Array::is_empty(&variables)).then(|| ("env_vars", variables.into())));
+        let fields = match wanted {
+            Entry::Local(launch) => launch_fields(launch, earlier("env_vars")),
+            Entry::Remote(Remote { url, has_token }) => {
+                let token = has_token.then(|| ("bearer_token_env_var", TOKEN_VARIABLE.into()));
+                [("url", Value::from(url))].into_iter().chain(token).collect()
+            }
+        };
         let mut text = self.0.to_owned();
         if entry(&document, name).is_none() {
             text = add_entry(&document, name, &fields);
@@ -62,6 +45,18 @@ impl Settings for Toml<'_> {
         parse(&text).with_context(|| format!("its {SERVERS} cannot take an entry"))?;
         Ok(text)
     }
+}
+
+fn launch_fields(launch: &Launch, earlier_variables: Option<&Item>) -> Vec<(&'static str, Value)> {
+    let mut variables = earlier_variables.and_then(Item::as_array).cloned().unwrap_or_default();
+    let named = texts(earlier_variables);
+    variables.extend(launch.passed_on(Host::Codex).into_iter().filter(|name| !named.contains(name)));
+    variables.decor_mut().clear();
+    variables.fmt();
+
+    let mut fields = vec![("command", Value::from(&launch.command)), ("args", Value::from_iter(&launch.arguments))];
+    fields.extend((!Array::is_empty(&variables)).then(|| ("env_vars", variables.into())));
+    fields
 }
 
 /// The parser's own message would quote the line, which may hold a secret.
@@ -97,14 +92,15 @@ fn add_entry(document: &Document<&str>, name: &str, fields: &[(&str, Value)]) ->
     format!("{text}{gap}[{SERVERS}.{name}]{end}{}{end}", fields.join(end))
 }
 
-/// Sets a key of an existing entry. A new key goes before `args`, written in the same way.
+/// Sets a key of an existing entry. A new key goes before `args` or `url`, written in the same way.
 fn set(text: &str, name: &str, key: &str, value: &Value) -> Option<String> {
     let document = parse(text).ok()?;
     let entry = entry(&document, name)?;
     if let Some(span) = entry.get(key).and_then(Item::span) {
         return Some(format!("{}{value}{}", &text[..span.start], &text[span.end..]));
     }
-    let start = entry.as_table_like()?.key("args")?.span()?.start;
+    let keys = entry.as_table_like()?;
+    let start = keys.key("args").or_else(|| keys.key("url"))?.span()?.start;
     let next =
         if entry.is_inline_table() { ", ".into() } else { [line_break(text), line_before(text, start)].concat() };
     Some(format!("{}{key} = {value}{next}{}", &text[..start], &text[start..]))

@@ -47,7 +47,7 @@ impl Api {
         if let Err(ServerUrlError::Untrusted(server)) = api.login_origin()
             && api.settings.credentials.take_credentials() | api.settings.login.oauth.client_secret.take().is_some()
         {
-            warnings.push(format!("no credentials go to {server}, which only the site's catalog named; name it with --base-url to send them"));
+            warnings.push(format!("no credentials go to {server}, which only a document that was found names; name it with --base-url to send them"));
         }
         Ok(api)
     }

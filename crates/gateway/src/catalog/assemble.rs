@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use apilens_http::Client;
-use apilens_load::{DocumentSettings, Loaded, Source, listed_apis, load};
+use apilens_load::{DocumentSettings, LoadError, Loaded, Opened, Source, open};
 use apilens_paging::Pager;
 use apilens_spec::names::{Names, slug};
 use apilens_words::suggestion;
@@ -75,38 +75,39 @@ pub(crate) async fn assemble(
 /// Loads an API, or each API of the site that its source turns out to be.
 async fn load_or_discover(api: ApiSettings, environment: &Environment) -> Vec<Attempt> {
     let client = Arc::new(Client::new(api.client.clone()));
-    let attempt = async |api: ApiSettings| {
-        let loaded = load(&api.document, &access(&api, &client, environment)).await;
-        let loaded = loaded.map_err(|cause| {
-            Error::source(api.credentials.redactor().message(&api.document.source.to_string()), cause)
-        });
+    let opened = open(&api.document, &access(&api, &client, environment)).await;
+    let attempt = |api: ApiSettings, loaded: Result<Loaded, LoadError>| {
+        let place = || api.credentials.redactor().message(&api.document.source.to_string()).into_owned();
+        let loaded = loaded.map_err(|cause| Error::source(place(), cause));
         (api, Arc::clone(&client), loaded)
     };
-    let (api, _, loaded) = attempt(api).await;
-    let Some(site) = api.document.source.url().filter(|_| loaded.is_err()) else { return vec![(api, client, loaded)] };
-    let listed = listed_apis(site, &access(&api, &client, environment)).await;
-    if listed.is_empty() {
-        return vec![(api, client, loaded)];
-    }
+    let listed = match opened {
+        Ok(Opened::Site(listed)) => listed,
+        Ok(Opened::Found { loaded, site }) => {
+            return vec![attempt(ApiSettings { site: Some(site), ..api }, Ok(loaded))];
+        }
+        Ok(Opened::Document(loaded)) => return vec![attempt(api, Ok(loaded))],
+        Err(cause) => return vec![attempt(api, Err(cause))],
+    };
     let (mut names, is_alone) = (Names::default(), listed.len() == 1);
-    let apis = listed.into_iter().map(|listed| {
+    let attempts = listed.into_iter().map(|(listed, loaded)| {
         let name = [api.name.as_deref().unwrap_or(""), &listed.title].join(" ").to_lowercase();
         let name = if is_alone { api.name.clone() } else { Some(names.claim(&slug(&name), listed.document.as_str())) };
+        let site = api.document.source.url().map(url::Url::origin);
         let document = DocumentSettings { source: Source::Url(listed.document), ..api.document.clone() };
-        ApiSettings { name, document, site: Some(site.origin()), ..api.clone() }
+        attempt(ApiSettings { name, document, site, ..api.clone() }, loaded)
     });
-    join_all(apis.map(attempt)).await
+    attempts.collect()
 }
 
 fn access<'a>(api: &'a ApiSettings, client: &'a Client, environment: &'a Environment) -> apilens_load::Access<'a> {
-    let named = api.document.source.url().map(url::Url::origin);
-    let named = named.filter(|origin| api.document_credentials && api.site.as_ref().is_none_or(|site| site == origin));
     apilens_load::Access {
         home: &environment.home,
         client,
         timeout: api.timeout,
         credentials: &api.credentials,
-        trusted: named.into_iter().chain(api.base_url.as_ref().map(url::Url::origin)).collect(),
+        base_url: api.base_url.as_ref(),
+        always_signed: api.document.source.url().filter(|_| api.document_credentials).map(url::Url::origin),
         token_dir: api.login.token_dir.as_deref(),
     }
 }

@@ -103,6 +103,11 @@ impl Registry {
         sizes.sorted_by(|_, a, _, b| b.cmp(a)).collect()
     }
 
+    /// Says where each document was found whose own address was not given.
+    pub fn found(&self) -> impl Iterator<Item = &str> {
+        self.apis.iter().filter_map(|api| api.loaded.found.as_deref())
+    }
+
     /// The faults in the documents that did not keep them from being served.
     pub fn findings(&self) -> impl Iterator<Item = String> {
         self.apis.iter().flat_map(|api| {

@@ -19,3 +19,4 @@ pub use losses::repeated_keys;
 pub(crate) use operation::operation;
 pub(crate) use outline::outline;
 pub(crate) use schema::facts;
+pub(crate) use server::first as first_server;

@@ -9,7 +9,7 @@ pub(super) fn of_document(document: &Document) -> Option<String> {
 }
 
 /// The first entry of a `servers` list, with its variables at their defaults.
-pub(super) fn first(servers: Json) -> Option<String> {
+pub(crate) fn first(servers: Json) -> Option<String> {
     let server = servers.array().first()?.object();
     let (url, variables) = (server.string("url")?, server.object("variables"));
     let default = |variable: Object| {

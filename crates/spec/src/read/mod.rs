@@ -1,13 +1,16 @@
 //! From a document as it was saved to one self-contained JSON text.
 
 mod bundle;
+mod join;
 mod overlay;
+mod rename;
 mod yaml;
 
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
 pub use bundle::Bundle;
+pub use join::join;
 pub use overlay::apply_overlay;
 
 use crate::Error;
