@@ -1,14 +1,13 @@
 //! JWTs from an OAuth issuer, checked against the keys that it publishes.
 
-use std::convert::identity;
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
-use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
-use jsonwebtoken::{AlgorithmFamily, DecodingKey, Header};
+use jsonwebtoken::Header;
+use jsonwebtoken::jwk::Jwk;
 use reqwest::Client;
 use serde::Deserialize;
 use tokio::sync::Mutex;
@@ -16,6 +15,7 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::claims::Claims;
+use super::signing_key::SigningKey;
 use crate::app::usage;
 
 /// Callers may be waiting while the keys are read.
@@ -34,7 +34,7 @@ pub struct Issuer {
 }
 
 struct Keys {
-    by_id: Vec<(Option<String>, DecodingKey)>,
+    by_id: Vec<(Option<String>, SigningKey)>,
     expires: Instant,
 }
 
@@ -72,9 +72,7 @@ impl Issuer {
         const UNSIGNED: &str = "the token is not signed by this server's issuer";
         let (message, signature) = token.rsplit_once('.').ok_or(UNSIGNED)?;
         let keys = self.keys();
-        let is_signer =
-            |key| jsonwebtoken::crypto::verify(signature, message.as_bytes(), key, header.alg).is_ok_and(identity);
-        if !keys.matching(&header).any(is_signer) {
+        if !keys.matching(&header).any(|key| key.has_signed(header.alg, message, signature)) {
             return Err(UNSIGNED);
         }
         let payload = message.split_once('.').and_then(|(_, payload)| BASE64_URL_SAFE_NO_PAD.decode(payload).ok());
@@ -104,22 +102,19 @@ impl Issuer {
 }
 
 impl Keys {
-    /// Keeps the public signing keys. A published secret would let anyone sign.
     async fn fetch(client: &Client, issuer: &apilens_oauth::Issuer) -> Result<Self> {
         let published =
             timeout(PATIENCE, issuer.keys(client)).await.context("the issuer's keys did not come in time")?;
         let published = published.context("cannot read the issuer's keys")?;
         let keys = published.iter().filter_map(|key| Jwk::deserialize(key).ok());
-        let by_id: Vec<_> = (keys.filter(|key| key.common.public_key_use != Some(PublicKeyUse::Encryption)))
-            .filter_map(|key| Some((key.common.key_id.clone(), DecodingKey::from_jwk(&key).ok()?)))
-            .filter(|(_, key)| key.family() != AlgorithmFamily::Hmac)
-            .collect();
+        let by_id: Vec<_> =
+            keys.filter_map(|key| Some((key.common.key_id.clone(), SigningKey::from_jwk(&key)?))).collect();
         ensure!(!by_id.is_empty(), "{} publishes no public signing key", issuer.name);
         Ok(Self { by_id, expires: Instant::now() + KEY_LIFETIME })
     }
 
-    fn matching(&self, header: &Header) -> impl Iterator<Item = &DecodingKey> {
+    fn matching(&self, header: &Header) -> impl Iterator<Item = &SigningKey> {
         let named = self.by_id.iter().filter(|(id, _)| header.kid.is_none() || *id == header.kid);
-        named.map(|(_, key)| key).filter(|key| key.family() == header.alg.family())
+        named.map(|(_, key)| key).filter(|key| key.suits(header.alg))
     }
 }

@@ -11,6 +11,7 @@ mod issuer;
 mod mcp;
 mod metrics;
 mod relay;
+mod signing_key;
 
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::process::ExitCode;
