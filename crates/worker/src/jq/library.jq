@@ -17,6 +17,12 @@ def @base64d:
   reduce ("\n", "\r", " ") as $space (tostring; _replace($space; ""))
   | . + ["", "", "==", "="][length % 4]
   | decode_base64;
+def @urid:
+  tostring | decode_uri as $decoded
+  | if _matches("%(?![0-9A-Fa-f]{2})"; "") != [] or ($decoded | . != (explode | map(abs) | implode))
+    then error("\(tojson) is not a valid URI encoding") else $decoded end;
+def _implode: implode;
+def implode: if isarray then map(if isnumber and . < 0 then 65533 end) end | _implode;
 
 # Dates. Each way to write an offset or a zone needs a format of its own in jaq.
 def _strptime($format): strptime($format);
@@ -42,6 +48,8 @@ def todate: todateiso8601;
 
 # Numbers and generators
 def gamma: lgamma;
+def _pow($base; $exponent): pow($base; $exponent);
+def pow(base; $exponent): _pow(base; $exponent);
 def _number($name): if isnumber then . else error("\($name) needs a number, not \(type)") end;
 def _count($name): _number($name) | if . < 0 then error("\($name) does not take a negative count") end;
 def _range($from; $to; $by): range($from; $to; $by);

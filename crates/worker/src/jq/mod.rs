@@ -1,5 +1,6 @@
 //! Compiles and runs jq filters on jaq, made to behave as jq does.
 
+mod digits;
 mod json;
 mod keys;
 mod library;

@@ -30,6 +30,8 @@ pub fn translate(pattern: &str, has_comments: bool, final_newline: bool) -> Stri
                 };
             }
             ('$', None) if final_newline => meaning = Some(r"(?:$|(?=\n\z))"),
+            // Ours would read it as "at most".
+            ('{', None) if rest.starts_with("{,") => meaning = Some(r"\{"),
             ('#', None) if has_comments => token = rest.split('\n').next().unwrap_or(rest),
             ('[', None) => {
                 token = if rest.starts_with("[^") { "[^" } else { "[" };

@@ -4,6 +4,7 @@
 //! slice `null` and to index by `length / 2`, reorders an object when a key goes, and allows keys that JSON does not.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::mem::take;
@@ -16,11 +17,30 @@ use jaq_core::{Error, Exn, ValR, ValT, ValX};
 use jaq_json::{Map, Num, Val};
 use jaq_std::ValT as _;
 
+use super::digits::break_tie;
 use super::{json, keys};
 
 /// A JSON value in a running filter.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Eq)]
 pub struct Value(pub Val);
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0 && break_tie(&self.0, &other.0).is_eq()
+    }
+}
+
+impl Ord for Value {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.cmp(&other.0).then_with(|| break_tie(&self.0, &other.0))
+    }
+}
+
+impl PartialOrd for Value {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
 
 impl Value {
     /// The name that `type` gives.
