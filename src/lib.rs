@@ -16,6 +16,7 @@ mod reports;
 mod setup;
 mod shell;
 mod source;
+mod team;
 mod web;
 
 use std::process::ExitCode;

@@ -1,20 +1,19 @@
-//! `call`, `read` and `run`.
+//! `call` and `run`.
 
 use std::path::PathBuf;
 
-use anyhow::{anyhow, bail};
-use apilens_gateway::{
-    Attachment, CallRequest, Gateway, Output, Pages, ReadRequest, Reply, ScriptRequest, ScriptRights, Shaping,
-};
+use anyhow::anyhow;
+use apilens_gateway::{CallRequest, Output, Pages, Shaping};
 use serde_json::{Map, Value};
 
-use super::ask::caller;
-use crate::app::{Outcome, SourceArgs, local_environment, print_bytes, usage};
-use crate::options::{Options, settings_without_source};
+use super::route;
+use crate::app::given::GivenSource;
+use crate::app::{Outcome, usage};
+use crate::team::wire::Command;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
-struct OutputArgs {
+pub struct OutputArgs {
     /// Show these dot paths of each record
     #[arg(long, value_name = "PATHS", value_delimiter = ',')]
     fields: Vec<String>,
@@ -43,7 +42,7 @@ enum Format {
 }
 
 impl OutputArgs {
-    fn shaping(self, budget: Option<usize>) -> Shaping {
+    pub fn shaping(&self, budget: Option<usize>) -> Shaping {
         let output = match self.format {
             _ if self.raw => Output::Raw,
             _ if self.json => Output::Json,
@@ -53,14 +52,14 @@ impl OutputArgs {
         };
         let fields =
             self.fields.iter().map(|path| path.trim()).filter(|path| !path.is_empty()).map(Into::into).collect();
-        Shaping { fields, jq: self.jq, find: None, offset: 0, budget, save: self.save, output }
+        Shaping { fields, jq: self.jq.clone(), budget, save: self.save.clone(), output, ..Shaping::default() }
     }
 }
 
 #[derive(clap::Args)]
 pub struct Call {
     #[command(flatten)]
-    source: SourceArgs,
+    source: GivenSource,
     /// Its name, its operationId, or 'METHOD /path'
     operation: String,
     /// name=value, read as the argument's type; name:=JSON; or one JSON object. A repeated name makes a list
@@ -78,8 +77,7 @@ pub struct Call {
 impl Call {
     pub async fn run(self) -> Outcome {
         let (arguments, untyped) = arguments(&self.arguments)?;
-        let gateway = self.source.open().await?;
-        let shaping = self.output.shaping(self.source.options.budget);
+        let shaping = self.output.shaping(self.source.parsed.options.budget);
         let request = CallRequest {
             operation: self.operation,
             arguments,
@@ -89,8 +87,7 @@ impl Call {
             reads_only: false,
             dry_run: self.dry_run,
         };
-        let reply = gateway.call(&caller(), request).await;
-        finish(&gateway, reply).await
+        route::run(&self.source, Command::Call(request)).await
     }
 }
 
@@ -117,45 +114,9 @@ fn arguments(words: &[String]) -> anyhow::Result<(Map<String, Value>, Vec<String
 }
 
 #[derive(clap::Args)]
-pub struct Read {
-    /// The handle that a result named, such as r_k3v9q2m7x4c1d
-    result: String,
-    #[command(flatten)]
-    output: OutputArgs,
-    /// Rows of a list, or characters of a text, to skip
-    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with_all = ["raw", "save"])]
-    offset: usize,
-    /// Show the places in long text that hold these words
-    #[arg(long, value_name = "WORDS", conflicts_with_all = ["raw", "save"])]
-    find: Option<String>,
-    /// Tokens that the answer may take
-    #[arg(long, value_name = "TOKENS")]
-    budget: Option<usize>,
-    /// The largest budget [default: 8000]
-    #[arg(long, value_name = "TOKENS")]
-    max_budget: Option<usize>,
-    /// The folder that --save writes to
-    #[arg(long, value_name = "DIR")]
-    files: Option<PathBuf>,
-}
-
-impl Read {
-    pub async fn run(self) -> Outcome {
-        let mut options = Options::default();
-        (options.budget, options.max_budget, options.files) = (self.budget, self.max_budget, self.files);
-        let settings = settings_without_source(&options)?;
-        let environment = local_environment(&settings.server)?;
-        let gateway = Gateway::without_apis(settings, environment);
-        let shaping = Shaping { offset: self.offset, find: self.find, ..self.output.shaping(self.budget) };
-        let reply = gateway.read(&caller(), ReadRequest { result: self.result, shaping }).await;
-        finish(&gateway, reply).await
-    }
-}
-
-#[derive(clap::Args)]
 pub struct Run {
     #[command(flatten)]
-    source: SourceArgs,
+    source: GivenSource,
     /// The body of an async JavaScript function that can `await call(operation, arguments)`; - for stdin
     file: PathBuf,
     #[command(flatten)]
@@ -166,30 +127,10 @@ impl Run {
     pub async fn run(self) -> Outcome {
         let code = match self.file.to_str() {
             Some("-") => std::io::read_to_string(std::io::stdin())?,
-            _ => apilens_load::read_text(&self.file, self.source.options.document_limits().bytes)
+            _ => apilens_load::read_text(&self.file, self.source.parsed.options.document_limits().bytes)
                 .map_err(|reason| anyhow!("cannot read {}: {reason}", self.file.display()))?,
         };
-        let gateway = self.source.open().await?;
-        let shaping = self.output.shaping(self.source.options.budget);
-        let reply =
-            gateway.run_script(&caller(), ScriptRequest { code, rights: ScriptRights::Unlimited, shaping }).await;
-        finish(&gateway, reply).await
-    }
-}
-
-/// What the API answered is data, even when it is an error.
-async fn finish(gateway: &Gateway, reply: Reply) -> Outcome {
-    let printed = match &reply.attachment {
-        Some(Attachment::Raw(bytes)) => print_bytes(bytes),
-        _ if reply.is_error() && reply.status.is_none() => Err(anyhow!("{}", reply.text)),
-        // An export may be as large as the response, so it is not copied.
-        _ if reply.text.ends_with('\n') => print_bytes(reply.text.as_bytes()),
-        _ => print_bytes(reply.text.as_bytes()).and_then(|_| print_bytes(b"\n")),
-    };
-    reply.remarks.iter().for_each(|remark| tracing::info!("{remark}"));
-    gateway.close().await;
-    match reply.status.as_ref().filter(|_| reply.is_error()) {
-        Some(status) => bail!("the API answered {status}"),
-        None => printed,
+        let shaping = self.output.shaping(self.source.parsed.options.budget);
+        route::run(&self.source, Command::Run { code, shaping }).await
     }
 }

@@ -1,15 +1,14 @@
 //! `search` and `describe`.
 
-use anyhow::ensure;
-use apilens_gateway::{Caller, Reply, SearchRequest};
-
-use super::dump::Listed;
-use crate::app::{Outcome, SourceArgs, print, print_json};
+use super::route;
+use crate::app::Outcome;
+use crate::app::given::GivenSource;
+use crate::team::wire::Command;
 
 #[derive(clap::Args)]
 pub struct Search {
     #[command(flatten)]
-    source: SourceArgs,
+    source: GivenSource,
     /// What you want to do; leave it out to list the operations of a --tag
     query: Vec<String>,
     /// The most hits to show
@@ -22,23 +21,15 @@ pub struct Search {
 
 impl Search {
     pub async fn run(self) -> Outcome {
-        let gateway = self.source.open().await?;
-        let request = SearchRequest { queries: vec![self.query.join(" ")], tag: None, limit: self.limit };
-        if self.json {
-            let registry = gateway.registry();
-            let hits = gateway.hits(&registry, &request.queries[0], None, self.limit).await?;
-            return print_json(&hits.into_iter().map(Listed::new).collect::<Vec<_>>());
-        }
-        let reply = gateway.search(&Caller::local(), &request).await;
-        gateway.close().await;
-        print_reply(&reply)
+        let Self { source, query, limit, json } = self;
+        route::run(&source, Command::Search { query: query.join(" "), tag: None, limit, json }).await
     }
 }
 
 #[derive(clap::Args)]
 pub struct Describe {
     #[command(flatten)]
-    source: SourceArgs,
+    source: GivenSource,
     /// Its name, its operationId, or 'METHOD /path'
     operation: String,
     /// Expand one argument or response field: a dot path, `returns` or `docs`
@@ -51,17 +42,7 @@ pub struct Describe {
 
 impl Describe {
     pub async fn run(self) -> Outcome {
-        let gateway = self.source.open().await?;
-        if self.json {
-            return print_json(&Listed::detailed(gateway.registry().find(&self.operation)?));
-        }
-        let reply = gateway.describe(&Caller::local(), &self.operation, self.field.as_deref());
-        gateway.close().await;
-        print_reply(&reply)
+        let Self { source, operation, field, json } = self;
+        route::run(&source, Command::Describe { operation, field, json }).await
     }
-}
-
-fn print_reply(reply: &Reply) -> Outcome {
-    ensure!(!reply.is_error(), "{}", reply.text);
-    print(&reply.text)
 }

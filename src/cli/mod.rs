@@ -4,6 +4,11 @@ mod ask;
 mod call;
 mod dump;
 mod find;
+mod perform;
+mod read;
+mod route;
+
+pub use perform::perform;
 
 use crate::app::Outcome;
 
@@ -17,7 +22,7 @@ pub enum Command {
     /// Call an operation
     Call(call::Call),
     /// Read more of a stored result, with no new request
-    Read(call::Read),
+    Read(read::Read),
     /// Run a script that calls operations, and print what it returns
     Run(call::Run),
     /// List the selected operations

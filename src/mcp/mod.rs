@@ -1,5 +1,6 @@
 //! The MCP front: the gateway's tools over stdio, and the handler that the web front serves too.
 
+mod bridge;
 mod confirm;
 mod rounds;
 mod running;
@@ -14,19 +15,28 @@ use apilens_gateway::Gateway;
 use rmcp::service::ServerInitializeError;
 use rmcp::{Peer, RoleServer, ServiceExt};
 
+pub use confirm::TIME_TO_ANSWER;
 pub use server::Server;
 
+use crate::app::given::GivenSource;
 use crate::app::{Outcome, SourceArgs, check_at_start, stop_signal};
+use crate::team::{Reached, Team, reach};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    source: SourceArgs,
+    source: GivenSource,
 }
 
 impl Args {
     pub async fn run(self) -> Outcome {
-        let gateway = Arc::new(self.source.open().await?);
+        match reach(&self.source, |_| false).await? {
+            Reached::Here(gateway) => self.serve(gateway.into()).await,
+            Reached::Team(team) => bridge(*team).await,
+        }
+    }
+
+    async fn serve(self, gateway: Arc<Gateway>) -> Outcome {
         tracing::info!("{}", gateway.overview());
         check_at_start(&gateway)?;
         crate::ai::work_in_background(&gateway);
@@ -41,7 +51,7 @@ impl Args {
             let peer = service.peer().clone();
             tokio::select! {
                 ended = service.waiting() => Ok(ended.map(drop)?),
-                () = announce_changes(&self.source, &gateway, peer) => anyhow::Ok(()),
+                () = announce_changes(&self.source.parsed, &gateway, peer) => anyhow::Ok(()),
             }
         };
         let served = tokio::select! {
@@ -52,6 +62,15 @@ impl Args {
         connection.unwound().await;
         gateway.close().await;
         served.map(|()| ExitCode::SUCCESS)
+    }
+}
+
+async fn bridge(team: Team) -> Outcome {
+    tracing::info!("Passing everything on to the team's server at {}.", team.address());
+    let bridge = bridge::Bridge::new(team);
+    tokio::select! {
+        ended = bridge.run() => ended.map(|()| ExitCode::SUCCESS),
+        () = stop_signal() => Ok(ExitCode::SUCCESS),
     }
 }
 

@@ -25,6 +25,7 @@ use super::{App, refusal};
 use crate::app::usage;
 use crate::options::unexpanded_variable;
 use crate::publish::site::{digest, parse_public};
+use crate::team::wire::Admission;
 
 /// Where RFC 9728 puts what a client must know to get a token.
 pub const METADATA: &str = ".well-known/oauth-protected-resource";
@@ -139,6 +140,17 @@ impl Auth {
     pub fn is_on(&self) -> bool {
         let has_callers = || self.began_with_callers || !self.gateway.registry().settings.callers.is_empty();
         !self.tokens.is_empty() || self.issuer.is_some() || has_callers()
+    }
+
+    /// What a client must bring.
+    pub fn admission(&self) -> Admission {
+        let has_token = |group: &CallerGroup| matches!(group.proof, Proof::Token(_));
+        let has_tokens = !self.tokens.is_empty() || self.gateway.registry().settings.callers.iter().any(has_token);
+        match self.issuer {
+            _ if !self.is_on() => Admission::Anyone,
+            Some(_) if !has_tokens => Admission::SignIn,
+            _ => Admission::Token,
+        }
     }
 
     pub async fn identify(&self, headers: &HeaderMap) -> Result<Identity, Rejection> {

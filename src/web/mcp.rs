@@ -17,9 +17,8 @@ use super::hosts::Base;
 use super::{App, refusal, relay};
 use crate::mcp::Server;
 use crate::publish::site::{UPSTREAM_HEADER, upstream_header};
+use crate::team::wire::RUN_HEADER;
 
-/// Lets a client group its calls in the history.
-const RUN_HEADER: &str = "x-apilens-run";
 const MAX_RUN_LENGTH: usize = 64;
 
 pub type Transport = StreamableHttpService<Server, NeverSessionManager>;

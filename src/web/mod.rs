@@ -4,10 +4,12 @@
 
 mod auth;
 mod claims;
+mod commands;
 mod connections;
 mod documents;
 mod hosts;
 mod issuer;
+mod mailbox;
 mod mcp;
 mod metrics;
 mod relay;
@@ -155,6 +157,7 @@ impl Args {
 fn router(app: Arc<App>) -> Router {
     Router::new()
         .route("/mcp", any(mcp::answer))
+        .route(&format!("/{}", crate::team::wire::PATH), get(commands::greet).post(commands::answer))
         .route("/metrics", get(metrics::answer))
         .route(&format!("/{}", auth::METADATA), get(auth::metadata))
         .route(&format!("/{}/mcp", auth::METADATA), get(auth::metadata))

@@ -5,10 +5,9 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
 
-use apilens_store::{Store, new_handle};
-use axum::body::{Body, Bytes};
+use apilens_store::new_handle;
+use axum::body::Body;
 use axum::extract::Request;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
@@ -21,12 +20,12 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio_util::sync::CancellationToken;
 
 use super::auth::Identity;
+use super::mailbox::Mailbox;
 use super::{App, refusal};
 use crate::mcp::Server;
 
 const SESSION_HEADER: &str = "mcp-session-id";
 const CAN_ASK: &str = "can-ask-";
-const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Takes what belongs to a confirmation, and leaves the rest to the usual transport.
 pub async fn answer(app: &App, identity: &Identity, request: Request) -> Response {
@@ -35,8 +34,7 @@ pub async fn answer(app: &App, identity: &Identity, request: Request) -> Respons
     let Ok(body) = axum::body::to_bytes(body, limit).await else {
         return refusal(StatusCode::PAYLOAD_TOO_LARGE, format!("A request may have {} MB.", limit >> 20));
     };
-    let mailbox =
-        Mailbox { store: app.gateway.environment.store.clone(), owner: format!("answers of {}", identity.id) };
+    let mailbox = Mailbox::new(app, identity);
     let can_ask = parts.headers.get(SESSION_HEADER).is_some_and(|id| id.as_bytes().starts_with(CAN_ASK.as_bytes()));
     let mut opens_session = false;
     match serde_json::from_slice(&body) {
@@ -51,7 +49,8 @@ pub async fn answer(app: &App, identity: &Identity, request: Request) -> Respons
             _ => {}
         },
         Ok(ClientJsonRpcMessage::Response(_) | ClientJsonRpcMessage::Error(_)) if can_ask => {
-            return mailbox.post(&body).await;
+            let answer: serde_json::Value = serde_json::from_slice(&body).unwrap_or_default();
+            return mailbox.post(answer["id"].as_str().unwrap_or(""), answer["result"]["action"] == "accept").await;
         }
         _ => {}
     }
@@ -87,7 +86,7 @@ fn call(app: &App, mailbox: Mailbox, mut message: ClientJsonRpcMessage, parts: P
             if let ServerJsonRpcMessage::Request(question) = &mut message {
                 let handle = new_handle();
                 let id = std::mem::replace(&mut question.id, RequestId::String(handle.as_str().into()));
-                tokio::spawn(mailbox.forward(handle, id, to_server));
+                tokio::spawn(forward(mailbox, handle, id, to_server));
             }
             let is_last = matches!(message, ServerJsonRpcMessage::Response(_) | ServerJsonRpcMessage::Error(_));
             Some((Event::default().json_data(message), (!is_last).then_some((from_server, guard))))
@@ -96,37 +95,15 @@ fn call(app: &App, mailbox: Mailbox, mut message: ClientJsonRpcMessage, parts: P
     Sse::new(events).keep_alive(KeepAlive::default()).into_response()
 }
 
-/// One caller's answers, which nobody else can give or read.
-#[derive(Clone)]
-struct Mailbox {
-    store: Store,
-    owner: String,
-}
-
-impl Mailbox {
-    async fn post(&self, message: &[u8]) -> Response {
-        let message: serde_json::Value = serde_json::from_slice(message).unwrap_or_default();
-        let action = if message["result"]["action"] == "accept" { "accept" } else { "decline" };
-        let handle = message["id"].as_str().unwrap_or("");
-        match self.store.put(&self.owner, handle, action.into(), Bytes::new()).await {
-            Ok(()) => StatusCode::ACCEPTED.into_response(),
-            Err(apilens_store::Error::BadHandle(_)) => refusal(StatusCode::BAD_REQUEST, "This answers no question."),
-            Err(error) => refusal(StatusCode::SERVICE_UNAVAILABLE, format!("The answer was not taken: {error}")),
-        }
-    }
-
-    /// Waits for the answer for as long as the call lasts. A store that is away may come back in time.
-    async fn forward(self, handle: String, id: RequestId, to_server: UnboundedSender<ClientJsonRpcMessage>) {
-        while !to_server.is_closed() {
-            tokio::time::sleep(POLL_INTERVAL).await;
-            if let Ok(Some((action, _))) = self.store.get(&self.owner, &handle).await {
-                let answer = json!({"jsonrpc": "2.0", "id": id, "result": {"action": action}});
-                if let Ok(answer) = serde_json::from_value(answer) {
-                    let _ = to_server.send(answer);
-                }
-                return;
-            }
-        }
+/// Waits for the answer for as long as the call lasts.
+async fn forward(mailbox: Mailbox, handle: String, id: RequestId, to_server: UnboundedSender<ClientJsonRpcMessage>) {
+    let accepts = tokio::select! {
+        accepts = mailbox.accepts(&handle) => accepts,
+        () = to_server.closed() => return,
+    };
+    let answer = json!({"jsonrpc": "2.0", "id": id, "result": {"action": if accepts { "accept" } else { "decline" }}});
+    if let Ok(answer) = serde_json::from_value(answer) {
+        let _ = to_server.send(answer);
     }
 }
 

@@ -33,7 +33,7 @@ mod served;
 
 mod gateway;
 
-pub use bind::gather;
+pub use bind::{Files, gather};
 pub use caller::{Answer, Ask, Caller, ScriptCall, SentWrites, UpstreamCredential};
 pub use catalog::{Api, Entry, Registry, needed_scopes, overlay};
 pub use environment::{Environment, Meter};

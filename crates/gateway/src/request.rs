@@ -2,10 +2,12 @@
 
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 /// The arguments of `call_operation`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct CallRequest {
     /// Any spelling of its name.
     pub operation: String,
@@ -22,7 +24,8 @@ pub struct CallRequest {
 }
 
 /// The arguments of `read_result`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct ReadRequest {
     /// A handle, or the URI of its resource.
     pub result: String,
@@ -30,7 +33,8 @@ pub struct ReadRequest {
 }
 
 /// How a body is shown.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Shaping {
     /// Dot paths within each record or the envelope.
     pub fields: Vec<String>,
@@ -44,11 +48,13 @@ pub struct Shaping {
     pub budget: Option<usize>,
     /// A path under `--files` to write the body to.
     pub save: Option<String>,
+    /// Whether that path is on the caller's machine, so that the reply brings the bytes and nothing is written here.
+    pub caller_saves: bool,
     pub output: Output,
 }
 
 /// The form of a reply.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Output {
     /// For a model, within the budget.
     #[default]
@@ -62,7 +68,7 @@ pub enum Output {
 }
 
 /// How many pages to follow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Pages {
     AtMost(usize),
     /// To the end, within the limits.

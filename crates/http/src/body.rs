@@ -35,6 +35,14 @@ pub async fn read_body(response: reqwest::Response, limit: usize) -> Result<Vec<
     read_into(&mut body, response, limit).await.map(|()| body)
 }
 
+/// The body as it comes, with no limit and no decompression.
+pub fn body_reader(response: reqwest::Response) -> impl AsyncBufRead + Send + Unpin + 'static {
+    StreamReader::new(Box::pin(try_unfold(response, async |mut response| match response.chunk().await {
+        Ok(chunk) => Ok(chunk.map(|chunk| (chunk, response))),
+        Err(error) => Err(io::Error::other(root_cause(&error))),
+    })))
+}
+
 /// What has come stays in `body` when this fails or is cancelled.
 pub(crate) async fn read_into(body: &mut Vec<u8>, response: reqwest::Response, limit: usize) -> Result<(), BodyError> {
     let stated = response.content_length().map_or(0, |length| usize::try_from(length).unwrap_or(usize::MAX));
@@ -44,11 +52,7 @@ pub(crate) async fn read_into(body: &mut Vec<u8>, response: reqwest::Response, l
     // A buffer that is full would be doubled for the read that finds the end.
     body.reserve_exact(stated + 1);
     let encoding = response.headers().get(CONTENT_ENCODING).map(|name| name.as_bytes().to_ascii_lowercase());
-    let chunks = try_unfold(response, async |mut response| match response.chunk().await {
-        Ok(chunk) => Ok(chunk.map(|chunk| (chunk, response))),
-        Err(error) => Err(io::Error::other(root_cause(&error))),
-    });
-    let mut received = StreamReader::new(Box::pin(chunks));
+    let mut received = body_reader(response);
     // The answer to HEAD names an encoding and has no body.
     if received.fill_buf().await?.is_empty() {
         return Ok(());

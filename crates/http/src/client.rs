@@ -74,6 +74,11 @@ impl Client {
         Ok(&self.pool(false)?.http)
     }
 
+    /// For requests to `url` that are not logged.
+    pub fn for_url(&self, url: &Url) -> Result<&reqwest::Client, ClientError> {
+        Ok(&self.pool_for(url)?.http)
+    }
+
     /// Whether the server at `url` gets a client certificate if it asks for one.
     pub fn presents_certificate(&self, url: &Url) -> bool {
         let ClientSettings { tls, own_origins, .. } = &self.pools.settings;

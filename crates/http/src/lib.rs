@@ -14,7 +14,7 @@ mod tls;
 
 pub mod urls;
 
-pub use body::{BodyError, read_body};
+pub use body::{BodyError, body_reader, read_body};
 pub use client::{Client, ClientError, ClientSettings, root_cause};
 pub use credentials::{CredentialError, CredentialSettings, Credentials, Signer, is_secret_header_line};
 pub use exchange::{Exchange, Failure};

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Contents, Hosting, JSON};
 use crate::publish::text::hyphenated;
+pub use crate::team::wire::UPSTREAM_HEADER;
 
 pub const CATALOG: &str = ".well-known/api-catalog";
 pub const CATALOG_PROFILE: &str = "https://www.rfc-editor.org/info/rfc9727";
@@ -17,8 +18,6 @@ pub const AI_CATALOG_MEDIA_TYPE: &str = "application/ai-catalog+json";
 /// The first is the specification's; scanners try the second.
 pub const CARDS: [&str; 2] = ["mcp/server-card", ".well-known/mcp/server-card.json"];
 pub const CARD_MEDIA_TYPE: &str = "application/mcp-server-card+json";
-/// Holds a caller's own credential for the API. With several APIs it ends in `-` and an API's name.
-pub const UPSTREAM_HEADER: &str = "X-Upstream-Authorization";
 
 /// An RFC 9264 linkset in both layouts of RFC 9727: the catalog's items, and then each item's own links.
 pub fn api_catalog(contents: &Contents, hosting: &Hosting) -> Value {

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use super::remote::{Remote, TOKEN_VARIABLE};
+use super::launch::TOKEN_MEANING;
+use super::remote::Remote;
 use super::{Entry, Host};
 use crate::app::SourceArgs;
 use crate::app::given::GivenSource;
+use crate::team::TOKEN_VARIABLE;
 
 /// No host waits as long for a server to start.
 const TIME_TO_LOAD: Duration = Duration::from_secs(60);
@@ -13,7 +15,7 @@ const TIME_TO_LOAD: Duration = Duration::from_secs(60);
 pub fn explain_variables(entry: &Entry, host: Host, source: &GivenSource) {
     let variables: Vec<_> = match entry {
         Entry::Local(launch) => launch.variables.iter().map(|(name, meaning)| (&**name, &**meaning)).collect(),
-        Entry::Remote(Remote { has_token: true, .. }) => vec![(TOKEN_VARIABLE, "your token for the server")],
+        Entry::Remote(Remote { has_token: true, .. }) => vec![(TOKEN_VARIABLE, TOKEN_MEANING)],
         Entry::Remote(_) => vec![],
     };
     if variables.is_empty() {

@@ -62,6 +62,11 @@ impl Host {
         matches!(self, Self::ClaudeCode | Self::Vscode | Self::Gemini)
     }
 
+    /// Whether its file can name a server on the web, and not only a command.
+    pub fn calls_servers(self) -> bool {
+        self != Self::ClaudeDesktop
+    }
+
     /// The text that the host replaces with a variable's value, if it does such a thing.
     pub fn reference(self, variable: &str) -> Option<String> {
         match self {

@@ -9,8 +9,9 @@ use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
 use serde_json::{Map, Value, json};
 
-use super::remote::{Remote, TOKEN_VARIABLE};
+use super::remote::Remote;
 use super::{Entry, Host, Launch, Settings, Target, line_before, line_break};
+use crate::team::TOKEN_VARIABLE;
 
 const USUAL_INDENT: &str = "  ";
 

@@ -9,10 +9,10 @@ use apilens_words::secrets::is_secret_name;
 use indexmap::{IndexMap, IndexSet};
 use url::{Position, Url};
 
-use super::remote::TOKEN_VARIABLE;
 use super::{Host, toml};
 use crate::app::given::{Given, GivenSource, Kind, is_plain_header};
 use crate::app::{SourceArgs, files, usage};
+use crate::team::TOKEN_VARIABLE;
 use apilens_http::urls::web_url;
 
 /// Without these, a server would not find the user's logins, keychain, proxy or certificate authorities.
@@ -29,6 +29,7 @@ const SURROUNDINGS: [&str; 11] = [
     "SSL_CERT_FILE",
     "SSL_CERT_DIR",
 ];
+pub const TOKEN_MEANING: &str = "your token for the server";
 const AWS: [&str; 3] = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
 
 pub struct Launch {
@@ -51,7 +52,7 @@ impl Launch {
     pub fn new(source: &GivenSource, host: Host, is_in_project: bool) -> Result<Self> {
         let working_folder = (is_in_project && host.starts_in_project()).then(std::env::current_dir).transpose()?;
         let command = files::own_command(is_in_project)?;
-        let launch = Self { command, arguments: vec!["mcp".into()], variables: IndexMap::new(), signs_for_aws: false };
+        let launch = Self::of(command, vec!["mcp".into()]);
         let mut builder = Builder { host, working_folder, launch };
         builder.add_source(&source.parsed)?;
         source.options.iter().try_for_each(|option| builder.add_option(option))?;
@@ -59,14 +60,17 @@ impl Launch {
     }
 
     /// `apilens mcp` as a bridge to a team's server.
-    pub fn bridge(command: String, address: &str, has_token: bool) -> Self {
-        let variables = has_token.then(|| (TOKEN_VARIABLE.into(), "your token for the server".into()));
-        Self {
-            command,
-            arguments: vec!["mcp".into(), address.into()],
-            variables: variables.into_iter().collect(),
-            signs_for_aws: false,
-        }
+    pub fn bridge(address: &str) -> Self {
+        Self::of("apilens".into(), vec!["mcp".into(), address.into()])
+    }
+
+    fn of(command: String, arguments: Vec<String>) -> Self {
+        Self { command, arguments, variables: IndexMap::new(), signs_for_aws: false }
+    }
+
+    pub fn with_token(mut self, has_token: bool) -> Self {
+        self.variables.extend(has_token.then(|| (TOKEN_VARIABLE.into(), TOKEN_MEANING.into())));
+        self
     }
 
     /// The variables that the entry must name: the user's own, and those set here that the host would withhold.

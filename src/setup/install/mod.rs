@@ -14,6 +14,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::app::given::GivenSource;
 use crate::app::{Outcome, files, print, usage};
+use crate::team::{Greeted, greet};
 use apilens_http::urls::web_url;
 use host::Host;
 use launch::Launch;
@@ -76,7 +77,14 @@ impl Args {
         let project_file = host.project_file().filter(|_| !self.global);
         let file = project_file.map_or_else(|| host.user_file(), |file| Ok(PathBuf::from(file)))?;
         let name = self.name()?;
-        let entry = Entry::Local(Launch::new(&self.source, host, project_file.is_some())?);
+        let server = match greet(&self.source.parsed).await? {
+            Greeted::Team(server) => Some(server),
+            Greeted::Other | Greeted::Silent(_) => None,
+        };
+        let entry = match &server {
+            Some(server) => remote::entry(server, &self.source, host, project_file.is_some())?,
+            None => Entry::Local(Launch::new(&self.source, host, project_file.is_some())?),
+        };
 
         let refusal = || format!("{} was left as it is", file.display());
         let before = String::from_utf8(files::read(&file)?.unwrap_or_default()).with_context(refusal)?;
@@ -90,7 +98,9 @@ impl Args {
             tracing::info!("Registered {name} in {}. {}", file.display(), host.next_step(project_file.is_some()));
         }
         advice::explain_variables(&entry, host, &self.source);
-        advice::check_source(&self.source.parsed).await;
+        if server.is_none() {
+            advice::check_source(&self.source.parsed).await;
+        }
         // The entry alone, since the rest of the file may hold other servers' secrets.
         if self.dry_run { print(self.edited("", &name, &entry)?) } else { Ok(ExitCode::SUCCESS) }
     }

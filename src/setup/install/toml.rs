@@ -6,8 +6,9 @@ use regex_lite::Regex;
 use toml_edit::visit::{self, Visit};
 use toml_edit::{Array, Document, Formatted, Item, Key, Value};
 
-use super::remote::{Remote, TOKEN_VARIABLE};
+use super::remote::Remote;
 use super::{Entry, Host, Launch, Settings, Target, line_before, line_break};
+use crate::team::TOKEN_VARIABLE;
 
 const SERVERS: &str = "mcp_servers";
 

@@ -27,8 +27,9 @@ pub enum FileError {
     Write { path: String, cause: io::Error },
 }
 
+/// The `--files` folder.
 #[derive(Clone, Copy)]
-pub(crate) struct Files<'a> {
+pub struct Files<'a> {
     pub(super) folder: Option<&'a Path>,
     /// Of a file that is read.
     pub(super) max_bytes: usize,
@@ -56,7 +57,12 @@ pub(super) fn path_in<'t>(text: &'t str, files: Files) -> Option<&'t str> {
 
 impl<'a> Files<'a> {
     pub fn for_saving(settings: &'a ResultSettings) -> Self {
-        Self { folder: settings.files.as_deref(), max_bytes: 0 }
+        Self::in_folder(settings.files.as_deref())
+    }
+
+    /// For saving only.
+    pub fn in_folder(folder: Option<&'a Path>) -> Self {
+        Self { folder, max_bytes: 0 }
     }
 
     pub fn read(self, path: &str) -> Result<Vec<u8>, FileError> {

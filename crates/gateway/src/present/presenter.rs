@@ -122,10 +122,14 @@ impl Presenter<'_> {
     async fn output(&mut self, result: &Labelled<'_>, shaping: &Shaping) -> Result<Reply, ShapingError> {
         let (label, Content { raw, media_type, .. }) = (&result.label, result.content);
         if let Some(path) = &shaping.save {
-            Files::for_saving(settings_for(&self.context.registry, label)).write(path, raw)?;
-            return Ok(Reply::ok(
-                label.heading(&format!("saved {} bytes of {media_type} to {path}", raw.len()), shaping),
-            ));
+            if !shaping.caller_saves {
+                Files::for_saving(settings_for(&self.context.registry, label)).write(path, raw)?;
+            }
+            let text = label.heading(&format!("saved {} bytes of {media_type} to {path}", raw.len()), shaping);
+            return Ok(Reply {
+                attachment: shaping.caller_saves.then(|| Attachment::Raw(raw.clone())),
+                ..Reply::ok(text)
+            });
         }
         if shaping.output == Output::Raw {
             return Ok(Reply {

@@ -30,7 +30,7 @@ async fn try_call(context: &Context<'_>, request: &mut CallRequest, trace: &mut 
         return dry_run(context, call).await.map(Reply::ok);
     }
     // Better to refuse now than to find these faults when a write is done.
-    if let Some(path) = &shaping.save {
+    if let Some(path) = shaping.save.as_ref().filter(|_| !shaping.caller_saves) {
         Files::for_saving(&entry.api.settings.results).destination(path)?;
     }
     if let Some(filter) = shaping.jq.as_ref().filter(|_| !entry.is_read) {
