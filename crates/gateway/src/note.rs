@@ -16,10 +16,16 @@ pub(crate) enum Note {
         name: String,
         value: String,
     },
+    /// A header that warns of something.
+    Notice {
+        name: &'static str,
+        value: String,
+    },
     Interrupted(String),
     OutcomeUnknown,
     Login(String),
     ErrorInBody,
+    ReportOfFailure,
     WebPage {
         is_sign_in: bool,
     },
@@ -64,6 +70,8 @@ impl Note {
         matches!(
             self,
             Self::Mocked
+                | Self::Notice { .. }
+                | Self::ReportOfFailure
                 | Self::SentOnce
                 | Self::SecretHidden
                 | Self::FieldsHidden
@@ -85,12 +93,14 @@ impl fmt::Display for Note {
             Self::Mocked => out.write_str("mocked: nothing was sent"),
             Self::Api(name) => write!(out, "API: {name}"),
             Self::Header { name, value } => write!(out, "{name}: {value}"),
+            Self::Notice { name, value } => write!(out, "{name}: {value}"),
             Self::Interrupted(cause) => write!(out, "incomplete: {cause}"),
             Self::OutcomeUnknown => {
                 out.write_str("the outcome is unknown: check whether it took effect before you repeat it")
             }
             Self::Login(advice) => out.write_str(advice),
             Self::ErrorInBody => out.write_str("the body reports an error"),
+            Self::ReportOfFailure => out.write_str("it tells of something that failed"),
             Self::WebPage { is_sign_in: true } => out.write_str(
                 "this is a sign-in page, not the API's answer: the credentials are missing or were not accepted",
             ),

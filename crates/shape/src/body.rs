@@ -18,7 +18,7 @@ pub enum Media {
     Json,
     /// Labelled as something else, but it starts as JSON does. It is text if it turns out not to be JSON.
     GuessedJson,
-    /// A JSON value on each line.
+    /// JSON values one after another, most often one on each line.
     JsonLines,
     /// Server-sent events.
     EventStream,
@@ -68,9 +68,9 @@ impl<'a> Body<'a> {
                 Err(cause @ (Cause::CutOff { .. } | Cause::TooDeep)) if text.contains('"') => malformed("JSON", cause),
                 Err(_) => plain(Content::Text),
             },
-            Media::JsonLines => Self::of_rows(text, media)
-                .or_else(|cause| Self::of_json(text).map_err(|_| cause))
-                .unwrap_or_else(|cause| malformed("JSON Lines", cause)),
+            // An indented array is a list already, and not the one row of another.
+            Media::JsonLines if is_one_indented_value(text) => Self::parse(text, Media::Json),
+            Media::JsonLines => Self::of_rows(text, media).unwrap_or_else(|cause| malformed("JSON Lines", cause)),
             Media::Csv => Self::of_rows(text, media).unwrap_or_else(|cause| malformed("CSV", cause)),
             Media::EventStream => Self::of_rows(text, media).unwrap_or_else(|cause| malformed("events", cause)),
         }
@@ -84,11 +84,9 @@ impl<'a> Body<'a> {
         if let Some(document) = non_finite::quoted(json).and_then(Document::parse) {
             return Ok(Self { text, content: Content::Json(document), repair: Some(Repair::NonFiniteNumbers) });
         }
-        let first_line = json.lines().next().unwrap_or_default();
-        if Rows::parse(first_line, Media::JsonLines).is_err() {
-            return Err(Cause::in_json(text, 0));
-        }
-        let lines = Self::of_rows(text, Media::JsonLines)?;
+        let has_lines = || Rows::parse(json.lines().next().unwrap_or_default(), Media::JsonLines).is_ok();
+        let lines = Self::of_rows(text, Media::JsonLines);
+        let lines = lines.map_err(|cause| if has_lines() { cause } else { Cause::in_json(text, 0) })?;
         Ok(Self { repair: lines.repair.or(Some(Repair::JsonLines)), ..lines })
     }
 
@@ -134,4 +132,9 @@ impl<'a> Body<'a> {
             Content::Rows(_) | Content::Html | Content::Text | Content::Malformed(_) => None,
         }
     }
+}
+
+fn is_one_indented_value(text: &str) -> bool {
+    let json = text.trim_ascii();
+    json.contains('\n') && Document::parse(json).is_some()
 }

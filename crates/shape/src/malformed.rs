@@ -52,7 +52,7 @@ impl Cause {
 pub enum Repair {
     /// `NaN`, `Infinity` and `-Infinity`, which JSON cannot hold, are read as strings.
     NonFiniteNumbers,
-    /// JSON with a value on each line is read as an array of them.
+    /// Several JSON values, one after another, are read as an array of them.
     JsonLines,
     /// Some rows of CSV have fewer or more cells than the header has names.
     UnevenRows {

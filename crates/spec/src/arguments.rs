@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
+use serde_json::Value;
+
 use crate::names::{Names, slug};
 use crate::prose::one_line;
-use crate::{Body, Field, Location, MediaKind, Parameter, Schema, Side, Type};
+use crate::{Body, Field, Location, Parameter, Schema, Side, Type};
 
 /// One key of the object that a caller gives.
 #[derive(Clone)]
@@ -19,6 +21,8 @@ pub struct Argument {
     pub also_in_body: Option<String>,
     /// For a field of an optional body: once any of the body is given.
     pub required: bool,
+    /// The one value that a required parameter can have. It is filled in, so the argument is not `required`.
+    pub only_value: Option<Value>,
     pub description: String,
     pub schema: Schema,
 }
@@ -40,7 +44,7 @@ pub(crate) enum Twins {
 }
 
 pub(crate) fn lay_out(parameters: &[Parameter], body: Option<&Body>, twins: Twins) -> Vec<Argument> {
-    let has_fields = |body: &&Body| body.kind <= MediaKind::Multipart && body.schema.is_only_object();
+    let has_fields = |body: &&Body| body.is_structured() && body.schema.is_only_object();
     let fields = body.filter(has_fields).map(|body| body.schema.fields(Side::Request)).unwrap_or_default();
     let is_whole = fields.is_empty();
     let has_twin = |field: &Field| twins == Twins::Joined && parameters.iter().any(|one| are_twins(one, field));
@@ -58,6 +62,7 @@ pub(crate) fn lay_out(parameters: &[Parameter], body: Option<&Body>, twins: Twin
         place,
         also_in_body: None,
         required,
+        only_value: None,
         description: both(description, schema),
         schema: schema.clone(),
     };
@@ -69,7 +74,10 @@ pub(crate) fn lay_out(parameters: &[Parameter], body: Option<&Body>, twins: Twin
         let name = if keeps_name { name.clone() } else { spell(location.as_str(), name) };
         let twin = joined.iter().find(|field| are_twins(parameter, field));
         let required = *required || twin.is_some_and(|field| field.required) && body.is_some_and(|body| body.required);
+        let only_value = only_value(schema).filter(|_| required);
+        let required = required && only_value.is_none();
         arguments.push(Argument {
+            only_value,
             also_in_body: twin.map(|field| field.name.clone()),
             ..argument(name, Place::Parameter(index), required, description, schema)
         });
@@ -83,6 +91,13 @@ pub(crate) fn lay_out(parameters: &[Parameter], body: Option<&Body>, twins: Twin
     }
     assign_aliases(&mut arguments);
     arguments
+}
+
+fn only_value(schema: &Schema) -> Option<Value> {
+    match schema.values.as_slice() {
+        [only] if !schema.values_are_open && !schema.is_union() => Some(only.clone()),
+        _ => None,
+    }
 }
 
 /// A name alone is not enough: a `name` in the query may choose the record that a `name` in the body renames.
@@ -111,6 +126,31 @@ fn both(description: &str, schema: &Schema) -> String {
     }
 }
 
+impl Argument {
+    /// Whether a reader can tell its name from its alias. A digest, or a word that was dropped, hides it.
+    pub(crate) fn has_telling_alias(&self) -> bool {
+        self.alias == self.name || self.name.is_ascii() && self.alias == in_words(&self.name)
+    }
+}
+
+/// `StartTime_lt` for `StartTime<`.
+fn in_words(name: &str) -> String {
+    const OPERATORS: [(&str, &str); 8] = [
+        ("<=", " lte "),
+        (">=", " gte "),
+        ("!=", " ne "),
+        ("<>", " ne "),
+        ("<", " lt "),
+        (">", " gt "),
+        ("!", " not "),
+        ("~", " like "),
+    ];
+    // Brackets around a word, as in `filter<name>`, compare nothing.
+    let is_bracketed = name.split_once('<').is_some_and(|(_, after)| after.find('>').is_some_and(|at| at > 0));
+    let operators = OPERATORS.iter().filter(|_| !is_bracketed);
+    slug(&operators.fold(name.to_owned(), |name, (sign, word)| name.replace(sign, word)))
+}
+
 fn assign_aliases(arguments: &mut [Argument]) {
     let is_plain = |name: &str| {
         (1..=64).contains(&name.len())
@@ -122,6 +162,6 @@ fn assign_aliases(arguments: &mut [Argument]) {
         argument.alias = names.claim(&argument.name, &argument.name);
     }
     for argument in other {
-        argument.alias = names.claim(&slug(&argument.name), &argument.name);
+        argument.alias = names.claim(&in_words(&argument.name), &argument.name);
     }
 }

@@ -10,6 +10,7 @@ mod document;
 mod error;
 mod json;
 mod lower;
+mod media;
 mod operation;
 mod outline;
 mod paging;
@@ -28,9 +29,11 @@ pub mod template;
 pub use arguments::{Argument, Place};
 pub use catalog::Catalog;
 pub use error::{Error, Finding};
-pub use lower::repeated_keys;
+pub use lower::{XmlName, XmlNode, XmlSchema, repeated_keys};
+pub use media::{MediaChoice, essence, subtype};
 pub use operation::{
-    Body, Example, Location, MediaKind, Operation, Parameter, Requirement, Response, Security, Serialization, Style,
+    Accept, Body, Example, Location, MediaKind, Operation, Parameter, Requirement, ResourceName, Response, Security,
+    Serialization, Style,
 };
 pub use outline::{Head, Info, OAuthFlow, OAuthGrant, Outline, Scheme, SchemeKind, Tag};
 pub use paging::{PagingStyle, StatedPaging};

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::arguments::{Twins, lay_out};
 use crate::document::{Document, Span};
-use crate::{Argument, Place, Schema, StatedPaging};
+use crate::{Argument, Place, Schema, StatedPaging, XmlSchema};
 
 /// All of an operation beyond its [`Head`](crate::Head).
 #[derive(Clone)]
@@ -18,7 +18,11 @@ pub struct Operation {
     /// The server, when it is not the document's.
     pub server: Option<String>,
     pub parameters: Vec<Parameter>,
+    /// In the media type that suits a model best.
     pub body: Option<Body>,
+    /// In the other media types that are offered.
+    pub other_bodies: Vec<Body>,
+    pub accept: Accept,
     /// The parameters and the body as the one flat object that a caller gives.
     pub arguments: Vec<Argument>,
     pub responses: Vec<Response>,
@@ -49,6 +53,12 @@ impl Operation {
         names.join(" ")
     }
 
+    /// What the document says of an answer with this status.
+    pub fn response(&self, status: u16) -> Option<&Response> {
+        let spellings = [status.to_string(), format!("{}XX", status / 100), "default".into()];
+        spellings.iter().find_map(|key| self.responses.iter().find(|one| one.status.eq_ignore_ascii_case(key)))
+    }
+
     /// The response that a successful call most likely gets.
     pub fn success(&self) -> Option<&Response> {
         let successes = || self.responses.iter().filter(|response| response.status.starts_with('2'));
@@ -56,6 +66,14 @@ impl Operation {
             .or_else(|| self.responses.iter().find(|response| response.status.starts_with('3')))
             .or_else(|| self.responses.iter().find(|response| response.status == "default"))
     }
+}
+
+/// What an `Accept` header parameter says. OpenAPI 3 ignores it, but APIs choose their version by it.
+#[derive(Clone, Default)]
+pub struct Accept {
+    /// What is sent unless the caller chooses.
+    pub required: Option<String>,
+    pub listed: Vec<String>,
 }
 
 /// An input outside the body.
@@ -102,6 +120,15 @@ pub struct Serialization {
     pub allow_reserved: bool,
     /// When set, the value is written in this media type and not by `style`.
     pub media_type: Option<String>,
+    /// Set for a path value whose slashes are the path's own.
+    pub resource_name: Option<ResourceName>,
+}
+
+/// A path value of several segments, such as `shelves/7/books/2`.
+#[derive(Clone, Debug, Default)]
+pub struct ResourceName {
+    /// Such as `shelves/*/books/*`, as far as the document shows them. There may be others.
+    pub forms: Vec<String>,
 }
 
 impl Serialization {
@@ -126,7 +153,7 @@ pub enum Style {
     DeepObject,
 }
 
-/// The request body, in the one media type that is sent.
+/// The request body, in one media type.
 #[derive(Clone)]
 pub struct Body {
     pub media_type: String,
@@ -136,6 +163,10 @@ pub struct Body {
     pub schema: Schema,
     /// For the fields of a form that state their own.
     pub encodings: IndexMap<String, Serialization>,
+    /// The document gives a range, such as `*/*`, so another media type may do as well.
+    pub is_range: bool,
+    /// Set when it is XML that can be built from fields.
+    pub xml: Option<XmlSchema>,
 }
 
 /// The families of media types, in the order that they are preferred.
@@ -151,7 +182,7 @@ pub enum MediaKind {
 impl MediaKind {
     /// The family of a media type, whatever its case and parameters.
     pub fn of(media_type: &str) -> Self {
-        let essence = media_type.split(';').next().unwrap_or("").trim().to_ascii_lowercase();
+        let essence = crate::essence(media_type);
         let (family, subtype) = essence.split_once('/').unwrap_or(("", &essence));
         match (family, subtype.rsplit('+').next().unwrap_or("")) {
             (_, "json" | "x-json") => Self::Json,

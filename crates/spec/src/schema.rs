@@ -194,7 +194,7 @@ impl Schema {
         Self::new(&self.document, link)
     }
 
-    fn made(&self, facts: Facts) -> Self {
+    pub(crate) fn made(&self, facts: Facts) -> Self {
         self.child(&Link::Made(facts.into()))
     }
 

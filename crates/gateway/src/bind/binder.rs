@@ -4,6 +4,7 @@ use apilens_spec::{Head, Operation};
 use serde_json::{Map, Value};
 use url::Url;
 
+use super::media::choose;
 use super::request::{Written, write};
 use super::sort::sort_and_check;
 use super::{Bound, Files, Given, Problem};
@@ -24,7 +25,12 @@ impl<'a> Binder<'a> {
 
     /// Mends harmless slips, and reports all other problems at once.
     pub fn bind(&self, given: Given) -> Result<Bound, Vec<Problem>> {
-        sort_and_check(self.operation, given, self.validates, self.files)
+        let mut values = given.values.clone();
+        let media = choose(self.operation, &mut values, self.validates).map_err(|problem| vec![problem])?;
+        let other = media.body.clone().map(|body| self.operation.with_body(body));
+        let given = Given { values: &values, ..given };
+        let bound = sort_and_check(other.as_ref().unwrap_or(self.operation), given, self.validates, self.files)?;
+        Ok(Bound { media, ..bound })
     }
 
     pub fn write(&self, head: &Head, base: Url, bound: &Bound) -> Result<Written, Vec<Problem>> {

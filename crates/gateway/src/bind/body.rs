@@ -1,11 +1,11 @@
-//! Request bodies: JSON, forms, multipart, text and bytes.
+//! Request bodies: JSON, forms, multipart, XML, text and bytes.
 
 use apilens_spec::{Body, MediaKind, Serialization, Style, scalar};
 use serde_json::{Map, Value};
 
-use super::files::path_of;
 use super::style::{self, Escape};
-use super::{Files, Problem};
+use super::upload::Upload;
+use super::{Files, Problem, xml};
 
 const BYTES: &str = "application/octet-stream";
 const JSON: &str = "application/json";
@@ -18,12 +18,17 @@ pub(super) fn encode(body: &Body, value: &Value, files: Files) -> Result<(String
         (MediaKind::Form, Value::Object(fields)) => Ok((media_type, form(body, fields).into())),
         (MediaKind::Multipart, Value::Object(fields)) => multipart(body, fields, files),
         (MediaKind::Multipart, _) => Err(Problem::NoParts),
+        _ if let Some(schema) = &body.xml => Ok((media_type, xml::write(&schema.nodes(value)).map_err(Problem::Xml)?)),
+        // JSON is YAML too.
+        _ if body.is_structured() => Ok((media_type, value.to_string().into())),
         _ => {
-            let bytes = match path_of(value) {
-                Some(path) => files.read(path).map_err(|cause| Problem::File { path: "body".into(), cause })?,
+            let upload = Upload::of(value);
+            let bytes = match upload {
+                Some(upload) => upload.bytes(files).map_err(|cause| Problem::File { path: "body".into(), cause })?,
                 None => scalar(value).as_bytes().into(),
             };
-            Ok((if media_type.contains('*') { guess(path_of(value)) } else { media_type }, bytes))
+            let guessed = || upload.and_then(Upload::media_type).unwrap_or(BYTES).into();
+            Ok((if media_type.contains('*') { guessed() } else { media_type }, bytes))
         }
     }
 }
@@ -38,10 +43,6 @@ pub(super) fn unsent_fields(body: &Body, value: &Value) -> Vec<String> {
         .filter(|(name, value)| value.as_array().is_some_and(Vec::is_empty) && !is_spelt(name))
         .map(|(name, _)| name.clone())
         .collect()
-}
-
-fn guess(path: Option<&str>) -> String {
-    path.and_then(|path| mime_guess::from_path(path).first_raw()).unwrap_or(BYTES).into()
 }
 
 /// Without a stated encoding, a list repeats its name and an object is JSON.
@@ -89,16 +90,17 @@ fn multipart(body: &Body, fields: &Map<String, Value>, files: Files) -> Result<(
 fn parts_of(body: &Body, name: &str, value: &Value, files: Files) -> Result<Vec<Part>, Problem> {
     let schema = body.schema.choices().iter().find_map(|choice| choice.property(name)).map(|schema| schema.element());
     let is_file = schema.as_ref().is_some_and(|schema| schema.choices().iter().any(|choice| choice.is_binary()));
-    let has_own_file_field = schema.as_ref().is_some_and(|schema| schema.property("file").is_some());
+    let is_own_field = |upload: &Upload| schema.as_ref().is_some_and(|schema| schema.property(upload.key()).is_some());
+    let is_meant = |upload: &Upload| (is_file || upload.name().is_some()) && !is_own_field(upload);
     let how = body.encodings.get(name);
     let of_content = schema.as_ref().and_then(|schema| schema.content_type.as_deref()).filter(|media| *media != BYTES);
     let stated = how.and_then(|how| how.media_type.as_deref()).or(of_content);
     let stated = stated.filter(|media| !media.contains([',', '*', '\r', '\n']));
 
-    let one = |item: &Value| match path_of(item).filter(|_| !has_own_file_field) {
-        Some(path) => {
-            let content = files.read(path).map_err(|cause| Problem::File { path: name.into(), cause })?;
-            Ok(part(name, path.rsplit(['/', '\\']).next(), Some(stated.unwrap_or(&guess(Some(path)))), content))
+    let one = |item: &Value| match Upload::of(item).filter(is_meant) {
+        Some(upload) => {
+            let content = upload.bytes(files).map_err(|cause| Problem::File { path: name.into(), cause })?;
+            Ok(part(name, upload.name().or(Some(name)), stated.or(upload.media_type()).or(Some(BYTES)), content))
         }
         None if is_file => Ok(part(name, Some(name), stated.or(Some(BYTES)), scalar(item).as_bytes())),
         None if item.is_object() || item.is_array() => Ok(part(name, None, stated.or(Some(JSON)), item.to_string())),

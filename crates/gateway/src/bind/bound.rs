@@ -3,6 +3,8 @@
 use apilens_spec::{Argument, Operation, Place};
 use serde_json::{Map, Value};
 
+use super::media::Chosen;
+
 /// Arguments as a caller gave them.
 #[derive(Clone, Copy)]
 pub(crate) struct Given<'a> {
@@ -25,6 +27,7 @@ pub(crate) struct Bound {
     /// Undeclared query parameters, which only `--no-validate` lets through.
     pub undeclared: Vec<(String, Value)>,
     pub body: Option<Value>,
+    pub media: Chosen,
     /// The paths of the nulls that were left out.
     pub dropped_nulls: Vec<String>,
     /// Each value that is sent otherwise than it was given, as `replicas "5" as 5`.

@@ -13,8 +13,9 @@ use base64::prelude::BASE64_STANDARD;
 use regex_lite::Regex;
 use serde_json::{Map, Number, Value, json};
 
-use super::files::{path_in, path_of};
+use super::files::path_in;
 use super::mend::{convert, is_of, is_same, may_be_quoted, takes_integer_or_text, unpack};
+use super::upload::Upload;
 use super::{Files, Problem};
 
 /// Nested unions multiply the work; past these allowances the rest is left to the API.
@@ -26,6 +27,8 @@ pub(super) struct Checker<'a> {
     validates: bool,
     files: Files<'a>,
     body_kind: Option<MediaKind>,
+    /// Whether a file goes into the body as it is.
+    carries_bytes: bool,
     /// In a merge patch, `null` removes any field.
     keeps_nulls: bool,
     patterns: HashMap<String, Option<Regex>>,
@@ -63,6 +66,7 @@ impl<'a> Checker<'a> {
             validates,
             files,
             body_kind: None,
+            carries_bytes: false,
             keeps_nulls: !validates,
             patterns,
             steps_left: 0,
@@ -72,7 +76,9 @@ impl<'a> Checker<'a> {
     }
 
     pub fn enter_body(&mut self, body: &Body) {
-        self.body_kind = Some(body.kind);
+        let is_yaml = body.kind == MediaKind::Text && body.is_structured() && body.xml.is_none();
+        self.body_kind = Some(if is_yaml { MediaKind::Json } else { body.kind });
+        self.carries_bytes = body.kind == MediaKind::Multipart || !body.is_structured();
         self.keeps_nulls |= body.media_type.contains("merge-patch");
     }
 
@@ -184,22 +190,23 @@ impl<'a> Checker<'a> {
             .filter(|_| self.validates && keeps_meaning)
     }
 
-    /// `{"file": path}` stays as it is for a body that carries bytes, and becomes Base64 for one that cannot.
+    /// An upload stays as it is for a body that carries bytes, and becomes Base64 for one that cannot.
     fn file(&mut self, named: Named, schema: &Schema, value: &Value) -> Option<Value> {
-        let kind = self.body_kind.filter(|_| schema.is(Type::String))?;
+        self.body_kind.filter(|_| schema.is(Type::String))?;
         let is_base64 = matches!(schema.format.as_deref(), Some("byte" | "base64"));
-        // The name of a file must not be uploaded as its content.
-        let reference = |text: &str| {
-            unpack(text).or_else(|| Some(json!({"file": path_in(text, self.files).filter(|_| self.validates)?})))
+        // Neither the name of a file nor an upload that was written as text must be sent as the content.
+        let reference = |text: &str| match unpack(text) {
+            Some(json) => Upload::unasked(&json).is_some().then_some(json),
+            None => Some(json!({"file": path_in(text, self.files).filter(|_| self.validates)?})),
         };
-        let unpacked =
-            value.as_str().filter(|text| (is_base64 || schema.is_binary()) && text.len() < 4096).and_then(reference);
+        let is_file = is_base64 || schema.is_binary();
+        let unpacked = value.as_str().filter(|_| is_file).and_then(reference);
         let value = unpacked.as_ref().unwrap_or(value);
-        let path = path_of(value)?;
-        if kind >= MediaKind::Multipart && !is_base64 {
+        let upload = if is_file { Upload::of(value)? } else { Upload::unasked(value)? };
+        if self.carries_bytes && !is_base64 {
             return Some(value.clone());
         }
-        (is_base64 || schema.is_binary()).then(|| match self.files.read(path) {
+        is_file.then(|| match upload.bytes(self.files) {
             Ok(bytes) => BASE64_STANDARD.encode(bytes).into(),
             Err(cause) => {
                 self.problems.push(Problem::File { path: named.path.into(), cause });

@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
 use apilens_load::{ReadError, read_bytes};
-use serde_json::Value;
 
 use crate::settings::ResultSettings;
 
@@ -13,6 +12,12 @@ use crate::settings::ResultSettings;
 pub enum FileError {
     #[error("files are off; the user must start apilens with --files DIR")]
     Off,
+    #[error(
+        r#"files are off; give the content as {{"name": …, "text"|"base64": …}}, or have the user add --files DIR"#
+    )]
+    OffForUploads,
+    #[error("`base64` is not Base64; give text as `text`")]
+    NotBase64,
     #[error("cannot open the --files folder: {0}")]
     Folder(io::Error),
     #[error("{0} is outside the --files folder")]
@@ -35,17 +40,15 @@ pub struct Files<'a> {
     pub(super) max_bytes: usize,
 }
 
-/// The path in `{"file": "path"}`.
-pub(super) fn path_of(value: &Value) -> Option<&str> {
-    value.as_object().filter(|members| members.len() == 1)?.get("file")?.as_str()
-}
-
 /// The path that a text is, where it was plainly not meant as content: curl's `@a.png`, `./a.png` or `a.png`.
 pub(super) fn path_in<'t>(text: &'t str, files: Files) -> Option<&'t str> {
     const LONGEST_PATH: usize = 1024;
+    if text.len() > LONGEST_PATH {
+        return None;
+    }
     let path = text.strip_prefix('@').or_else(|| text.strip_prefix("file://")).unwrap_or(text);
-    let is_one_line = (1..LONGEST_PATH).contains(&path.len()) && !path.contains(['\n', '\r', '<', '{', '"', ',', ':'])
-        || path.get(1..3) == Some(":\\");
+    let is_one_line =
+        !path.is_empty() && !path.contains(['\n', '\r', '<', '{', '"', ',', ':']) || path.get(1..3) == Some(":\\");
     let is_marked = path.len() < text.len() || ["./", "../", "~/"].iter().any(|start| path.starts_with(start));
     let has_ending = mime_guess::from_path(path).first_raw().is_some();
     let exists = || files.locate(path).is_ok_and(|file| file.is_file());
@@ -66,6 +69,7 @@ impl<'a> Files<'a> {
     }
 
     pub fn read(self, path: &str) -> Result<Vec<u8>, FileError> {
+        self.folder.ok_or(FileError::OffForUploads)?;
         let file =
             Some(self.locate(path)?).filter(|file| file.is_file()).ok_or_else(|| FileError::Missing(path.into()))?;
         read_bytes(&file, self.max_bytes).map_err(|cause| FileError::Read { path: path.into(), cause })

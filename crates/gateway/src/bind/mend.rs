@@ -4,7 +4,7 @@ use apilens_spec::prose::shorten;
 use apilens_spec::{Schema, Type, scalar};
 use serde_json::Value;
 
-use super::files::path_of;
+use super::upload::Upload;
 
 /// Kubernetes reads `8080` as a port's number and `"8080"` as its name, though its documents declare text alone.
 pub(super) fn takes_integer_or_text(schema: &Schema) -> bool {
@@ -44,7 +44,7 @@ pub(super) fn read_untyped(value: &Value, schema: &Schema) -> Value {
 pub(super) fn differences(path: &str, given: &Value, sent: &Value, found: &mut Vec<String>) {
     const MOST: usize = 8;
     match (given, sent) {
-        _ if found.len() >= MOST || given == sent || path_of(given).is_some() => {}
+        _ if found.len() >= MOST || given == sent || Upload::of(given).is_some() => {}
         (Value::Object(given), Value::Object(sent)) => {
             let within = |key| if path.is_empty() { String::from(key) } else { format!("{path}.{key}") };
             sent.iter()

@@ -6,11 +6,14 @@ mod bound;
 mod check;
 mod files;
 mod marks;
+mod media;
 mod mend;
 mod problem;
 mod request;
 mod sort;
 mod style;
+mod upload;
+mod xml;
 
 pub(crate) use binder::Binder;
 pub use binder::gather;

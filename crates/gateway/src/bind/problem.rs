@@ -3,6 +3,7 @@
 use apilens_http::REDACTED;
 
 use super::FileError;
+use super::xml::XmlError;
 use crate::names::SCRIPT;
 
 /// One reason why a call's arguments cannot be sent.
@@ -24,6 +25,8 @@ pub enum Problem {
     NoParts,
     #[error("{path}: {cause}")]
     File { path: String, cause: FileError },
+    #[error("body: {0}")]
+    Xml(XmlError),
     #[error("{0} is not an HTTP method")]
     Method(String),
     #[error(

@@ -2,8 +2,9 @@
 
 use apilens_http::Request;
 use apilens_http::header::{ACCEPT, CONTENT_TYPE, COOKIE, HeaderMap, HeaderName, HeaderValue};
-use apilens_spec::template::{Piece, pieces};
-use apilens_spec::{Head, Location, Operation, Parameter, Serialization, Style};
+use apilens_spec::template::{Piece, has_form, parameter_names, pieces};
+use apilens_spec::{Head, Location, Operation, Parameter, Serialization, Style, scalar};
+use apilens_words::folded;
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 use url::Url;
@@ -45,9 +46,10 @@ pub(super) fn write(
     let target = target(head, &given, &mut problems);
     let (path, literal_query) = target.split_once('?').unwrap_or((&target, ""));
     let query = query([base.query().unwrap_or(""), literal_query], &given, &undeclared);
-    let mut headers = headers(operation, &given, &mut problems);
+    let mut headers = headers(&given, &mut problems);
+    headers.insert(ACCEPT, accept(operation, bound));
     let (mut content, mut unsent_fields) = (None, vec![]);
-    if let (Some(body), Some(value)) = (&operation.body, &bound.body) {
+    if let (Some(body), Some(value)) = (bound.media.body.as_ref().or(operation.body.as_ref()), &bound.body) {
         unsent_fields = body::unsent_fields(body, value);
         match body::encode(body, value, files) {
             Ok((media_type, bytes)) => {
@@ -91,14 +93,14 @@ fn url(mut base: Url, path: &str, query: &str) -> Url {
 }
 
 fn target(head: &Head, given: &[(&Parameter, Value)], problems: &mut Vec<Problem>) -> String {
-    let mut target = String::new();
-    for piece in pieces(&head.path) {
-        let name = match piece {
+    let (mut target, pieces, mut names) = (String::new(), pieces(&head.path), parameter_names(&head.path).into_iter());
+    for (at, piece) in pieces.iter().enumerate() {
+        let (name, form) = match *piece {
             Piece::Literal(text) => {
                 target.push_str(text);
                 continue;
             }
-            Piece::Variable { name, .. } => name,
+            Piece::Variable { form, .. } => (names.next().unwrap_or_default(), form),
         };
         let Some((parameter, value)) = given.iter().find(|(one, _)| one.location == Location::Path && one.name == name)
         else {
@@ -107,18 +109,36 @@ fn target(head: &Head, given: &[(&Parameter, Value)], problems: &mut Vec<Problem
             continue;
         };
         let how = &parameter.serialization;
-        let text =
-            style::single(name, value, how, if how.allow_reserved { Escape::ReservedInPath } else { Escape::Strict });
+        let escape = match () {
+            () if how.allow_reserved => Escape::ReservedInPath,
+            () if how.resource_name.is_some() => Escape::Segments,
+            () => Escape::Strict,
+        };
+        let text = style::single(&name, value, how, escape);
         let text = if target.ends_with('/') { text.trim_start_matches('/') } else { &text };
-        let decoded = percent_decode_str(text).decode_utf8_lossy();
-        let leads_away =
-            decoded.trim().is_empty() || decoded == "." || decoded.split(['/', '\\']).any(|segment| segment == "..");
-        if leads_away && !target.contains('?') {
-            problems.push(Problem::invalid(name, "an empty value, `.` or `..` would address another resource"));
+        // A read of files may start at their root.
+        let is_root = matches!(value.as_str(), Some("" | "/")) && folded(&name).ends_with("path");
+        if is_root && head.is_read && at + 1 == pieces.len() {
+            continue;
+        }
+        if leads_away(text) && !target.contains('?') {
+            problems.push(Problem::invalid(&name, "an empty value, `.` or `..` would address another resource"));
+        } else if let Some(form) = form.filter(|form| *form != "*" && !has_form(&scalar(value), form)) {
+            problems.push(Problem::invalid(&name, format!("it must have the form {form}")));
         }
         target.push_str(text);
     }
     target
+}
+
+/// Whether a value, as it is written into a path, would make that the address of something else.
+fn leads_away(text: &str) -> bool {
+    let decoded = percent_decode_str(text).decode_utf8_lossy();
+    // Some servers drop `;parameters` from a segment before they resolve it.
+    let is_parent = |segment: &str| segment.split(';').next() == Some("..");
+    decoded.trim().is_empty()
+        || decoded.split(['/', '\\']).any(is_parent)
+        || text.split('/').any(|segment| segment == "." || segment.eq_ignore_ascii_case("%2e"))
 }
 
 fn query(fixed: [&str; 2], given: &[(&Parameter, Value)], undeclared: &[(String, Value)]) -> String {
@@ -146,13 +166,17 @@ fn query(fixed: [&str; 2], given: &[(&Parameter, Value)], undeclared: &[(String,
     fixed.chain(pairs.iter().map(String::as_str)).collect::<Vec<_>>().join("&")
 }
 
-fn headers(operation: &Operation, given: &[(&Parameter, Value)], problems: &mut Vec<Problem>) -> HeaderMap {
-    let mut headers = HeaderMap::new();
+/// What the caller chose or the document requires is asked for exactly. A mere preference lets a server send another.
+fn accept(operation: &Operation, bound: &Bound) -> HeaderValue {
     let preferred =
         operation.success().and_then(|success| success.media_types.first()).filter(|media| !media.contains('*'));
-    let accept = preferred.and_then(|media| format!("{media}, */*;q=0.5").parse().ok());
-    headers.insert(ACCEPT, accept.unwrap_or(HeaderValue::from_static("application/json, */*;q=0.5")));
+    let stated = bound.media.accept.clone().or_else(|| operation.accept.required.clone());
+    let accept = stated.or_else(|| Some(format!("{}, */*;q=0.5", preferred?))).and_then(|accept| accept.parse().ok());
+    accept.unwrap_or(HeaderValue::from_static("application/json, */*;q=0.5"))
+}
 
+fn headers(given: &[(&Parameter, Value)], problems: &mut Vec<Problem>) -> HeaderMap {
+    let mut headers = HeaderMap::new();
     let mut cookies = vec![];
     for (Parameter { name, location, serialization: how, .. }, value) in given {
         let is_cookie_line = *location == Location::Header && name.eq_ignore_ascii_case("cookie");

@@ -1,11 +1,12 @@
 //! Sorts a caller's flat object into parameters and a body.
 
-use apilens_spec::{Argument, Body, Extra, Location, MediaKind, Operation, Parameter, Place, Schema, Type, scalar};
+use apilens_spec::{Argument, Body, Extra, Location, Operation, Parameter, Place, Schema, Type, scalar};
 use apilens_words::{nearest, suggestion};
 use serde_json::{Map, Value};
 
 use super::check::{Checker, missing};
 use super::mend::{differences, read_untyped, unpack, unpack_untyped};
+use super::upload::Upload;
 use super::{Bound, Files, Given, Problem};
 
 const MAX_NAMES_LISTED: usize = 60;
@@ -37,7 +38,7 @@ pub(super) fn sort_and_check(
 
 /// The objects that the body may be, given its discriminating field.
 fn body_objects(operation: &Operation, arguments: &Map<String, Value>) -> Vec<Schema> {
-    let Some(body) = operation.body.as_ref().filter(|body| body.kind <= MediaKind::Multipart) else { return vec![] };
+    let Some(body) = operation.body.as_ref().filter(|body| body.is_structured()) else { return vec![] };
     let subtype = body.schema.subtype(|name| {
         let argument = operation.arguments.iter().find(|one| one.place == Place::BodyField(name.into()));
         let flat = argument.and_then(|one| arguments.get(&one.name).or_else(|| arguments.get(&one.alias)));
@@ -72,7 +73,7 @@ impl<'a> Sorter<'a> {
         let Some(field) = self.field("body") else { return self.operation.body.is_some() };
         let takes_object =
             field.schema.choices().iter().any(|choice| choice.types.is_empty() || choice.is(Type::Object));
-        value.is_object() && !takes_object && value.get("file").is_none_or(|_| self.field("file").is_some())
+        value.is_object() && !takes_object && Upload::of(value).is_none_or(|upload| self.field(upload.key()).is_some())
     }
 
     /// A name as describe shows it, its alias, or `query.id` also where nothing clashes.
@@ -223,6 +224,7 @@ impl<'a> Sorter<'a> {
                     }
                     bound.parameters.push((index, value));
                 }
+                None if let Some(only) = &argument.only_value => bound.parameters.push((index, only.clone())),
                 None if argument.required && (self.validates || parameter.location == Location::Path) => {
                     checker.problems.push(missing(&argument.name, &argument.schema, &argument.description));
                 }

@@ -5,6 +5,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
 const ALL_BUT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const WITHIN_SEGMENTS: &AsciiSet = &ALL_BUT_UNRESERVED.remove(b'/');
 const SUB_DELIMITERS: &AsciiSet = &ALL_BUT_UNRESERVED
     .remove(b':')
     .remove(b'/')
@@ -27,6 +28,8 @@ pub(super) enum Escape {
     Strict,
     ReservedInQuery,
     ReservedInPath,
+    /// As `Strict`, but a slash stays.
+    Segments,
 }
 
 impl Escape {
@@ -34,6 +37,7 @@ impl Escape {
         let set = match self {
             Self::None => return text.into(),
             Self::Strict => return utf8_percent_encode(text, ALL_BUT_UNRESERVED).to_string(),
+            Self::Segments => return utf8_percent_encode(text, WITHIN_SEGMENTS).to_string(),
             Self::ReservedInQuery => RESERVED_IN_QUERY,
             Self::ReservedInPath => RESERVED_IN_PATH,
         };

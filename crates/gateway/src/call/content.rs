@@ -59,6 +59,15 @@ impl Content {
         (Self { bytes, raw, media: Some(media), charset, ..binary }, is_damaged)
     }
 
+    /// Reads JSON as a list of its values, however few came.
+    pub(super) fn read_as_stream(&mut self) {
+        match self.media {
+            _ if self.bytes.trim_ascii().is_empty() => (self.bytes, self.media) = ("[]".into(), Some(Media::Json)),
+            Some(Media::Json | Media::GuessedJson) => self.media = Some(Media::JsonLines),
+            _ => {}
+        }
+    }
+
     /// Replaces the body with what `hide` makes of it, if anything, and says whether it did.
     pub(super) fn hide(&mut self, hide: impl Fn(&[u8]) -> Option<Bytes>) -> bool {
         let in_raw = hide(&self.raw);
@@ -131,20 +140,11 @@ fn to_utf8(raw: &Bytes, charset: &'static Encoding) -> (Bytes, bool) {
     }
 }
 
-/// A stream may never end, and what has come of it is still an answer: gives the length of its whole records.
-pub(super) fn whole_records(response: &Response) -> Option<usize> {
-    let end_of = |mark: &[u8]| memchr::memmem::rfind(&response.body, mark).map(|at| at + mark.len());
-    match media_of(response.media_type()?.essence_str())? {
-        Media::EventStream => Some(end_of(b"\n\n").max(end_of(b"\n\r\n")).unwrap_or(0)),
-        Media::JsonLines => end_of(b"\n"),
-        _ => None,
-    }
-}
-
 /// `None` when a media type does not say that it is text.
-fn media_of(media_type: &str) -> Option<Media> {
-    let essence = media_type.split(';').next().unwrap_or("").trim().to_ascii_lowercase();
+pub(super) fn media_of(media_type: &str) -> Option<Media> {
+    let essence = apilens_spec::essence(media_type);
     match essence.rsplit(['/', '+']).next().unwrap_or("") {
+        "json" if essence == "application/stream+json" => Some(Media::JsonLines),
         "event-stream" => Some(Media::EventStream),
         "x-ndjson" | "ndjson" | "jsonl" | "jsonlines" | "x-jsonlines" | "json-seq" => Some(Media::JsonLines),
         "csv" | "tab-separated-values" => Some(Media::Csv),

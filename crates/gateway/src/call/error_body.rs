@@ -1,9 +1,11 @@
 //! Tells a JSON body that reports an error from one that describes something which failed.
 
-use apilens_words::{Name, Vocabulary, folded, words};
+use apilens_words::{Name, Vocabulary, folded};
 use indexmap::IndexMap;
 use serde_json::Value;
 use serde_json::value::RawValue;
+
+use super::report::Report;
 
 /// No bare error is larger, and reading a larger body twice would slow every call.
 const LARGEST_ERROR: usize = 16 << 10;
@@ -17,24 +19,60 @@ const OF_AN_ERROR: Vocabulary = Vocabulary::new(
 const IDENTIFIERS: Vocabulary = Vocabulary::new("id name uuid guid job task run build");
 /// Words of a status that is about the request. A job is `failed` or `cancelled`.
 const REFUSALS: Vocabulary = Vocabulary::new("error fail failure denied unauthorized forbidden nok request limit");
-/// The last word of a path that is called for its list of errors.
-const ASKS_FOR_ERRORS: Vocabulary = Vocabulary::new("error validate validation lint check verify");
+/// Values of an error's field that say that there is none.
+const NO_ERROR: Vocabulary = Vocabulary::new("none no null nil ok success successful noerror noerrors false na");
+/// Words of an error that is about the caller's access, whatever the operation reports on.
+const OF_ACCESS: Vocabulary = Vocabulary::new(
+    "auth authed authentication unauthenticated unauthorized forbidden denied scope credential session ratelimited",
+);
+const OF_THE_REQUEST: [&str; 6] = ["notfound", "invalidtoken", "tokenexpired", "invalidkey", "apikey", "limitexceeded"];
+const ERROR_CODES: [&str; 3] = ["error", "errcode", "errorcode"];
+
+/// Whose error a body tells of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Told {
+    OfTheRequest,
+    OfSomethingElse,
+}
 
 type Members<'a> = IndexMap<String, &'a RawValue>;
 
-/// `path` is that of the request.
-pub(super) fn reports_error(json: &[u8], path: &str) -> bool {
-    let Some(opening) = json.trim_ascii_start().strip_prefix(b"{").map(<[u8]>::trim_ascii_start) else { return false };
+/// `None` unless the body holds little but an error. `report` says what the operation reports on.
+pub(super) fn tells_of_error(json: &[u8], report: impl FnOnce() -> Option<Report>) -> Option<Told> {
+    let opening = json.trim_ascii_start().strip_prefix(b"{")?.trim_ascii_start();
     let is_small = json.len() <= LARGEST_ERROR;
     let may_be_graphql = || {
         [&b"\"data\""[..], b"\"errors\"", b"\"extensions\""].iter().any(|key| opening.starts_with(key))
             && memchr::memmem::find(json, b"\"errors\"").is_some()
     };
-    let members = (is_small || may_be_graphql()).then(|| serde_json::from_slice::<Members>(json).ok()).flatten();
-    let asks_for_errors = || words(path).last().is_some_and(|word| ASKS_FOR_ERRORS.has_any_form(word));
-    members
-        .filter(|members| !(members.contains_key("errors") && asks_for_errors()))
-        .is_some_and(|members| is_graphql_error(&members) || is_small && Envelope::new(&members).is_bare_error())
+    let members = (is_small || may_be_graphql()).then(|| serde_json::from_slice::<Members>(json).ok())??;
+    let (envelope, is_graphql) = (Envelope::new(&members), is_graphql_error(&members));
+    if !(is_graphql || is_small && envelope.is_bare_error()) {
+        return None;
+    }
+    let (lists_errors, has_no_flag) = (members.contains_key("errors"), envelope.flag().is_none());
+    let is_report = match report() {
+        _ if members.contains_key("data") && is_graphql || envelope.is_about_the_request() => false,
+        Some(Report::Validation) => true,
+        Some(Report::Check) => lists_errors || has_no_flag && envelope.status().is_some(),
+        Some(Report::Job) => envelope.status().is_some() || has_no_flag && lists_errors,
+        None => false,
+    };
+    Some(if is_report { Told::OfSomethingElse } else { Told::OfTheRequest })
+}
+
+/// Whether the value of a field for an error says that there is none, as `"None"`, `0` and `{"code": 0}` do.
+fn says_no_error(value: &Value) -> bool {
+    match value {
+        Value::Null | Value::Bool(false) => true,
+        Value::Bool(true) => false,
+        Value::Array(items) => items.iter().all(says_no_error),
+        Value::Object(members) => members.values().all(says_no_error),
+        Value::Number(_) | Value::String(_) => {
+            let text = folded(&apilens_spec::scalar(value));
+            text.bytes().all(|digit| digit == b'0') || text == "200" || NO_ERROR.has(&text)
+        }
+    }
 }
 
 /// The GraphQL specification allows only these three members, and gives every error a message.
@@ -54,6 +92,8 @@ struct Envelope<'a> {
     members: Vec<Member<'a>>,
     /// A report lists its errors beside its warnings, even when it has none of those.
     lists_warnings: bool,
+    /// Its code for an error is one for success, so a message beside that is no error either.
+    has_code_of_success: bool,
 }
 
 struct Member<'a> {
@@ -62,14 +102,26 @@ struct Member<'a> {
     name: &'a str,
     /// JSON, with a text's quotes removed.
     value: &'a str,
+    json: &'a str,
+}
+
+impl Member<'_> {
+    fn says_no_error(&self) -> bool {
+        serde_json::from_str(self.json).is_ok_and(|value| says_no_error(&value))
+    }
 }
 
 impl<'a> Envelope<'a> {
     fn new(all: &'a Members) -> Self {
-        let members =
-            all.iter().map(|(name, value)| Member { key: folded(name), name, value: value.get().trim_matches('"') });
-        let members = members.filter(|member| !["null", "", "[]", "{}", "0"].contains(&member.value)).collect();
-        Self { members, lists_warnings: all.contains_key("warnings") }
+        let members = all.iter().map(|(name, value)| {
+            let json = value.get();
+            Member { key: folded(name), name, value: json.trim_matches('"'), json }
+        });
+        let mut members: Vec<_> = members.filter(|member| !["null", "", "[]", "{}"].contains(&member.value)).collect();
+        let codes = || members.iter().filter(|member| ERROR_CODES.contains(&&*member.key));
+        let has_code_of_success = codes().next().is_some() && codes().all(Member::says_no_error);
+        members.retain(|member| member.value != "0");
+        Self { members, lists_warnings: all.contains_key("warnings"), has_code_of_success }
     }
 
     fn get(&self, keys: &[&str]) -> Option<&'a str> {
@@ -85,9 +137,24 @@ impl<'a> Envelope<'a> {
     }
 
     fn has_error(&self) -> bool {
-        // A number of errors is a statistic.
-        let several = self.get(&["errors"]).filter(|errors| errors.parse::<u64>().is_err() && !self.lists_warnings);
-        self.get(&["error", "errcode", "errorcode", "errormessage"]).or(several).is_some_and(|error| error != "false")
+        let is_error = |member: &Member| match &*member.key {
+            // A number of errors is a statistic.
+            "errors" => member.value.parse::<u64>().is_err() && !self.lists_warnings && !member.says_no_error(),
+            "errormessage" => !self.has_code_of_success && !member.says_no_error(),
+            key => ERROR_CODES.contains(&key) && !member.says_no_error(),
+        };
+        self.members.iter().any(is_error)
+    }
+
+    /// Whether it refuses the caller, or does not know what was asked for.
+    fn is_about_the_request(&self) -> bool {
+        let keys = ["error", "errcode", "errorcode", "errormessage", "message", "msg", "code", "statuscode", "status"];
+        self.members.iter().filter(|member| keys.contains(&&*member.key)).any(|member| {
+            let text = folded(member.value);
+            member.value.parse::<u16>().is_ok_and(|code| matches!(code, 401 | 403 | 404 | 429))
+                || Name::new(member.value).any(OF_ACCESS)
+                || OF_THE_REQUEST.iter().any(|phrase| text.contains(phrase))
+        })
     }
 
     fn says_failed(&self) -> bool {

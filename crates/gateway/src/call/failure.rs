@@ -1,12 +1,14 @@
 //! Tells an answer from a failure, which a status of success does not rule out.
 
+use apilens_http::header::ACCEPT;
 use apilens_http::{Request, Response, StatusCode};
 use apilens_shape::Media;
 use apilens_spec::{MediaKind, Operation};
 use apilens_words::{Name, Vocabulary};
 
 use super::Content;
-use super::error_body::reports_error;
+use super::error_body::{Told, tells_of_error};
+use super::report::Report;
 
 /// How a call failed, although the API answered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,25 +27,35 @@ pub(super) fn is_failing(status: StatusCode) -> bool {
     !status.is_success() && !matches!(status, StatusCode::FOUND | StatusCode::SEE_OTHER | StatusCode::NOT_MODIFIED)
 }
 
-pub(super) fn judge(
-    operation: &Operation,
-    request: &Request,
-    response: &Response,
-    content: &Content,
-) -> Option<ApiFailure> {
-    let text = || str::from_utf8(&content.bytes).unwrap_or("");
+/// What an answer turns out to be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Verdict {
+    Answer,
+    /// An answer that looks like an error, from an operation that reports on those of something else.
+    ReportOfFailure,
+    Failure(ApiFailure),
+}
+
+pub(super) fn judge(operation: &Operation, request: &Request, response: &Response, content: &Content) -> Verdict {
+    let asks_for_a_page = || request.headers.get(ACCEPT).is_some_and(|accept| accept == "text/html");
     match content.media {
-        _ if is_failing(response.status) => Some(ApiFailure::Status),
+        _ if is_failing(response.status) => Verdict::Failure(ApiFailure::Status),
         Some(Media::Json | Media::GuessedJson) => {
-            reports_error(&content.bytes, request.url.path()).then_some(ApiFailure::InBody)
+            match tells_of_error(&content.bytes, || Report::of(operation, request)) {
+                Some(Told::OfTheRequest) => Verdict::Failure(ApiFailure::InBody),
+                Some(Told::OfSomethingElse) => Verdict::ReportOfFailure,
+                None => Verdict::Answer,
+            }
         }
-        Some(Media::Html) => web_page(
-            operation,
-            response.url.path() != request.url.path() || response.url.origin() != request.url.origin(),
-            response,
-            text(),
-        ),
-        _ => None,
+        Some(Media::Html) => {
+            let is_redirected =
+                response.url.path() != request.url.path() || response.url.origin() != request.url.origin();
+            let page = str::from_utf8(&content.bytes).unwrap_or("");
+            let failure =
+                web_page(operation, is_redirected, response, page).filter(|_| is_redirected || !asks_for_a_page());
+            failure.map_or(Verdict::Answer, Verdict::Failure)
+        }
+        _ => Verdict::Answer,
     }
 }
 

@@ -1,7 +1,6 @@
 //! Gets an operation's whole answer, over as many pages as were asked for.
 
-use apilens_http::header::{LOCATION, RETRY_AFTER, SET_COOKIE};
-use apilens_http::{Method, Request};
+use apilens_http::Request;
 use apilens_paging::Extent;
 use apilens_shape::Completeness;
 use apilens_spec::SchemeKind;
@@ -12,7 +11,7 @@ use super::pages::follow;
 use super::prepare::Prepared;
 use super::received::Received;
 use super::send::Sender;
-use super::{Call, Context, Coverage, Fetched};
+use super::{Call, Context, Coverage, Fetched, headers};
 use crate::catalog::Entry;
 use crate::note::Note;
 use crate::{Fault, Pages};
@@ -34,6 +33,7 @@ pub(super) async fn fetch<'e>(context: &Context<'_>, call: &Call<'e>) -> Result<
             Reach::Known(Coverage::Rows(Extent { onward: Completeness::Partial, ..Extent::default() }))
         }
         _ if limit > 1 && first.failure.is_none() => {
+            notes.retain(|note| !headers::is_of_one_page(note));
             Reach::Known(follow(&mut sender, call, (bound, request), &mut first, limit, &mut notes).await)
         }
         _ => Reach::OnePage { pager: entry.pager(), sent: bound.by_name(entry.operation()), url: first.url },
@@ -61,17 +61,7 @@ fn on_origin(context: &Context, entry: &Entry) -> Vec<Note> {
 /// What the status and the headers say that the body does not.
 fn on_headers(context: &Context, entry: &Entry, request: &Request, received: &Received) -> Vec<Note> {
     let api = &entry.api;
-    let note = |name: &str, value: &[u8]| Note::Header {
-        name: name.into(),
-        value: api.redactor().prose(&String::from_utf8_lossy(value)).into(),
-    };
-    let always = [("Location", LOCATION), ("Retry-After", RETRY_AFTER)];
-    let mut notes: Vec<_> =
-        always.iter().filter_map(|(label, name)| Some(note(label, received.headers.get(name)?.as_bytes()))).collect();
-    if matches!(request.method, Method::HEAD | Method::OPTIONS) {
-        let others = received.headers.iter().filter(|(name, _)| ![SET_COOKIE, LOCATION, RETRY_AFTER].contains(name));
-        notes.extend(others.map(|(name, value)| note(name.as_str(), value.as_bytes())));
-    }
+    let mut notes = headers::notes(&context.registry, entry, &request.method, received);
     let could_log_in = || {
         let declares_oauth =
             api.catalog.outline().schemes.iter().any(|scheme| matches!(scheme.kind, SchemeKind::OAuth { .. }));

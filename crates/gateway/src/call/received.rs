@@ -5,8 +5,8 @@ use apilens_http::{Redactor, Request, Response, StatusCode};
 use apilens_spec::Operation;
 use url::Url;
 
-use super::Content;
-use super::failure::{ApiFailure, is_failing, judge};
+use super::failure::{ApiFailure, Verdict, is_failing, judge};
+use super::{Content, stream};
 use crate::note::Note;
 
 pub(super) struct Received {
@@ -33,7 +33,13 @@ impl Received {
         // First, since the content names its media type.
         redactor.headers(&mut response.headers);
         let (mut content, is_damaged) = Content::decode(&response);
-        let failure = judge(operation, request, &response, &content);
+        // Only a stream is kept when it does not end. A write that is done is kept too, but with no body.
+        let is_cut_stream = interruption.is_some() && (request.method.is_safe() || !response.body.is_empty());
+        let verdict = judge(operation, request, &response, &content);
+        let failure = if let Verdict::Failure(failure) = verdict { Some(failure) } else { None };
+        if failure.is_none() && (is_cut_stream || stream::is_expected(operation, request, &response)) {
+            content.read_as_stream();
+        }
         // Nothing is computed from an error, so even a secret that is an ordinary word can be hidden in it.
         let hide = match (failure, content.media) {
             (Some(_), _) => Redactor::error_body,
@@ -44,6 +50,7 @@ impl Received {
         let notes = [
             interruption.clone().map(Note::Interrupted),
             (failure == Some(ApiFailure::InBody)).then_some(Note::ErrorInBody),
+            (verdict == Verdict::ReportOfFailure).then_some(Note::ReportOfFailure),
             if let Some(ApiFailure::WebPage { is_sign_in }) = failure {
                 Some(Note::WebPage { is_sign_in })
             } else {

@@ -12,10 +12,10 @@ use secrecy::{ExposeSecret, SecretString};
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::audit::AuditedWrite;
-use super::content::whole_records;
 use super::failure::ApiFailure;
 use super::hide::hide_fields;
 use super::received::Received;
+use super::stream::whole_records;
 use super::writes::{Allowance, WriteOutcome};
 use super::{Call, Context};
 use crate::catalog::Entry;
@@ -247,7 +247,7 @@ impl<'a> Sender<'a> {
             // A write that is done must not look failed.
             let is_done =
                 !self.entry.is_read && (response.status.is_success() || response.status == StatusCode::SEE_OTHER);
-            let usable = whole_records(&response).or(is_done.then_some(0));
+            let usable = whole_records(self.entry.operation(), request, &response).or(is_done.then_some(0));
             let usable = usable
                 .ok_or_else(|| failed(operation, format!("the server answered {}, but {cause}", response.status)))?;
             response.body.truncate(usable);

@@ -157,6 +157,7 @@ fn check_names(target: &Entry, definition: &ViewDefinition) -> Result<(), ViewEr
     for (name, value) in &definition.arguments {
         let known = || operation.arguments.iter().map(|argument| &*argument.name);
         if operation.body.is_none()
+            && *name != operation.accept_choice().name
             && !operation.arguments.iter().any(|argument| argument.name == *name || argument.alias == *name)
         {
             return Err(ViewError::NoArgument {

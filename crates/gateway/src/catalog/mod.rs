@@ -1,5 +1,6 @@
 //! What is served, under which names and to whom, and how it is found.
 
+mod address;
 mod api;
 mod assemble;
 mod define_view;
@@ -16,6 +17,7 @@ mod select;
 mod template;
 mod view;
 
+pub(crate) use address::stricter_match;
 pub use api::Api;
 pub(crate) use assemble::assemble;
 pub(crate) use enrich::rewrite_where;
@@ -24,7 +26,6 @@ pub use entry::Entry;
 pub(crate) use index::{Hits, search, semantic, vocabulary};
 pub use oauth::needed_scopes;
 pub use registry::Registry;
-pub(crate) use resolve::stricter_match;
 pub(crate) use rewrites::ServedNames;
 pub use rewrites::overlay;
 pub(crate) use template::fill;

@@ -1,5 +1,6 @@
 //! From any spelling of a name to the operation that it stands for.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use apilens_spec::template::{self, Piece};
@@ -7,6 +8,7 @@ use apilens_words::{folded, suggestion};
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
+use super::address::Reading;
 use super::{Access, Api, Entry, Registry};
 use crate::Fault;
 use crate::bind::gather;
@@ -79,19 +81,26 @@ fn by_route<'r>(candidates: impl Iterator<Item = &'r Entry> + Clone, path: &str)
         return exact;
     }
     let (path, query) = path.split_once('?').unwrap_or((path, ""));
-    let matches: Vec<_> =
-        candidates.filter_map(|entry| Some((entry, template::values(&entry.head().path, path)?))).collect();
-    let variable_bytes = |values: &[(&str, &str)]| values.iter().map(|(_, value)| value.len()).sum::<usize>();
-    let fewest = matches.iter().map(|(_, values)| variable_bytes(values)).min();
-    let best = matches.into_iter().filter(|(_, values)| Some(variable_bytes(values)) == fewest);
-    let arguments = |values: Vec<(&str, &str)>| {
-        let filled = values.into_iter().filter(|(_, value)| !value.starts_with('{'));
-        let in_path =
-            filled.map(|(name, value)| (name.to_owned(), percent_decode_str(value).decode_utf8_lossy().into()));
+    let readings = candidates.filter_map(|entry| Some((entry, Reading::of(entry, &entry.head().path, path)?)));
+    // A form in the template itself is the only one; those in a description are examples.
+    let has_form = |entry: &Entry| {
+        template::pieces(&entry.head().path).iter().any(|piece| matches!(piece, Piece::Variable { form: Some(_), .. }))
+    };
+    let readings: Vec<_> = readings
+        .filter(|(entry, _)| !has_form(entry) || template::values(&entry.head().path, path).is_some())
+        .collect();
+    let rank =
+        |reading: &Reading| (reading.values.iter().map(|value| value.len()).sum::<usize>(), Reverse(reading.fit));
+    let best = readings.iter().map(|(_, reading)| rank(reading)).min();
+    let arguments = |entry: &Entry, values: Vec<&str>| {
+        let named = template::parameter_names(&entry.head().path).into_iter().zip(values);
+        let filled = named.filter(|(_, value)| !value.starts_with('{'));
+        let in_path = filled.map(|(name, value)| (name, percent_decode_str(value).decode_utf8_lossy().into()));
         let in_query = url::form_urlencoded::parse(query.as_bytes()).map(|(name, value)| (name.into(), value.into()));
         gather(in_path.chain(in_query))
     };
-    best.map(|(entry, values)| (entry, arguments(values))).collect()
+    let best = readings.into_iter().filter(|(_, reading)| Some(rank(reading)) == best);
+    best.map(|(entry, reading)| (entry, arguments(entry, reading.values))).collect()
 }
 
 /// A route whose last value is a file's path, which people write with its slashes though no document allows that.
@@ -115,24 +124,4 @@ fn by_route_to_file<'r>(candidates: impl Iterator<Item = &'r Entry>, path: &str)
         .map(|path| by_route(candidates.iter().copied(), &path))
         .find(|found| !found.is_empty())
         .unwrap_or_default()
-}
-
-/// The stricter operation that `path` really addresses, as `/users/{id}` with `purge` may address `/users/purge`.
-pub(crate) fn stricter_match<'r>(registry: &'r Registry, entry: &Entry, path: &str) -> Option<&'r Entry> {
-    let look_alikes = entry.look_alikes.get_or_init(|| {
-        let hides_more = |other: &Entry| other.hidden_fields().any(|path| entry.hidden_fields().all(|own| own != path));
-        let is_stricter =
-            |other: &Entry| other.access < entry.access || entry.is_read && !other.is_read || hides_more(other);
-        let is_alike = |other: &Entry| {
-            other.belongs_to(&entry.api)
-                && other.head().method == entry.head().method
-                && is_stricter(other)
-                && template::values(&entry.head().path, &other.head().path)
-                    .is_some_and(|values| values.iter().any(|(_, value)| !value.starts_with('{')))
-        };
-        (0..registry.all.len()).filter(|&index| is_alike(&registry.all[index])).collect()
-    });
-    let addresses =
-        |other: &&Entry| template::values(&other.head().path.to_lowercase(), &path.to_lowercase()).is_some();
-    look_alikes.iter().map(|&index| &registry.all[index]).find(addresses)
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use indexmap::IndexSet;
+use serde::de::IgnoredAny;
 
 use super::non_finite;
 use crate::body::Media;
@@ -73,18 +74,50 @@ fn read<'a>(text: &'a str, media: Media) -> Box<dyn Iterator<Item = Result<Row<'
     }
 }
 
+/// Most streams have a value on each line. Objects and arrays may also be indented, or have nothing between them.
 fn json_lines(text: &str) -> impl Iterator<Item = Result<Row<'_>, Cause>> {
-    // RFC 7464's sequences put a record separator before each value.
-    let lines = text.lines().map(|line| line.trim_start_matches('\u{1e}')).enumerate();
-    lines.filter(|(_, line)| !line.trim_ascii().is_empty()).map(|(index, line)| {
-        let json = line.trim_ascii();
-        if Document::parse(json).is_some() {
-            return Ok(Row { json: json.into(), repair: None });
+    let (mut rest, mut starts_line) = (text, true);
+    std::iter::from_fn(move || {
+        // RFC 7464's sequences put a record separator before each value.
+        let value = rest.trim_start_matches([' ', '\t', '\r', '\n', '\u{1e}']);
+        starts_line |= rest[..rest.len() - value.len()].contains('\n');
+        let line = || value.lines().next().unwrap_or_default();
+        if value.is_empty() {
+            return None;
         }
-        let quoted = non_finite::quoted(json).filter(|quoted| Document::parse(&**quoted).is_some());
-        let json = quoted.ok_or_else(|| Cause::in_json(line, index))?.into();
-        Ok(Row { json, repair: Some(Repair::NonFiniteNumbers) })
+        // Trying the rest of a line after each value would take quadratic time.
+        let row = std::mem::take(&mut starts_line).then(|| of_line(line())).flatten();
+        let Some((length, row)) = row.map(|row| (line().len(), row)).or_else(|| leading_value(value)) else {
+            rest = "";
+            return Some(Err(fault_at(text, text.len() - value.len())));
+        };
+        rest = &value[length..];
+        Some(Ok(row))
     })
+}
+
+fn of_line(line: &str) -> Option<Row<'_>> {
+    let json = line.trim_ascii();
+    if Document::parse(json).is_some() {
+        return Some(Row { json: json.into(), repair: None });
+    }
+    let quoted = non_finite::quoted(json).filter(|quoted| Document::parse(&**quoted).is_some())?;
+    Some(Row { json: quoted.into(), repair: Some(Repair::NonFiniteNumbers) })
+}
+
+/// The object or array that `text` starts with, and its length.
+fn leading_value(text: &str) -> Option<(usize, Row<'_>)> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    text.starts_with(['{', '[']).then(|| values.next())??.ok()?;
+    let json = &text[..values.byte_offset()];
+    Document::parse(json).map(|_| (json.len(), Row { json: json.into(), repair: None }))
+}
+
+/// What is wrong with the line that holds `offset`.
+fn fault_at(text: &str, offset: usize) -> Cause {
+    let start = text[..offset].rfind('\n').map_or(0, |at| at + 1);
+    let line = text[start..].lines().next().unwrap_or_default();
+    Cause::in_json(line.trim_start_matches('\u{1e}'), text[..start].lines().count())
 }
 
 /// Each row as an object of strings, keyed by the first line.

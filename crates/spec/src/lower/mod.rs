@@ -9,10 +9,12 @@ mod operation;
 mod outline;
 mod paging;
 mod parameter;
+mod resource_name;
 mod response;
 mod schema;
 mod security;
 mod server;
+mod xml;
 
 pub(crate) use discriminator::Discriminator;
 pub use losses::repeated_keys;
@@ -20,3 +22,4 @@ pub(crate) use operation::operation;
 pub(crate) use outline::outline;
 pub(crate) use schema::facts;
 pub(crate) use server::first as first_server;
+pub use xml::{XmlName, XmlNode, XmlSchema};

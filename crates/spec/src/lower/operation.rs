@@ -12,7 +12,8 @@ pub(crate) fn operation(document: &Arc<Document>, head: &Head) -> Operation {
     let shared = head.shared_parameters.map(|span| document.at(span));
     let declared = parameter::declared(document, shared.into_iter().chain(operation.get("parameters")));
     let parameters = parameter::parameters(document, &head.path, &declared);
-    let body = body::body(document, &operation, &declared);
+    let mut bodies = body::bodies(document, &operation, &declared).into_iter();
+    let body = bodies.next();
     Operation {
         description: operation.prose("description"),
         server: (operation.get("servers").and_then(server::first))
@@ -20,6 +21,8 @@ pub(crate) fn operation(document: &Arc<Document>, head: &Head) -> Operation {
         arguments: lay_out(&parameters, body.as_ref(), Twins::Joined),
         parameters,
         body,
+        other_bodies: bodies.collect(),
+        accept: parameter::accept(document, &declared),
         responses: response::responses(document, &operation),
         paging: paging::paging(document, &operation),
         security: security::requirements(document, &operation),

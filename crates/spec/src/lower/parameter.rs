@@ -3,14 +3,18 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::operation::schema;
+use super::resource_name::Variable;
 use crate::document::Document;
 use crate::json::{Json, Object};
 use crate::schema::{Facts, Link};
-use crate::template::{Piece, pieces};
-use crate::{Location, Parameter, Schema, Serialization, Style, Type};
+use crate::template::{Piece, bare_name, parameter_names, pieces};
+use crate::{Accept, Location, MediaKind, Parameter, ResourceName, Schema, Serialization, Style, Type};
 
 /// OpenAPI says that header parameters of these names are ignored.
 const RESERVED_HEADERS: [&str; 3] = ["accept", "content-type", "authorization"];
+
+/// APIs that serve all their versions at one address ask for this.
+const VERSION_PARAMETER: &str = "api-version";
 
 /// A parameter object as written. In Swagger 2 it may describe the body or a field of it.
 pub(super) struct Declared<'a> {
@@ -39,14 +43,20 @@ impl Declared<'_> {
     }
 }
 
-/// The entries of the lists, where a later one replaces an earlier one of the same name and place.
+/// The entries of the lists, where a later one replaces an earlier one of the same name and place. A list may declare
+/// a path variable as often as the path has it.
 pub(super) fn declared<'a>(document: &'a Document, lists: impl Iterator<Item = Json<'a>>) -> Vec<Declared<'a>> {
     let mut declared = IndexMap::new();
-    for entry in lists.flat_map(Json::array) {
-        let Some((node, object)) = document.follow(entry) else { continue };
-        let (name, place) = (object.string("name").unwrap_or_default(), object.string("in").unwrap_or_default());
-        let identity = if place == "header" { name.to_ascii_lowercase() } else { name.clone() };
-        declared.insert((identity, place), Declared { name, node, object, entry });
+    for list in lists {
+        let mut in_path = vec![];
+        for entry in list.array() {
+            let Some((node, object)) = document.follow(entry) else { continue };
+            let (name, place) = (object.string("name").unwrap_or_default(), object.string("in").unwrap_or_default());
+            let identity = if place == "header" { name.to_ascii_lowercase() } else { name.clone() };
+            let repeats = in_path.iter().filter(|earlier| place == "path" && **earlier == name).count();
+            in_path.extend((place == "path").then(|| name.clone()));
+            declared.insert((identity, place, repeats), Declared { name, node, object, entry });
+        }
     }
     declared.into_values().collect()
 }
@@ -59,26 +69,39 @@ pub(super) fn location(object: &Object) -> Option<Location> {
 
 /// The template decides which path parameters there are, whatever is declared.
 pub(super) fn parameters(document: &Arc<Document>, path: &str, declared: &[Declared]) -> Vec<Parameter> {
-    let (in_path, mut others): (Vec<_>, Vec<_>) =
-        declared.iter().filter_map(|one| parameter(document, one)).partition(|one| one.location == Location::Path);
+    let others = declared.iter().filter(|one| !one.is_in("path"));
+    let mut others: Vec<_> = others.filter_map(|one| parameter(document, one)).collect();
     let query = path.split_once('?').map(|(_, query)| pieces(query)).unwrap_or_default();
+    let (pieces, mut names) = (pieces(path), parameter_names(path).into_iter());
     let mut parameters: Vec<Parameter> = vec![];
-    for piece in pieces(path) {
-        let Piece::Variable { name, spans_segments } = piece else { continue };
-        if parameters.iter().any(|known| known.name == name) {
+    for (at, piece) in pieces.iter().enumerate() {
+        let Piece::Variable { name, spans_segments, form } = *piece else { continue };
+        let Some(own_name) = names.next().filter(|own| parameters.iter().all(|known| known.name != *own)) else {
             continue;
-        }
-        let stated = in_path.iter().find(|one| one.name.trim_matches(['+', '*']) == name).cloned();
+        };
+        let repeats = pieces[..at].iter().filter(|one| matches!(one, Piece::Variable { name: it, .. } if *it == name));
+        let declarations = declared.iter().filter(|one| one.is_in("path") && bare_name(&one.name) == name);
+        let declaration = declarations.take(repeats.count() + 1).last();
         // The variable of `/search?q={q}` is often declared as what it is on the wire.
         let in_query = || {
             let is_it = |one: &Parameter| one.location == Location::Query && one.name == name;
-            let index =
-                others.iter().position(is_it).filter(|_| query.contains(&Piece::Variable { name, spans_segments }))?;
+            let index = others.iter().position(is_it).filter(|_| query.contains(piece))?;
             Some(Parameter { location: Location::Path, ..others.remove(index) })
         };
-        let mut parameter = stated.or_else(in_query).unwrap_or_else(|| undeclared(document));
-        name.clone_into(&mut parameter.name);
-        parameter.serialization.allow_reserved |= spans_segments;
+        let stated = declaration.and_then(|one| parameter(document, one)).or_else(in_query);
+        let mut parameter = Parameter { name: own_name, ..stated.unwrap_or_else(|| undeclared(document)) };
+        parameter.serialization.allow_reserved |= spans_segments && form.is_none();
+        let segment_before = match pieces[..at].last() {
+            Some(Piece::Literal(text)) if at == 1 || text.len() > 1 => {
+                text.strip_suffix('/').and_then(|text| text.rsplit('/').next())
+            }
+            _ => None,
+        };
+        let declaration = declaration.map(|one| &one.object);
+        parameter.serialization.resource_name = match form {
+            Some(form) => spans_segments.then(|| ResourceName { forms: vec![form.into()] }),
+            None => Variable { parameter: &parameter, declaration, siblings: declared, segment_before }.resource_name(),
+        };
         parameters.push(parameter);
     }
     parameters.extend(others);
@@ -115,6 +138,7 @@ fn parameter(document: &Arc<Document>, declared: &Declared) -> Option<Parameter>
         false => schema,
     };
     let required = location == Location::Path || object.is_true("required");
+    let schema = if required && name == VERSION_PARAMETER { with_own_version(document, schema) } else { schema };
     Some(Parameter {
         name: name.clone(),
         location,
@@ -123,6 +147,30 @@ fn parameter(document: &Arc<Document>, declared: &Declared) -> Option<Parameter>
         schema,
         serialization,
     })
+}
+
+/// Shows the version that the document describes as a known value, since a caller has no other way to learn it.
+fn with_own_version(document: &Document, schema: Schema) -> Schema {
+    let version = document.root("info").and_then(|info| document.object(info).string("version"));
+    match version.filter(|_| schema.values.is_empty() && schema.default.is_none() && schema.is(Type::String)) {
+        Some(version) => {
+            schema.made(Facts { values: vec![version.into()], values_are_open: true, ..Facts::clone(&schema) })
+        }
+        None => schema,
+    }
+}
+
+pub(super) fn accept(document: &Arc<Document>, declared: &[Declared]) -> Accept {
+    let is_it = |one: &&Declared| one.name.eq_ignore_ascii_case("accept") && one.is_in("header");
+    let Some(parameter) = declared.iter().find(is_it) else { return Accept::default() };
+    let schema = schema(document, Some(parameter.schema_node()));
+    let text = |value: &serde_json::Value| value.as_str().filter(|text| text.contains('/')).map(String::from);
+    let listed: Vec<_> = schema.values.iter().filter_map(text).collect();
+    let example = || text(&schema.example().or_else(|| parameter.object.get("example")?.value())?);
+    let usual = (schema.default.as_ref().and_then(text))
+        .or_else(|| listed.iter().min_by_key(|media_type| MediaKind::of(media_type)).cloned())
+        .or_else(example);
+    Accept { required: usual.filter(|_| parameter.object.is_true("required")), listed }
 }
 
 /// Reads `style` and `explode`, or Swagger 2's `collectionFormat`, from a parameter or an encoding.
@@ -147,5 +195,6 @@ pub(super) fn serialization(object: &Object, location: Location) -> Serializatio
         explode: object.get("explode").and_then(Json::flag).unwrap_or(explodes),
         allow_reserved: object.is_true("allowReserved") || object.is_true("x-ms-skip-url-encoding"),
         media_type: object.string("contentType"),
+        resource_name: None,
     }
 }

@@ -5,12 +5,14 @@ use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 
 use super::MAX_LEVELS;
+use super::media::{OtherShape, choices};
 use crate::prose::{plain, shorten, visible};
-use crate::{Extra, Operation, Place, Schema, Side, Type};
+use crate::{Argument, Extra, Operation, Place, Schema, Side, Type};
 
 /// One host strips a larger schema of all its descriptions, so we give up detail ourselves.
 const MAX_BYTES: usize = 4600;
 const HOPELESS_NODES: usize = 400;
+const MOST_MEDIA_TYPES: usize = 12;
 /// Where no object is opened, lists are followed this far: to the items of a list of lists.
 const LIST_LEVELS: usize = 2;
 
@@ -18,18 +20,24 @@ const LIST_LEVELS: usize = 2;
 const DETAILS: [(usize, usize, usize, usize); 6] =
     [(4, 2000, 400, 100), (2, 2000, 100, 100), (1, 2000, 0, 60), (0, 400, 0, 40), (0, 120, 0, 20), (0, 0, 0, 12)];
 
-/// The richest schema that fits. Every argument is always named.
+/// The richest schema that fits. Every argument is named, unless it has only one possible value.
 pub fn input_schema(operation: &Operation) -> Map<String, Value> {
     let mut properties = Map::new();
     for (depth, note_bytes, nested_note_bytes, max_values) in DETAILS {
         let levels = if depth == 0 { LIST_LEVELS } else { MAX_LEVELS };
         let mut writer = Writer { levels, nested_note_bytes, max_values, ancestors: vec![], nodes: 0 };
-        properties = (operation.arguments.iter())
+        properties = (operation.arguments.iter().filter(|one| one.only_value.is_none()))
             .map(|one| (one.alias.clone(), writer.described(&one.schema, &one.description, note_bytes, depth)))
             .collect();
         if writer.nodes <= HOPELESS_NODES && serde_json::to_vec(&properties).is_ok_and(|json| json.len() <= MAX_BYTES) {
             break;
         }
+    }
+    operation.arguments.iter().filter(|one| !one.has_telling_alias()).for_each(|one| name_alias(&mut properties, one));
+    add_other_shapes(&mut properties, operation);
+    for (name, offers) in choices(operation) {
+        let offers: Vec<_> = offers.iter().take(MOST_MEDIA_TYPES).map(|offer| visible(offer)).collect();
+        properties.insert(name, json!({"type": "string", "enum": offers}));
     }
     let body_is_required = operation.body.as_ref().is_some_and(|body| body.required);
     let required = operation
@@ -37,6 +45,27 @@ pub fn input_schema(operation: &Operation) -> Map<String, Value> {
         .iter()
         .filter(|one| one.required && (body_is_required || !matches!(one.place, Place::BodyField(_))));
     object(properties, required.map(|argument| argument.alias.clone()).collect())
+}
+
+/// Says what an alias stands for, even where no other description had room.
+fn name_alias(properties: &mut Map<String, Value>, argument: &Argument) {
+    if let Some(schema) = properties.get_mut(&argument.alias) {
+        let meaning = schema["description"].as_str().unwrap_or("");
+        schema["description"] =
+            format!("Sent as {}. {meaning}", shorten(&visible(&argument.name), 200)).trim_end().into();
+    }
+}
+
+/// A host that checks arguments would otherwise refuse a JSON Patch, or text, as the `body`.
+fn add_other_shapes(properties: &mut Map<String, Value>, operation: &Operation) {
+    let is_taken = operation.arguments.iter().any(|one| one.alias == "body" && one.place != Place::Body);
+    let others = OtherShape::of(operation).into_iter().filter(|_| !is_taken).map(|shape| match shape {
+        OtherShape::JsonPatch => json!({"type": "array", "items": {"type": "object"}, "description": "JSON Patch"}),
+        OtherShape::Text => json!({"type": "string", "description": "The whole body as text"}),
+    });
+    let mut forms: Vec<_> = properties.get("body").cloned().into_iter().chain(others).collect();
+    let body = if forms.len() > 1 { Some(json!({"anyOf": forms})) } else { forms.pop() };
+    properties.extend(body.map(|body| ("body".into(), body)));
 }
 
 fn object(properties: Map<String, Value>, required: Vec<String>) -> Map<String, Value> {
@@ -99,8 +128,10 @@ impl Writer {
 
     fn single(&mut self, schema: &Schema, nullable: bool, depth: usize) -> Map<String, Value> {
         if schema.is_binary() {
+            let text = json!({"type": "string"});
             let by_path = json!({"type": "object", "properties": {"file": {"type": "string", "description": "Path"}}, "required": ["file"]});
-            return Map::from_iter([("anyOf".into(), json!([by_path, {"type": "string"}]))]);
+            let inline = json!({"type": "object", "properties": {"name": text, "text": text, "base64": text}, "required": ["name"]});
+            return Map::from_iter([("anyOf".into(), json!([by_path, inline, text]))]);
         }
         let mut json = if schema.is(Type::Object) { self.object(schema, depth) } else { Map::new() };
         let mut types: Vec<_> = schema.types.iter().map(|kind| kind.as_str()).collect();

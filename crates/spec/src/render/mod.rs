@@ -3,6 +3,7 @@
 mod brief;
 mod hint;
 mod json_schema;
+mod media;
 mod needs;
 mod overlay;
 mod returns;

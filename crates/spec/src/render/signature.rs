@@ -2,6 +2,7 @@
 
 use apilens_words::Name;
 
+use super::media;
 use super::needs::{credential, either_or};
 use super::returns::Returns;
 use super::types::Types;
@@ -136,19 +137,18 @@ impl Signature<'_> {
             path: String::new(),
             opening: [title, about].into_iter().filter(|line| !line.is_empty()).collect(),
             fields: self.arguments(),
-            closing: [
-                either_or(operation),
-                operation
-                    .is_inferred
-                    .then(|| "inferred: it may take or need more, and arguments are sent as given".into()),
-                operation.success().map(returns),
-                credential(&operation.security, self.schemes),
-            ]
-            .into_iter()
-            .flatten()
-            .map(|line| shorten(&one_line(&line), CLOSING_BYTES))
-            .chain(self.remarks.iter().cloned())
-            .collect(),
+            closing: (media::lines(operation).into_iter())
+                .chain(either_or(operation))
+                .chain(
+                    operation
+                        .is_inferred
+                        .then(|| "inferred: it may take or need more, and arguments are sent as given".into()),
+                )
+                .chain(operation.success().map(returns))
+                .chain(credential(&operation.security, self.schemes))
+                .map(|line| shorten(&one_line(&line), CLOSING_BYTES))
+                .chain(self.remarks.iter().cloned())
+                .collect(),
             side: Side::Request,
         }
     }

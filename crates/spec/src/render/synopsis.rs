@@ -4,6 +4,7 @@ use apilens_words::verbs::Verb;
 use apilens_words::{Name, split, words};
 
 use super::brief::{Extent, brief, is_asked};
+use super::media;
 use super::needs::either_or;
 use super::returns::Returns;
 use crate::prose::{first_sentence, one_line};
@@ -65,6 +66,14 @@ struct Slot<'a> {
     text: Option<String>,
 }
 
+/// What follows the operation's own arguments.
+struct Ending {
+    /// The arguments that choose a media type.
+    choices: Vec<String>,
+    /// The marks and the summary.
+    rest: String,
+}
+
 impl Synopsis<'_> {
     /// A bound at which few operations lose an argument or a main field.
     pub const USUAL_TOKENS: usize = 170;
@@ -94,7 +103,7 @@ impl Synopsis<'_> {
     fn call(&self, asked: &Name, max_tokens: usize) -> String {
         let (mut slots, total) = self.slots(asked);
         let names: Vec<_> = self.operation.arguments.iter().map(|argument| &*argument.name).collect();
-        let ending = self.ending();
+        let ending = Ending { choices: media::briefs(self.operation, asked), rest: self.ending() };
         let mut order: Vec<_> = (0..slots.len()).collect();
         // A longer name is a more special thing.
         order.sort_by_cached_key(|&at| (slots[at].need, split(&slots[at].argument.name).count()));
@@ -133,8 +142,9 @@ impl Synopsis<'_> {
     /// The arguments that may be shown, the required ones first, and how many a caller could give.
     fn slots(&self, asked: &Name) -> (Vec<Slot<'_>>, usize) {
         let is_common = |argument: &Argument| self.common_parameters.contains(&argument.name);
-        let is_left_out =
-            |argument: &Argument| is_deprecated(argument) || self.page_arguments.contains(&&*argument.name);
+        let is_left_out = |argument: &Argument| {
+            is_deprecated(argument) || argument.only_value.is_some() || self.page_arguments.contains(&&*argument.name)
+        };
         let arguments: Vec<_> =
             self.operation.arguments.iter().filter(|one| one.required || !is_left_out(one)).collect();
         let has_boilerplate = arguments.iter().filter(|argument| is_common(argument)).count() >= BOILERPLATE_COUNT;
@@ -166,25 +176,31 @@ impl Synopsis<'_> {
 
     fn argument(&self, argument: &Argument, names: &[&str], asked: &Name, extent: Extent) -> String {
         let Argument { name, required, schema, description, .. } = argument;
-        brief(
-            &Field { name: name.clone(), required: *required, schema: schema.clone() },
-            description,
-            names,
-            asked,
-            extent,
-        )
+        let field = Field { name: name.clone(), required: *required, schema: schema.clone() };
+        match self.form(argument).filter(|_| extent > Extent::Name) {
+            Some(form) => format!("{name} ({form})"),
+            None => brief(&field, description, names, asked, extent),
+        }
     }
 
-    fn line(&self, slots: &[Slot], total: usize, ending: &str) -> String {
+    /// How a resource name is written, which a caller could not guess.
+    fn form(&self, argument: &Argument) -> Option<&String> {
+        let Place::Parameter(index) = argument.place else { return None };
+        self.operation.parameters[index].serialization.resource_name.as_ref()?.forms.first()
+    }
+
+    fn line(&self, slots: &[Slot], total: usize, ending: &Ending) -> String {
         let mut shown: Vec<_> = slots.iter().filter_map(|slot| slot.text.as_deref()).collect();
         let more = format!("+{} more", total - shown.len());
-        shown.extend((shown.len() < total).then_some(&*more));
-        format!("{}({}){ending}", self.name, one_line(&shown.join(", ")))
+        let more = (shown.len() < total).then_some(&*more);
+        shown.extend(ending.choices.iter().map(String::as_str).chain(more));
+        format!("{}({}){}", self.name, one_line(&shown.join(", ")), ending.rest)
     }
 
     fn ending(&self) -> String {
         let marks = [
             either_or(self.operation).map(|needs| one_line(&needs)),
+            media::upload(self.operation).map(Into::into),
             (!self.page_arguments.is_empty()).then(|| "paged".into()),
             // A caller would take it for a read, and be refused by the tool for reads.
             (!self.is_read && is_named_as_read(self.name, self.summary)).then(|| "write".into()),
