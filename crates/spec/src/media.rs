@@ -20,6 +20,11 @@ pub struct MediaChoice {
 }
 
 impl MediaChoice {
+    /// An offer as a signature writes it, which a caller may give too.
+    pub fn short(offer: &str) -> &str {
+        offer.strip_prefix("application/").unwrap_or(offer)
+    }
+
     /// The offers that are worth a reader's tokens: none, unless at least two differ in more than their label.
     pub fn distinct(&self) -> Vec<&str> {
         // Some frameworks list every label that their JSON reader or writer answers to.
@@ -98,6 +103,11 @@ impl Body {
     /// Whether it is labelled as RFC 6902's list of changes.
     pub fn is_json_patch(&self) -> bool {
         subtype(&self.media_type) == "json-patch+json"
+    }
+
+    /// Whether it is labelled as XML.
+    pub fn is_xml(&self) -> bool {
+        self.kind == MediaKind::Text && subtype(&self.media_type).ends_with("xml")
     }
 
     /// Whether its schema lets the whole of it have this type.

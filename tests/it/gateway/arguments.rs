@@ -98,8 +98,9 @@ fn a_path_value_stays_in_its_place() {
     one was not called:
     - id: an empty value, `.` or `..` would address another resource
     "#);
-    let refusals =
-        transcript(["%2e%2e/admin", "a/.%2E/b", "/"], |path| client.call("many", json!({"path": path})).unwrap_err());
+    let refusals = transcript(["%2e%2e/admin", "a/.%2E/b", "a/..;/b"], |path| {
+        client.call("many", json!({"path": path})).unwrap_err()
+    });
     snapshot!(refusals, @"
     > %2e%2e/admin
     many was not called:
@@ -107,7 +108,7 @@ fn a_path_value_stays_in_its_place() {
     > a/.%2E/b
     many was not called:
     - path: an empty value, `.` or `..` would address another resource
-    > /
+    > a/..;/b
     many was not called:
     - path: an empty value, `.` or `..` would address another resource
     ");

@@ -241,7 +241,7 @@ fn the_name_of_a_file_is_not_uploaded_as_its_content() {
     snapshot!("file_names", sent(&mut sandbox.mcp(&["api.json", "--files", "shared"]), &upstream, calls));
     snapshot!(outcome(sandbox.mcp(&["api.json"]).tool("it", json!({"body": "scans/Tax 2025.pdf"}))), @"
     error: it was not called:
-    - body: files are off; the user must start apilens with --files DIR
+    - body: files are off; give {name, text|base64}, or have the user add --files DIR
     ");
 }
 

@@ -65,7 +65,7 @@ fn files_are_uploaded_only_from_the_folder_that_the_user_named() {
     exit 1
     --- stderr
     error: it was not called:
-    - photo: files are off; the user must start apilens with --files DIR
+    - photo: files are off; give {name, text|base64}, or have the user add --files DIR
     ");
     for outside in ["../api.json", "link", sandbox.path().join("api.json").to_str().unwrap()] {
         upload(outside, &["--files", "shared"]).failed(1);

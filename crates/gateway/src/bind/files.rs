@@ -12,9 +12,7 @@ use crate::settings::ResultSettings;
 pub enum FileError {
     #[error("files are off; the user must start apilens with --files DIR")]
     Off,
-    #[error(
-        r#"files are off; give the content as {{"name": …, "text"|"base64": …}}, or have the user add --files DIR"#
-    )]
+    #[error("files are off; give {{name, text|base64}}, or have the user add --files DIR")]
     OffForUploads,
     #[error("`base64` is not Base64; give text as `text`")]
     NotBase64,

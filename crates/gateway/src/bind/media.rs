@@ -119,9 +119,10 @@ fn offer_for(choice: &MediaChoice, given: &str) -> Option<(usize, String)> {
         let subtype = subtype(offer);
         subtype.eq_ignore_ascii_case(given) || subtype.split('+').next() == Some(given)
     };
-    let (position, offer) = (offers().find(|(_, offer)| offer.eq_ignore_ascii_case(given)))
-        .or_else(|| offers().find(|(_, offer)| essence(offer) == essence(given) || is_short_for(offer)))?;
-    Some((position, if given.contains(';') { given.into() } else { offer.clone() }))
+    let (position, offer) = (offers()
+        .find(|(_, offer)| offer.eq_ignore_ascii_case(given) || MediaChoice::short(offer) == given))
+    .or_else(|| offers().find(|(_, offer)| essence(offer) == essence(given) || is_short_for(offer)))?;
+    Some((position, if given.contains(';') && essence(given).contains('/') { given.into() } else { offer.clone() }))
 }
 
 fn not_offered(choice: &MediaChoice, given: &str) -> Problem {
@@ -156,14 +157,13 @@ fn upload_for<'v>(body: &Body, value: &'v Value) -> Option<Upload<'v>> {
 
 fn by_shape(operation: &Operation, usual: &Body, whole: &Value) -> Option<Body> {
     let first = |is_it: &dyn Fn(&Body) -> bool| operation.bodies().find(|body| is_it(body));
-    let is_xml = |body: &Body| subtype(&body.media_type).ends_with("xml");
     let chosen = match whole {
         Value::Array(_) => first(&|body| body.is_json_patch() && is_json_patch(whole) && !usual.schema.is(Type::Array))
             .or_else(|| first(&|body| body.is_structured() && body.takes(Type::Array)))
             .or_else(|| first(&|body| body.is_json_patch())),
-        Value::String(text) => first(&|body| is_xml(body) && text.trim_start().starts_with('<'))
+        Value::String(text) => first(&|body| body.is_xml() && text.trim_start().starts_with('<'))
             .or_else(|| first(&|body| subtype(&body.media_type) == "plain"))
-            .or_else(|| first(&|body| body.kind == MediaKind::Text && !is_xml(body)))
+            .or_else(|| first(&|body| body.kind == MediaKind::Text && !body.is_xml()))
             .or_else(|| first(&|body| body.takes(Type::String))),
         _ => {
             let named = upload_for(usual, whole)?.media_type();

@@ -2,7 +2,7 @@
 
 use apilens_http::Request;
 use apilens_spec::Operation;
-use apilens_words::{Name, Vocabulary};
+use apilens_words::{Vocabulary, words};
 
 const VALIDATIONS: Vocabulary = Vocabulary::new("validate validation lint diagnose diagnostic");
 /// These may also be actions that fail, as verifying a code is.
@@ -23,22 +23,26 @@ pub(super) enum Report {
 impl Report {
     pub fn of(operation: &Operation, request: &Request) -> Option<Self> {
         let mut steps = request.url.path().rsplit('/').filter(|step| !step.is_empty());
-        let last = Name::new(steps.next().unwrap_or("").trim_end_matches(".json"));
-        let is_one_job = steps.next().is_some_and(|collection| Name::new(collection).ends_with(JOBS));
+        let last = steps.next().unwrap_or("").trim_end_matches(".json");
+        let is_one_job = steps.next().is_some_and(|collection| ends_with(collection, JOBS));
         match () {
-            () if last.any(VALIDATIONS) => Some(Self::Validation),
-            () if last.ends_with(CHECKS) => Some(Self::Check),
+            () if words(last).iter().any(|word| VALIDATIONS.has_any_form(word)) => Some(Self::Validation),
+            () if ends_with(last, CHECKS) => Some(Self::Check),
             () => {
-                let reads_a_job = request.method.is_safe() && (last.ends_with(STATES) || is_one_job);
+                let reads_a_job = request.method.is_safe() && (ends_with(last, STATES) || is_one_job);
                 (reads_a_job || declares_unfinished_state(operation)).then_some(Self::Job)
             }
         }
     }
 }
 
+fn ends_with(name: &str, vocabulary: Vocabulary) -> bool {
+    words(name).last().is_some_and(|word| vocabulary.has_any_form(word))
+}
+
 fn declares_unfinished_state(operation: &Operation) -> bool {
     let schema = operation.success().and_then(|success| success.schema.as_ref());
     let states = ["status", "state"].into_iter().filter_map(|name| schema?.property(name));
     let mut values = states.flat_map(|state| state.choices()).flat_map(|choice| choice.values.clone());
-    values.any(|value| value.as_str().is_some_and(|value| Name::new(value).ends_with(UNFINISHED)))
+    values.any(|value| value.as_str().is_some_and(|value| ends_with(value, UNFINISHED)))
 }

@@ -134,16 +134,16 @@ fn offer(document: &Arc<Document>, stated: &str, node: Option<Json>, holder: &Ob
             ..Facts::default()
         });
     }
-    let is_xml = kind == MediaKind::Text && subtype(media_type).ends_with("xml");
     let body = Body {
         media_type: media_type.into(),
         kind,
         required: holder.is_true("required"),
         description: holder.prose("description"),
-        xml: node.filter(|_| is_xml).and_then(|node| XmlSchema::new(document, node, &schema)),
+        xml: None,
         schema,
         encodings: IndexMap::new(),
         is_range: stated.trim().ends_with('*'),
     };
-    body.as_its_type_allows()
+    let xml = node.filter(|_| body.is_xml()).and_then(|node| XmlSchema::new(document, node, &body.schema));
+    Body { xml, ..body }.as_its_type_allows()
 }

@@ -3,8 +3,7 @@
 use apilens_words::{Name, words};
 
 use super::needs::first_few;
-use crate::media::subtype;
-use crate::{Body, MediaChoice, MediaKind, Operation, Type};
+use crate::{Body, MediaChoice, MediaKind, Operation, Type, subtype};
 
 const MOST_OFFERS: usize = 8;
 
@@ -21,7 +20,7 @@ impl OtherShape {
         let choice = operation.content_type_choice();
         let distinct = choice.distinct();
         let is_patch = |body: &Body| body.is_json_patch() && distinct.contains(&&*body.media_type);
-        let is_text = |body: &Body| body.kind == MediaKind::Text && body.xml.is_none();
+        let is_text = |body: &Body| body.kind == MediaKind::Text && !body.is_xml();
         let takes_patch = !usual.takes(Type::Array) && operation.other_bodies.iter().any(is_patch);
         let takes_text = !usual.takes(Type::String) && (usual.xml.is_some() || operation.bodies().any(is_text));
         takes_patch.then_some(Self::JsonPatch).into_iter().chain(takes_text.then_some(Self::Text)).collect()
@@ -46,7 +45,7 @@ pub(super) fn choices(operation: &Operation) -> impl Iterator<Item = (String, Ve
 pub(super) fn lines(operation: &Operation) -> Vec<String> {
     let shapes: Vec<_> = OtherShape::of(operation).into_iter().map(OtherShape::name).collect();
     let mut lines = Vec::from_iter((!shapes.is_empty()).then(|| format!("body may also be {}", shapes.join(" or "))));
-    lines.extend(choices(operation).map(|(name, offers)| format!("{name}?: {}", first_few(offers, MOST_OFFERS, "|"))));
+    lines.extend(choices(operation).map(|(name, offers)| argument(&name, &offers)));
     lines.extend(upload(operation).map(Into::into));
     lines
 }
@@ -54,14 +53,17 @@ pub(super) fn lines(operation: &Operation) -> Vec<String> {
 /// A hit names a choice only where the query names one of its offers, or where they are kinds of patch, which give one
 /// body different meanings.
 pub(super) fn briefs(operation: &Operation, asked: &Name) -> Vec<String> {
-    let is_asked = |offer: &String| words(offer).first().is_some_and(|word| asked.mentions(word));
+    let is_asked = |offer: &String| words(&subtype(offer)).first().is_some_and(|word| asked.mentions(word));
     let briefs = choices(operation).filter_map(|(name, offers)| {
-        let offers: Vec<_> = offers.iter().map(|offer| subtype(offer)).collect();
         let are_patches = offers.iter().filter(|offer| offer.contains("patch")).count() > 1;
-        (are_patches || offers[1..].iter().any(is_asked))
-            .then(|| format!("{name}?: {}", first_few(offers, MOST_OFFERS, "|")))
+        (are_patches || offers[1..].iter().any(is_asked)).then(|| argument(&name, &offers))
     });
     briefs.collect()
+}
+
+/// `accept?: json|text/csv`
+fn argument(name: &str, offers: &[String]) -> String {
+    format!("{name}?: {}", first_few(offers.iter().map(|offer| MediaChoice::short(offer).into()), MOST_OFFERS, "|"))
 }
 
 /// How a file is given, if the operation takes one.

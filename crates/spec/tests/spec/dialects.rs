@@ -15,7 +15,8 @@ fn swagger_and_openapi_lower_to_the_same_signature() {
         describe(&swagger, None),
         "put_pets_id  PUT /pets/{id}\nid: integer >0\nname: string|null\nreturns 200 {name}"
     );
-    assert_eq!(describe(&openapi, None), describe(&swagger, None));
+    let choices = "content_type?: json|xml\naccept?: json|xml\n";
+    assert_eq!(describe(&openapi, None), describe(&swagger, None).replace("returns", &format!("{choices}returns")));
 }
 
 #[test]

@@ -75,7 +75,10 @@ fn an_enums_advice_stands_beside_its_parameters_description() {
     let parameter = json!({"name": "by", "in": "query", "description": "Order.", "schema": {"enum": ["a"], "description": "Prefer a."}});
     let lone_file = json!({"content": {"multipart/form-data": {"schema": {"type": "string", "format": "binary"}}}});
     let document = json!({"paths": {"/": {"post": {"parameters": [parameter], "requestBody": lone_file}}}});
-    assert_eq!(describe(&document, None), "post  POST /\nby?: \"a\"  // Order. Prefer a.\nfile: file");
+    assert_eq!(
+        describe(&document, None),
+        "post  POST /\nby?: \"a\"  // Order. Prefer a.\nfile: file\nfile = {name, text|base64}"
+    );
 }
 
 #[test]
