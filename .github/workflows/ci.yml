@@ -15,7 +15,7 @@ concurrency:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 60
     # Debian 12 gives root for apt-get, Python 3.11, and a Chromium that is not a snap.
     container:
       image: rust:1.95-bookworm
@@ -39,3 +39,24 @@ jobs:
       # The runner's user owns the checkout, and git runs as root.
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run
+
+  # The job above tests Linux.
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install --no-self-update --profile minimal 1.95 && rustup default 1.95
+      - run: cargo test --locked --no-fail-fast
+      - uses: ./.github/actions/packages
+        with:
+          folder: target/debug
