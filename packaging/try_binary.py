@@ -6,7 +6,7 @@ from trial import SCRIPT, SOURCE, new_user
 
 apilens = sys.argv[1:]
 with new_user() as user:
-    assert "apilens search" in user.run(*apilens, "demo")
+    assert "> search_operations" in user.run(*apilens, "demo")
     assert "42" in user.run(*apilens, "call", SOURCE, "listOrders", "--jq", "map(.total) | add")
     (user.home / "total.js").write_text(SCRIPT)
     assert "42" in user.run(*apilens, "run", SOURCE, "total.js")

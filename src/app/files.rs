@@ -91,22 +91,6 @@ pub fn argument_below(folder: &Path, path: &Path) -> Option<String> {
     Some(if relative.starts_with('-') { format!("./{relative}") } else { relative })
 }
 
-/// How a file starts this program: by name if others share the file and that works here, or else by its path.
-pub fn own_command(is_shared: bool) -> Result<String> {
-    let program = std::env::current_exe().and_then(|path| Ok((path.canonicalize()?, path)));
-    let (real, program) = program.context("cannot find this program")?;
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    let on_path = std::env::split_paths(&folders)
-        .map(|folder| folder.join("apilens").with_extension(std::env::consts::EXE_EXTENSION))
-        .find(|candidate| candidate.is_file())
-        .filter(|found| found.is_absolute() && found.canonicalize().is_ok_and(|found| found == real));
-    match on_path {
-        Some(_) if is_shared => Ok("apilens".into()),
-        // A package manager's link outlives the version that it leads to.
-        link => text(link.unwrap_or(program)),
-    }
-}
-
 /// A path that is to be written into a text file.
 pub fn text(path: PathBuf) -> Result<String> {
     path.into_os_string().into_string().map_err(|path| anyhow::anyhow!("the path {} is not Unicode", path.display()))

@@ -3,6 +3,7 @@
 pub mod files;
 pub mod given;
 mod open;
+pub mod program;
 pub mod progress;
 mod serving;
 pub mod table;

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 
 use super::git::Repository;
-use crate::app::{Outcome, files, usage};
+use crate::app::{Outcome, files, program, usage};
 use crate::shell::shell_word;
 
 const HOOK: &str = "pre-commit";
@@ -58,6 +58,7 @@ pub fn install(job: &Job) -> Outcome {
     let hook = Hook::of(repository)?;
     let (command, label) = step(job, &hook.file)?;
     let before = hook.script()?;
+    program::keep()?;
     let after = with_step(&before, &command, &label);
     if after == before {
         tracing::info!("{} keeps {output} fresh already.", hook.file.display());
@@ -118,7 +119,7 @@ fn step(Job { repository, source, output }: &Job, hook: &Path) -> Result<(String
     let git_folder = repository.place(&["--git-common-dir"])?;
     let is_private = hook.starts_with(files::resolve(&git_folder)?);
     let is_committed = !is_private && hook.starts_with(&repository.top);
-    let program = match files::own_command(is_committed)? {
+    let program = match program::command(is_committed)? {
         name if !Path::new(&name).is_absolute() => name,
         // The path serves editors, which run hooks with a bare PATH. The name serves other machines.
         path => {

@@ -11,7 +11,7 @@ use url::{Position, Url};
 
 use super::{Host, toml};
 use crate::app::given::{Given, GivenSource, Kind, is_plain_header};
-use crate::app::{SourceArgs, files, usage};
+use crate::app::{SourceArgs, files, program, usage};
 use crate::team::TOKEN_VARIABLE;
 use apilens_http::urls::web_url;
 
@@ -51,7 +51,7 @@ struct Builder {
 impl Launch {
     pub fn new(source: &GivenSource, host: Host, is_in_project: bool) -> Result<Self> {
         let working_folder = (is_in_project && host.starts_in_project()).then(std::env::current_dir).transpose()?;
-        let command = files::own_command(is_in_project)?;
+        let command = program::command(is_in_project)?;
         let launch = Self::of(command, vec!["mcp".into()]);
         let mut builder = Builder { host, working_folder, launch };
         builder.add_source(&source.parsed)?;

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 
 use crate::app::given::GivenSource;
-use crate::app::{Outcome, files, print, usage};
+use crate::app::{Outcome, files, print, program, usage};
 use crate::team::{Greeted, greet};
 use apilens_http::urls::web_url;
 use host::Host;
@@ -89,6 +89,9 @@ impl Args {
         let refusal = || format!("{} was left as it is", file.display());
         let before = String::from_utf8(files::read(&file)?.unwrap_or_default()).with_context(refusal)?;
         let after = self.edited(&before, &name, &entry).with_context(refusal)?;
+        if matches!(entry, Entry::Local(_)) && !self.dry_run {
+            program::keep()?;
+        }
         if after == before {
             tracing::info!("{name} is in {} already.", file.display());
         } else if self.dry_run {

@@ -4,6 +4,7 @@ pub mod gitea;
 mod install;
 mod login;
 mod network;
+mod packaged;
 mod provider;
 mod real;
 mod refresh;
