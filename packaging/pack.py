@@ -82,8 +82,8 @@ def licenses(folder: str = "") -> dict[str, Path]:
     return {folder + path.name: path for path in LICENSE_FILES}
 
 
-def template(name: str) -> dict[str, Any]:
-    return {**json.loads((HERE / name).read_text(encoding="utf-8")), "version": VERSION}
+def template(file: str, **fields: object) -> dict[str, Any]:
+    return {**json.loads((HERE / file).read_text(encoding="utf-8")), "version": VERSION, **fields}
 
 
 def npm_packages(binary: Path, platform: Platform, scratch: Path, out: Path) -> None:
@@ -155,7 +155,7 @@ def wheel(binary: Path, platform: Platform, scratch: Path, out: Path) -> None:
 
 
 def bundle(binary: Path, platform: Platform, scratch: Path, out: Path) -> None:
-    manifest = template("manifest.json") | {"license": LICENSE, "compatibility": {"platforms": [platform.os]}}
+    manifest = template("manifest.json", license=LICENSE, compatibility={"platforms": [platform.os]})
     manifest["server"]["entry_point"] = platform.program
     manifest["server"]["mcp_config"]["command"] = "${__dirname}/" + platform.program
     lay_out(scratch, {"manifest.json": manifest, platform.program: binary, **licenses()})
@@ -164,7 +164,7 @@ def bundle(binary: Path, platform: Platform, scratch: Path, out: Path) -> None:
 
 
 def registry_entry(out: Path) -> None:
-    server = template("server.json") | {"name": SERVER_NAME, "repository": {"url": REPOSITORY_URL, "source": "github"}}
+    server = template("server.json", name=SERVER_NAME, repository={"url": REPOSITORY_URL, "source": "github"})
     for package in server["packages"]:
         package["version"] = VERSION
     lay_out(out, {"server.json": server})

@@ -23,6 +23,8 @@ PERSONAL = ("APILENS_", "XDG_", "UV_", "NPM_CONFIG_", "CLAUDE_")
 
 class Shop(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
+        # A field of the bundle that is left empty must send nothing.
+        assert "Authorization" not in self.headers
         body = json.dumps([{"item": "teapot", "total": 40}, {"item": "cup", "total": 2}]).encode()
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
