@@ -1,6 +1,7 @@
 //! Tests of the built binary, through what users touch: the command line, MCP, and real servers on loopback.
 
 mod ai;
+mod find;
 mod gateway;
 mod mock;
 mod publish;
@@ -9,4 +10,5 @@ mod security;
 mod setup;
 mod source;
 mod support;
+mod team;
 mod web;

@@ -118,7 +118,8 @@ fn secrets_are_referred_to_and_never_written_or_printed() {
         }
         assert_has(&run.stdout, &["Accept-Language:ja"]);
         assert_eq!(entry(&run.stdout)["env"]["APILENS_HEADER"].as_str().unwrap_or(""), header);
-        assert_eq!(sandbox.path().read_dir().unwrap().count(), 1, "a dry run wrote something");
+        let written = sandbox.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name());
+        assert_eq!(written.filter(|name| name != "state").count(), 1, "a dry run wrote more than caches");
     }
 }
 
@@ -146,7 +147,10 @@ fn the_variables_of_a_toml_source_are_passed_on() {
         json!(["A_TOKEN", "APILENS_HOME", "APILENS_KEYCHAIN"])
     );
     sandbox.run(&["install", "shop.toml", "--client", "gemini"]).ok();
-    assert_eq!(entry(&sandbox.read(".gemini/settings.json"))["env"], json!({"A_TOKEN": "${A_TOKEN}"}));
+    assert_eq!(
+        entry(&sandbox.read(".gemini/settings.json"))["env"],
+        json!({"A_TOKEN": "${A_TOKEN}", "APILENS_KEYCHAIN": "${APILENS_KEYCHAIN}"})
+    );
 }
 
 #[test]
@@ -280,4 +284,52 @@ fn a_path_does_not_lead_through_the_current_folder() {
     let mut install = sandbox.command(&["install", "../shop.json", "--client", "cursor", "--dry-run"]);
     let entry = crate::support::Finished::from(install.current_dir(project).output().unwrap()).json();
     assert_lacks(entry["mcpServers"]["shop"]["args"][1].as_str().unwrap(), &["project"]);
+}
+
+#[test]
+fn a_source_that_does_not_load_is_installed_with_a_warning() {
+    let sandbox = project();
+    assert_lacks(&install(&sandbox, "cursor", &[]).stderr, &["warning"]);
+    sandbox.write("shop.json", "{}");
+    let run = install(&sandbox, "vscode", &[]);
+    assert_has(&run.stderr, &["warning: the server will not start", "not an OpenAPI document"]);
+    run.ok();
+    assert_has(&sandbox.read(".vscode/mcp.json"), &["shop.json"]);
+}
+
+#[test]
+fn gemini_has_its_own_home_and_is_told_of_the_variables_that_it_strips() {
+    let sandbox = project();
+    let home = sandbox.path().join("moved");
+    let variables = [
+        ("GEMINI_CLI_HOME", home.to_str().unwrap()),
+        ("SSL_CERT_FILE", "roots.pem"),
+        ("HTTPS_PROXY", "http://me:hush@127.0.0.1:1"),
+        ("HTTP_PROXY", "http://127.0.0.1:1"),
+        ("AWS_ACCESS_KEY_ID", "hush"),
+        ("AWS_SECRET_ACCESS_KEY", "hush"),
+    ];
+    let options = ["install", "shop.json", "--client", "gemini", "--global", "--aws-sigv4", "eu-west-1:execute-api"];
+    sandbox.run_with(&variables, &options).ok();
+    let environment = entry(&sandbox.read("moved/.gemini/settings.json"))["env"].take();
+    let names: Vec<_> = environment.as_object().unwrap().keys().collect();
+    assert_eq!(
+        names,
+        ["APILENS_KEYCHAIN", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "HTTPS_PROXY", "SSL_CERT_FILE"]
+    );
+    assert_lacks(&environment.to_string(), &["hush"]);
+}
+
+#[test]
+fn a_secret_that_gemini_would_expand_again_gets_a_warning() {
+    for (host, secret, is_altered) in [
+        ("gemini", "me:pa$sword", true),
+        ("gemini", r"me:pa\$sword", false),
+        ("gemini", "me:1$", false),
+        ("cursor", "me:pa$sword", false),
+    ] {
+        let said = install(&project(), host, &["--basic-auth", secret]).stderr;
+        assert_eq!(said.contains("warning: APILENS_BASIC_AUTH holds a $"), is_altered, "{said}");
+        assert_lacks(&said, &["sword"]);
+    }
 }

@@ -141,6 +141,11 @@ impl Answer {
         serde_json::from_str(&text).unwrap()
     }
 
+    /// The next line that holds JSON.
+    pub fn json_line(&mut self) -> Value {
+        (&mut self.body).lines().find_map(|line| serde_json::from_str(&line.unwrap()).ok()).expect("the stream ended")
+    }
+
     /// The next message of an event stream.
     pub fn event(&mut self) -> Value {
         let mut lines = (&mut self.body).lines().map(Result::unwrap);
