@@ -83,7 +83,7 @@ async fn connect(address: &Url) -> Result<Team> {
     let mut source = SourceArgs::new(address.as_str(), Options::default());
     source.options.ca_cert = std::env::var_os("APILENS_CA_CERT").map(Into::into);
     match greet(&source).await? {
-        Greeted::Team(server) => Team::new(server, &source.options),
+        Greeted::Team(server) => Team::new(server),
         Greeted::Silent(cause) => bail!(cause),
         Greeted::Other => Err(usage("SERVER is no team's server; leave it out to read a result of this machine")),
     }

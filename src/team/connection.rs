@@ -14,7 +14,7 @@ use super::greeting::{Server, is_private};
 use super::options::is_upstream_header;
 use super::wire::{Admission, Command, Event, Message, Output, PATH, RUN_HEADER};
 use crate::app::usage;
-use crate::options::{Options, unexpanded_variable};
+use crate::options::unexpanded_variable;
 
 /// Holds the token that a teammate sends to the server.
 pub const TOKEN_VARIABLE: &str = "APILENS_AUTH_TOKEN";
@@ -36,7 +36,7 @@ pub(super) fn given_token() -> Option<String> {
 
 impl Team {
     /// The token is taken only if the server asks for one.
-    pub fn new(server: Server, options: &Options) -> Result<Self> {
+    pub fn new(server: Server) -> Result<Self> {
         let mut headers = HeaderMap::new();
         let mut add = |name: HeaderName, value: &str, source: &str| {
             let value = HeaderValue::from_bytes(value.trim().as_bytes());
@@ -45,7 +45,7 @@ impl Team {
             anyhow::Ok(drop(headers.insert(name, value)))
         };
         let address = &server.address;
-        let own = options.header.iter().map(ExposeSecret::expose_secret).filter(|line| is_upstream_header(line));
+        let own = server.headers.iter().map(ExposeSecret::expose_secret).filter(|line| is_upstream_header(line));
         if (server.admits != Admission::Anyone || own.clone().next().is_some()) && !is_private(address) {
             bail!("{address} would get a token, which is sent only over HTTPS or to this machine");
         }

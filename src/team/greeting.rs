@@ -7,6 +7,7 @@ use apilens_http::urls::{self, web_url};
 use apilens_http::{Client, Exchange, Method, Request, Signer, StatusCode};
 use apilens_load::{Cache, hash_of, names_a_file};
 use apilens_store::Home;
+use secrecy::SecretString;
 use tokio::time::Instant;
 use url::Url;
 
@@ -33,6 +34,8 @@ pub struct Server {
     pub address: Url,
     pub admits: Admission,
     pub(super) client: Client,
+    /// The user's `Name: value` lines, from flags and from the variable.
+    pub(super) headers: Vec<SecretString>,
 }
 
 /// Whether what is sent to this address cannot be read on the way.
@@ -66,12 +69,12 @@ pub async fn greet(source: &SourceArgs) -> Result<Greeted> {
         )));
     }
     settings.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    Ok(Greeted::Team(server))
+    Ok(Greeted::Team(Server { headers: api.credentials.headers.clone(), ..server }))
 }
 
 /// `None` when it answers as something else. The server's address is the one that answered, after any redirects.
 pub(super) async fn ask(given: &Url, client: Client, patience: Duration) -> Result<Option<Server>, String> {
-    // The addresses that a teammate has in hand are the site's, its pages', and that of `/mcp`.
+    // The addresses that a teammate has in hand are the site's, its index page's, and that of `/mcp`.
     let mut url = urls::bare(given);
     let path = given.path().trim_end_matches('/');
     let path = ["/mcp", "/index.html"].iter().find_map(|ending| path.strip_suffix(ending)).unwrap_or(path);
@@ -84,5 +87,5 @@ pub(super) async fn ask(given: &Url, client: Client, patience: Duration) -> Resu
         return Err(format!("the server answered {}", response.status));
     }
     let greeting = serde_json::from_slice(&response.body).ok().zip(urls::bare(&response.url).join(".").ok());
-    Ok(greeting.map(|(Greeting { admits, .. }, address)| Server { address, admits, client }))
+    Ok(greeting.map(|(Greeting { admits, .. }, address)| Server { address, admits, client, headers: vec![] }))
 }

@@ -74,7 +74,7 @@ impl Visit {
         let is_same = |server: &Server| {
             server.address == self.address && (self.token_digest.is_some() || server.admits == Admission::Anyone)
         };
-        Team::new(server.filter(is_same).context("it is no longer the same server")?, &source.options)
+        Team::new(server.filter(is_same).context("it is no longer the same server")?)
     }
 }
 

@@ -114,12 +114,13 @@ impl<'a> Loader<'a> {
             }
         }
         let Some((_, url, _)) = parts.first() else { return Err(failure.unwrap_or(LoadError::NoDocument)) };
-        let (text, findings) = self.joined(&parts)?;
-        let catalog = self.catalog(text, url, findings, &self.settings.overlays).await?;
-        Ok(self.finish(catalog, Some(url.clone())))
+        let url = url.clone();
+        let (text, findings) = self.joined(parts)?;
+        let catalog = self.catalog(text, &url, findings, &self.settings.overlays).await?;
+        Ok(self.finish(catalog, Some(url)))
     }
 
-    fn joined(&self, parts: &[(Catalog, Url, u128)]) -> Result<(String, Vec<Finding>), LoadError> {
+    fn joined(&self, parts: Vec<(Catalog, Url, u128)>) -> Result<(String, Vec<Finding>), LoadError> {
         let has_one_server = self.remote.access.base_url.is_some();
         let identities: Vec<_> = parts.iter().map(|(_, url, key)| (url, key)).collect();
         let key = Cache::of_this_build(hash_of(&(identities, has_one_server)));

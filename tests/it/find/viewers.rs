@@ -45,7 +45,7 @@ fn a_page_leads_to_the_document_that_it_names() {
         (scalar(&serde_json::json!({"content": yaml}).to_string()), "inline"),
         (scalar(&format!("{{sources: [{{url: '/a.json'}}, {{content: {inline}}}]}}")), "a inline"),
         (scalar("[{url: '/a.json'}, {url: '/b.json'}]"), "a b"),
-        ("<p>Welcome</p><script>ajax({url: '/a.json'})</script>".into(), "usual"),
+        ("<a href='/api/swagger'>Swagger</a><script>ajax({url: '/a.json'})</script>".into(), "usual"),
     ];
     cases.iter().for_each(|(page, expected)| assert_eq!(shown(page, "", "").join(" "), *expected, "{page}"));
 }

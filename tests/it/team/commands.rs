@@ -92,7 +92,7 @@ fn commands_obey_the_servers_settings_and_the_callers_limits() {
     sandbox.write("apis.toml", format!("scripts = true\n[api.shop]\nsource = 'api.json'\n{caller}"));
     sandbox.write("cancel.js", "await call('cancelOrder', {id: '7'})");
     let server = Server::start(&sandbox, &["apis.toml"]);
-    let run = |command, words: &[&str]| sandbox.run_with(&WITH_TOKEN, &[&[command, &server.url("")], words].concat());
+    let run = |command: &str, words: &[&str]| sandbox.run_with(&WITH_TOKEN, &[&[command, &server.url("")], words].concat());
     run("call", &["cancelOrder", "id=7"]).failed(1);
     run("run", &["cancel.js"]).failed(1);
     run("describe", &["listStaff", "--json"]).failed(1);
@@ -133,11 +133,12 @@ fn no_web_page_can_send_a_command() {
 }
 
 #[test]
-fn a_server_that_is_down_is_never_bypassed() {
+fn a_server_is_not_bypassed_when_it_is_down_or_one_of_its_pages_is_named() {
     let (sandbox, api) = shop();
     let server = Server::start(&sandbox, &["api.json", "--mock"]);
     let (address, caller, lister) = (server.url(""), Sandbox::new(), Sandbox::new());
     caller.run(&["call", &address, "cancelOrder", "id=7"]).ok();
+    assert_has(&caller.run(&["call", &server.url("/llms.txt"), "cancelOrder", "id=7"]).failed(2), &["is a page of"]);
     // This keeps copies of the server's catalog and document, which name the real API.
     [&caller, &lister].map(|machine| machine.run(&["dump-operations", &address]).ok());
     drop(server);

@@ -32,12 +32,12 @@ pub(crate) struct Documents {
 /// `None` when the answer is no document and names none. `query` is that of the address that the user gave.
 pub(super) async fn follow(
     remote: &Remote<'_>,
-    answer: Fetched,
+    mut answer: Fetched,
     query: Option<&str>,
 ) -> Option<Result<Documents, LoadError>> {
     let follower = Follower { remote, source: answer.url.clone(), base: answer.url.clone() };
-    match Content::of(&answer.text.content) {
-        Content::Document => Some(Ok(Documents { all: vec![answer], named_by: None, missing: vec![] })),
+    let mut outcome = match Content::of(&answer.text.content) {
+        Content::Document => return Some(Ok(Documents { all: vec![answer], named_by: None, missing: vec![] })),
         Content::Index(addresses) => follower.all(addresses.into_iter().map(Mention::Address).collect()).await,
         Content::Page => {
             let Page { base, mut mentions, scripts } = Page::read(&answer.text.content, &answer.url)?;
@@ -54,7 +54,12 @@ pub(super) async fn follow(
             Follower { base, ..follower }.choose(mentions).await
         }
         Content::Other => None,
+    };
+    // What a kept copy names may be out of date too.
+    if let Some(first) = outcome.iter_mut().flatten().find_map(|documents| documents.all.first_mut()) {
+        first.stale_because = first.stale_because.take().or(answer.stale_because.take());
     }
+    outcome
 }
 
 /// A viewer may be told in its address what to show.

@@ -82,10 +82,7 @@ impl Search<'_> {
             },
         };
         match (found, failure) {
-            (Some(mut documents), failure) => {
-                documents.missing.extend(Some(failure).filter(|it| matches!(it, LoadError::Named { .. })));
-                self.found(documents).await
-            }
+            (Some(documents), failure) => self.found(documents, Some(failure)).await,
             (None, failure) if may_probe && !remote.is_silent(address) => Err(self.nothing_found(failure)),
             (None, failure) => Err(failure),
         }
@@ -105,7 +102,7 @@ impl Search<'_> {
         // A page that shows an API is the app's, however long its address.
         let remote = self.remote.with_app(address);
         match follow(&remote, answer, address.query()).await.ok_or(dead_end)? {
-            Ok(documents) => Ok(Search { remote: &remote, ..*self }.found(documents).await),
+            Ok(documents) => Ok(Search { remote: &remote, ..*self }.found(documents, None).await),
             // A page that was never set up names a document that is not there, or the Petstore.
             Err(LoadError::Named { place, is_elsewhere, cause }) if is_elsewhere || cause.is_missing() => {
                 Err(LoadError::Named { place, is_elsewhere, cause })
@@ -118,7 +115,8 @@ impl Search<'_> {
         Loader::new(self.settings, self.remote)
     }
 
-    async fn found(&self, documents: Documents) -> Result<Opened, LoadError> {
+    /// `passed_over` says why the address itself led to none.
+    async fn found(&self, documents: Documents, passed_over: Option<LoadError>) -> Result<Opened, LoadError> {
         let (first, count) = (documents.all[0].url.clone(), documents.all.len());
         let report = match &documents.named_by {
             Some(index) if count > 1 => format!("Found the {count} documents that {index} lists."),
@@ -129,6 +127,8 @@ impl Search<'_> {
         let reached = documents.named_by.as_ref().unwrap_or(&first);
         let site = if Signer::none(self.address.origin()).covers(reached) { reached } else { self.address }.origin();
         let mut loaded = self.loader().found(documents).await?;
+        let named = passed_over.filter(|failure| matches!(failure, LoadError::Named { .. }));
+        loaded.warnings.extend(named.map(|failure| format!("this is not the document of the page: {failure}")));
         loaded.found = Some(self.remote.hidden(&report));
         Ok(Opened::Found { loaded, site })
     }

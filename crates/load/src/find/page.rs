@@ -25,10 +25,9 @@ pub(super) struct Page {
 impl Page {
     /// `None` for a page that shows no API.
     pub fn read(html: &str, url: &Url) -> Option<Self> {
-        let lower = html.to_ascii_lowercase();
-        VIEWERS.iter().find(|viewer| lower.contains(*viewer))?;
+        let elements = Some(elements(html)).filter(|elements| elements.iter().any(Element::is_of_viewer))?;
         let mut page = Self { base: url.clone(), mentions: Mentions::default(), scripts: vec![] };
-        elements(html).iter().for_each(|element| page.add(element));
+        elements.iter().for_each(|element| page.add(element));
         page.scripts.retain(|script| script.origin() == url.origin());
         Some(page)
     }
@@ -46,7 +45,7 @@ impl Page {
             }
             _ => {}
         }
-        let is_viewer = element.attribute("id").is_some_and(|id| VIEWERS.iter().any(|viewer| id.contains(viewer)));
+        let is_viewer = element.is_of_viewer();
         for attribute in &element.tag.attrs {
             let address = || Mention::Address(attribute.value.trim().into());
             match &*attribute.name.local {
@@ -69,6 +68,12 @@ struct Element {
 impl Element {
     fn attribute(&self, name: &str) -> Option<&str> {
         self.tag.attrs.iter().find(|attribute| &*attribute.name.local == name).map(|attribute| &*attribute.value)
+    }
+
+    /// A mere link to the documentation, as in an app's footer, does not count.
+    fn is_of_viewer(&self) -> bool {
+        let places = [Some(&*self.tag.name), self.attribute("id"), self.attribute("src"), Some(&*self.text)];
+        places.into_iter().flatten().any(|text| VIEWERS.iter().any(|viewer| text.to_lowercase().contains(viewer)))
     }
 
     fn is_data(&self) -> bool {
