@@ -30,7 +30,7 @@ pub fn check_options(source: &GivenSource, server: &Server, is_taken: impl Fn(&G
         let flags: Vec<_> = flags.iter().map(|option| format!("--{}", option.flag)).collect();
         return Err(usage(format!(
             "{} cannot take effect through the team's server at {address}, which has its own settings and credentials. \
-             To call the API directly, name its document as SOURCE: {address}openapi.json",
+             To call the API directly, name its document or catalog as SOURCE, such as {address}openapi.json",
             flags.join(", ")
         )));
     }

@@ -127,7 +127,7 @@ fn secrets_are_referred_to_and_never_written_or_printed() {
 fn secrets_in_urls_are_referred_to_or_refused() {
     let sandbox = Sandbox::new();
     let (source, base) = ("https://127.0.0.1:1/doc?format=json&api_key=hush", "https://me:hush@127.0.0.1:1/v1");
-    let run = |host| sandbox.run(&["install", source, "--client", host, "--base-url", base]);
+    let run = |host| sandbox.run(&["install", source, "--client", host, "--name", "shop", "--base-url", base]);
     assert_has(&run("claude-code").stderr, &["APILENS_SOURCE_API_KEY", "APILENS_BASE_URL_USER"]);
     let source = "https://127.0.0.1:1/doc?format=json&api_key=${APILENS_SOURCE_API_KEY}";
     let expected = json!(["mcp", source, "--base-url", "https://${APILENS_BASE_URL_USER}@127.0.0.1:1/v1"]);

@@ -53,7 +53,7 @@ fn read_finds_the_servers_handles_and_files_are_saved_on_this_machine() {
     read(&["r_0000000000000"]).failed(1);
 
     read(&[&result, "--jq", ".[1].note", "--files", ".", "--save", "note.json"]).ok();
-    assert_eq!(team.teammate.read("note.json"), "\"order number 1\"");
+    assert_eq!(team.teammate.read("note.json"), "order number 1");
     assert_has(
         &team.run("call", &["cancelOrder", "id=7", "--files", ".", "--save", "note.json"]).failed(1),
         &["exists"],
@@ -92,7 +92,8 @@ fn commands_obey_the_servers_settings_and_the_callers_limits() {
     sandbox.write("apis.toml", format!("scripts = true\n[api.shop]\nsource = 'api.json'\n{caller}"));
     sandbox.write("cancel.js", "await call('cancelOrder', {id: '7'})");
     let server = Server::start(&sandbox, &["apis.toml"]);
-    let run = |command: &str, words: &[&str]| sandbox.run_with(&WITH_TOKEN, &[&[command, &server.url("")], words].concat());
+    let run =
+        |command: &str, words: &[&str]| sandbox.run_with(&WITH_TOKEN, &[&[command, &server.url("")], words].concat());
     run("call", &["cancelOrder", "id=7"]).failed(1);
     run("run", &["cancel.js"]).failed(1);
     run("describe", &["listStaff", "--json"]).failed(1);

@@ -1,7 +1,11 @@
 //! What a server answered with, told quickly enough to be asked at every start.
 
+use std::collections::HashMap;
+
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
+const VERSION_KEYS: [&str; 2] = ["openapi", "swagger"];
 /// Anything larger is no index, and is not parsed to find out what it is.
 const MAX_PARSED_BYTES: usize = 1 << 20;
 
@@ -25,26 +29,26 @@ impl Content {
 
 /// Whether JSON or YAML says that it is an OpenAPI document.
 pub(super) fn is_document(text: &str) -> bool {
-    let starts_with_version = |rest: &str| {
-        let value = rest.trim_start_matches(['"', '\'', ' ']).strip_prefix(':');
-        value.is_some_and(|value| value.trim_start().trim_start_matches(['"', '\'']).starts_with(['2', '3']))
-    };
-    let is_json = text.trim_start().starts_with(['{', '[']);
-    let states_version = |key: &str| {
-        text.match_indices(key).any(|(at, _)| {
-            let before = text[..at].trim_end_matches(['"', '\'']);
-            starts_with_version(&text[at + key.len()..]) && (is_json || before.is_empty() || before.ends_with('\n'))
-        })
-    };
-    // In JSON, the key may be that of a document within a viewer's settings.
-    let is_at_top = |key: &str| {
-        let members = serde_json::from_str::<std::collections::HashMap<String, serde::de::IgnoredAny>>(text);
-        members.map_or(text.trim_start().starts_with('{'), |members| members.contains_key(key))
-    };
-    let is_stated_at_once = |key: &str| text.trim_start_matches(['{', '"', ' ', '\t', '\r', '\n']).starts_with(key);
-    ["openapi", "swagger"]
-        .into_iter()
-        .any(|key| states_version(key) && (!is_json || is_stated_at_once(key) || is_at_top(key)))
+    let opening = text.trim_start_matches(['{', '"', ' ', '\t', '\r', '\n']);
+    // Most say so at once, and then a large one need not be searched.
+    if VERSION_KEYS.iter().any(|key| opening.strip_prefix(key).is_some_and(starts_with_version)) {
+        return true;
+    }
+    let is_json = text.trim_start().starts_with('{');
+    VERSION_KEYS.into_iter().any(|key| {
+        let mut places = text.match_indices(key).filter(|(at, _)| starts_with_version(&text[at + key.len()..]));
+        if !is_json {
+            return places.any(|(at, _)| text[..at].trim_end_matches(['"', '\'']).ends_with('\n'));
+        }
+        // The key may be that of a document within a viewer's settings. JSON with comments gets the benefit of the doubt.
+        let members = || serde_json::from_str::<HashMap<String, IgnoredAny>>(text);
+        places.next().is_some() && members().map_or(true, |members| members.contains_key(key))
+    })
+}
+
+fn starts_with_version(after_key: &str) -> bool {
+    let value = after_key.trim_start_matches(['"', '\'', ' ']).strip_prefix(':');
+    value.is_some_and(|value| value.trim_start().trim_start_matches(['"', '\'']).starts_with(['2', '3']))
 }
 
 /// The documents that Kubernetes' `/openapi/v3`, Swagger UI's settings or Springfox's resources list.

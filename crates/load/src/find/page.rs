@@ -36,7 +36,7 @@ impl Page {
         let target = |attribute| self.base.join(element.attribute(attribute)?).ok();
         match &*element.tag.name {
             "base" => self.base = target("href").unwrap_or_else(|| self.base.clone()),
-            "script" if is_document(&element.text) && element.is_data() => {
+            "script" if element.is_data() && is_document(&element.text) => {
                 self.mentions.lone.push(Mention::Inline(element.text.trim().into()));
             }
             "script" => {
@@ -73,7 +73,11 @@ impl Element {
     /// A mere link to the documentation, as in an app's footer, does not count.
     fn is_of_viewer(&self) -> bool {
         let places = [Some(&*self.tag.name), self.attribute("id"), self.attribute("src"), Some(&*self.text)];
-        places.into_iter().flatten().any(|text| VIEWERS.iter().any(|viewer| text.to_lowercase().contains(viewer)))
+        places
+            .into_iter()
+            .flatten()
+            .map(str::to_lowercase)
+            .any(|text| VIEWERS.iter().any(|viewer| text.contains(viewer)))
     }
 
     fn is_data(&self) -> bool {

@@ -14,6 +14,7 @@ const LIST_KEYS: [&str; 3] = ["urls", "swaggerUrls", "sources"];
 const DOCUMENT_KEYS: [&str; 4] = ["spec", "swaggerDoc", "content", "data"];
 /// Each try may read the rest of the script.
 const MAX_OBJECTS_TRIED: usize = 100;
+const MAX_ADDRESS_BYTES: usize = 2048;
 /// How much of an expression is read for an address.
 const MAX_EXPRESSION_TOKENS: usize = 12;
 
@@ -140,7 +141,7 @@ fn address(expression: &[Token], variables: &HashMap<&str, Mention>) -> Option<M
     let written = |text: &str| {
         let text = unescaped(text);
         let text = text.split_once("location.origin}").map_or(&*text, |(_, path)| path).trim();
-        (!text.is_empty() && !text.contains("${")).then(|| text.to_owned())
+        ((1..=MAX_ADDRESS_BYTES).contains(&text.len()) && !text.contains("${")).then(|| text.to_owned())
     };
     match &expression[after_origin.map_or(0, |end| end + 2)..] {
         [_, Mark('+' | '.'), ..] => None,
