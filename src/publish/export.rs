@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::site::{self, Hosting, Site};
+use super::site::{self, Files, Hosting, SHARED_FOLDER, Site};
 use crate::app::units::counted;
 use crate::app::{Outcome, SourceArgs, files, print_json};
 
@@ -46,30 +46,30 @@ struct Manifest {
 impl Args {
     pub async fn run(self) -> Outcome {
         let site = Site::new(self.source.open().await?.registry());
-        let hosting = Hosting { base: self.public_url.clone(), mcp: self.mcp_url.clone(), server: None };
+        let hosting = Hosting { base: self.public_url.clone(), mcp: self.mcp_url.clone(), server: None, visitor: None };
         // GitHub Pages leaves out `.well-known` without the second.
         let settings = [("_headers", site::host_headers(&hosting)), (".nojekyll", String::new())];
-        let names = site.files(&hosting).map(|(name, _)| name).chain(settings.iter().map(|(name, _)| *name));
-        let names: BTreeSet<String> = names.map(Into::into).collect();
+        let mut files = Files::new(&site, &hosting);
+        let resources = files.resources();
+        let names = resources.iter().map(|(name, _)| *name).chain(settings.iter().map(|(name, _)| *name));
+        let mut names: BTreeSet<String> = names.map(Into::into).collect();
 
         let earlier = self.earlier_files()?;
-        let foreign: Vec<_> =
-            names.difference(&earlier).filter(|name| self.output.join(name).exists()).take(5).collect();
-        ensure!(
-            foreign.is_empty() || self.force,
-            "{} has files that apilens did not write: {foreign:?}. Choose another folder, or replace them with --force",
-            self.output.display()
-        );
-        // A run that is cut short must still know its own files.
-        self.write_manifest(&names | &earlier)?;
+        self.claim(&names, &earlier)?;
         // Removal comes first: where case is ignored, an old name may lead to a new file.
-        for stale in earlier.difference(&names).map(|name| self.output.join(name)).filter(|path| path.is_file()) {
-            fs_err::remove_file(stale)?;
-        }
-        for (name, document) in site.files(&hosting) {
-            self.write(name, &document().body)?;
+        self.remove(earlier.difference(&names).filter(|name| !name.starts_with(SHARED_FOLDER)))?;
+        for (name, resource) in resources {
+            self.write(name, &files.render(resource).body)?;
         }
         settings.iter().try_for_each(|(name, text)| self.write(name, text.as_bytes()))?;
+
+        // Which shared pages there are shows only now.
+        let shared = files.shared_pages();
+        let known = &names | &earlier;
+        names.extend(shared.iter().map(|(name, _)| name.clone()));
+        self.claim(&names, &known)?;
+        self.remove(earlier.difference(&names).filter(|name| name.starts_with(SHARED_FOLDER)))?;
+        shared.iter().try_for_each(|(name, page)| self.write(name, &page.body))?;
         self.write_manifest(names.clone())?;
 
         tracing::info!("Wrote {} to {}.", counted(names.len(), "file"), self.output.display());
@@ -78,6 +78,21 @@ impl Args {
             tracing::info!("Files cannot answer MCP, so no Server Card was written; name a server with --mcp-url.");
         }
         if self.json { print_json(&names) } else { Ok(ExitCode::SUCCESS) }
+    }
+
+    /// Refuses to replace others' files, and lists the names at once, since a run that is cut short must know its own.
+    fn claim(&self, names: &BTreeSet<String>, own: &BTreeSet<String>) -> Result<()> {
+        let foreign: Vec<_> = names.difference(own).filter(|name| self.output.join(name).exists()).take(5).collect();
+        ensure!(
+            foreign.is_empty() || self.force,
+            "{} has files that apilens did not write: {foreign:?}. Choose another folder, or replace them with --force",
+            self.output.display()
+        );
+        self.write_manifest(names | own)
+    }
+
+    fn remove<'a>(&self, names: impl Iterator<Item = &'a String>) -> Result<()> {
+        Ok(names.map(|name| self.output.join(name)).filter(|path| path.is_file()).try_for_each(fs_err::remove_file)?)
     }
 
     fn earlier_files(&self) -> Result<BTreeSet<String>> {

@@ -1,5 +1,6 @@
 //! Being found: the documents and pages of a site, a checker for other sites' catalogs, and skills for repositories.
 
+mod description;
 mod discover;
 mod export;
 pub mod site;

@@ -1,49 +1,8 @@
 //! A document's words are untrusted. These keep them text in Markdown and in HTML.
 
-use apilens_spec::prose::{one_line, plain};
+use apilens_spec::prose::one_line;
 use maud::{Markup, html};
 use sha2::{Digest, Sha256};
-
-/// A part of a description.
-pub enum Block {
-    Paragraph(String),
-    Item(String),
-    Code(String),
-}
-
-/// Keeps the paragraphs, list items and fenced code of a description, and drops the rest of its markup.
-pub fn blocks(description: &str) -> Vec<Block> {
-    let marks = [
-        ("</p>", "\n\n"),
-        ("<li>", "\n- "),
-        ("**`", "`"),
-        ("`**", "`"),
-        ("[!NOTE]", "Note:"),
-        ("[!WARNING]", "Warning:"),
-    ];
-    let description = marks.iter().fold(description.to_owned(), |text, (mark, meaning)| text.replace(mark, meaning));
-    let mut blocks = vec![];
-    let mut lines = description.lines().peekable();
-    let is_fence = |line: &str| line.trim_start().starts_with("```");
-    let is_item = |line: &str| ["- ", "* ", "+ "].iter().any(|mark| line.trim_start().starts_with(mark));
-    let opens_block =
-        |line: &str| line.trim().is_empty() || is_fence(line) || is_item(line) || line.starts_with(['#', '|']);
-    let unquoted = |line: &str| line.trim_start().trim_start_matches(['>', ' ']).to_owned();
-    while let Some(first) = lines.next() {
-        if is_fence(first) {
-            blocks.push(Block::Code(lines.by_ref().take_while(|line| !is_fence(line)).collect::<Vec<_>>().join("\n")));
-            continue;
-        }
-        let mut text =
-            if is_item(first) { first.trim_start()[2..].into() } else { unquoted(first.trim_start_matches('#')) };
-        while let Some(line) = lines.next_if(|line| !first.starts_with('#') && !opens_block(line)) {
-            text.extend([" ", &unquoted(line)]);
-        }
-        let text = Some(plain(&text)).filter(|text| !text.is_empty());
-        blocks.extend(text.map(if is_item(first) { Block::Item } else { Block::Paragraph }));
-    }
-    blocks
-}
 
 /// The pieces of a line, and whether each is between a pair of backticks.
 fn spans(line: &str) -> impl Iterator<Item = (&str, bool)> {

@@ -7,17 +7,19 @@ mod claims;
 mod commands;
 mod connections;
 mod documents;
+mod form;
 mod hosts;
 mod issuer;
 mod mailbox;
 mod mcp;
 mod metrics;
+mod notices;
 mod relay;
 mod signing_key;
 
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::process::ExitCode;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
@@ -38,8 +40,9 @@ use tracing_subscriber::prelude::*;
 
 use crate::app::{Outcome, SourceArgs, stop_signal, usage};
 use crate::options::Audience;
-use crate::publish::site::Site;
+use crate::publish::site::{SIGN_IN, Site};
 use auth::{Auth, Identity};
+use documents::Sites;
 use hosts::Hosts;
 use metrics::Metrics;
 
@@ -78,7 +81,7 @@ pub struct Args {
 /// What every request may need.
 struct App {
     gateway: Arc<Gateway>,
-    site: RwLock<Arc<Site>>,
+    sites: Sites,
     hosts: Hosts,
     auth: Auth,
     metrics: Arc<Metrics>,
@@ -106,7 +109,7 @@ impl Args {
         let hosts = Hosts::new(self.hosts, address);
         let app = Arc::new(App {
             auth: Auth::new(self.auth, &hosts, &gateway).await?,
-            site: RwLock::new(Site::new(gateway.registry()).into()),
+            sites: Sites::default(),
             transport: mcp::transport(&gateway, self.redis.is_some()),
             gateway: Arc::clone(&gateway),
             hosts,
@@ -161,8 +164,10 @@ fn router(app: Arc<App>) -> Router {
         .route("/metrics", get(metrics::answer))
         .route(&format!("/{}", auth::METADATA), get(auth::metadata))
         .route(&format!("/{}/mcp", auth::METADATA), get(auth::metadata))
-        .fallback(get(documents::answer))
+        .route(&format!("/{SIGN_IN}"), get(documents::sign_in))
+        .fallback(get(documents::answer).post(form::answer))
         .layer(from_fn_with_state(Arc::clone(&app), hosts::check))
+        .layer(from_fn(notices::for_browsers))
         .layer(from_fn(log_request))
         // Probes come often, under any host name, and learn nothing.
         .route("/healthz", get(health))
@@ -181,15 +186,15 @@ async fn follow_sources(source: SourceArgs, app: Arc<App>) {
     loop {
         let registry = source.reloaded(&app.gateway).await;
         registry.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        let site = Site::new(registry).into();
-        *app.site.write().unwrap_or_else(PoisonError::into_inner) = site;
+        app.sites.forget();
         tracing::info!("reloaded: {}", app.gateway.overview());
     }
 }
 
 impl App {
+    /// The site of a caller who has no limits.
     fn site(&self) -> Arc<Site> {
-        Arc::clone(&self.site.read().unwrap_or_else(PoisonError::into_inner))
+        self.sites.of(self.gateway.registry())
     }
 }
 

@@ -5,7 +5,7 @@ use apilens_spec::names::portable;
 use rmcp::model::ProtocolVersion;
 use serde_json::{Value, json};
 
-use super::{Contents, Hosting, JSON};
+use super::{Contents, Hosting, JSON, MARKDOWN, TEXT};
 use crate::publish::text::hyphenated;
 pub use crate::team::wire::UPSTREAM_HEADER;
 
@@ -116,7 +116,10 @@ pub fn host_headers(hosting: &Hosting) -> String {
         ];
         format!("{}{path}\n  {}\n", hosting.base.path(), headers.join("\n  "))
     });
-    rules.collect()
+    let texts = [("llms.txt", TEXT), ("*.md", MARKDOWN)];
+    let texts =
+        texts.map(|(path, media_type)| format!("{}{path}\n  Content-Type: {media_type}\n", hosting.base.path()));
+    rules.chain(texts).collect()
 }
 
 fn mcp_title(contents: &Contents) -> String {

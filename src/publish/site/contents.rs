@@ -6,13 +6,14 @@ use std::sync::Arc;
 use apilens_gateway::{Entry, Registry};
 use apilens_spec::names::{Names, portable};
 use apilens_spec::prose::{first_sentence, plain, shorten};
-use apilens_spec::{Place, Requirement, Scheme, SchemeKind, Security, returns, type_text};
+use apilens_spec::{Operation, Requirement, Scheme, SchemeKind, Security};
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::Page;
 use super::openapi::{redact, selected, server_of};
-use crate::publish::text::{Block, blocks, hyphenated};
+use crate::publish::description::Description;
+use crate::publish::text::hyphenated;
 use crate::shell::shell_word;
 
 /// Up to this many operations are listed in the index itself.
@@ -25,6 +26,8 @@ const VIEWS: &str = "Views";
 pub struct Contents {
     pub registry: Arc<Registry>,
     pub title: String,
+    /// The tag of the language that the documents are written in.
+    pub language: &'static str,
     /// In the registry's order.
     pub apis: Vec<ApiFacts>,
     /// In the registry's order.
@@ -41,6 +44,8 @@ pub struct ApiFacts {
     pub server: Option<String>,
     /// The path of its OpenAPI document. It has none when only views are selected.
     pub document: Option<String>,
+    /// Whether any of its operations or views is selected.
+    pub is_offered: bool,
 }
 
 /// An operation or a view, as a list shows it.
@@ -63,32 +68,27 @@ pub struct Listed {
 pub struct Group {
     pub title: String,
     pub stem: String,
+    /// As the document has it.
     pub description: String,
+    /// The description on one line.
+    pub summary: String,
     pub members: Vec<usize>,
     pub holds_views: bool,
 }
 
 /// The rest of an operation's page.
 pub struct Details {
-    pub description: Vec<Block>,
+    /// As the document has it.
+    pub description: String,
     pub server: Option<String>,
     /// The ways to authenticate, if the document names any.
     pub security: Option<String>,
     pub body_type: Option<String>,
-    pub is_read: bool,
-    pub arguments: Vec<Row>,
-    pub responses: Vec<Row>,
     pub signature: String,
-    /// The operation and its required arguments, as `apilens call` takes them.
-    pub example: String,
-}
-
-pub struct Row {
-    pub name: String,
-    pub note: String,
-    pub is_required: bool,
-    pub shape: String,
-    pub description: String,
+    /// Its name for those who take the published documents as their source.
+    pub published_name: String,
+    /// Its required arguments as `apilens call` takes them, each after a space.
+    pub required: String,
 }
 
 impl Contents {
@@ -106,6 +106,7 @@ impl Contents {
                 version: clean(&info.version),
                 description: clean(&info.description),
                 server: server_of(api, None).map(|server| clean(server.as_str().trim_end_matches('/'))),
+                is_offered: registry.entries().any(|entry| entry.belongs_to(api)),
                 document: has_operations.then(|| folder + "openapi.json"),
             }
         });
@@ -126,7 +127,10 @@ impl Contents {
         for (index, group) in groups.iter().enumerate().rev() {
             group.members.iter().for_each(|&member| operations[member].group = index);
         }
+        let summaries =
+            operations.iter().map(|listed| apilens_search::Entry { summary: &listed.summary, ..Default::default() });
         Self {
+            language: apilens_search::language_tag(&summaries.collect::<Vec<_>>()),
             title: shorten(&apis.iter().map(|api| &*api.title).collect::<Vec<_>>().join(", "), 90),
             by_name: operations.iter().enumerate().map(|(index, listed)| (listed.name.clone(), index)).collect(),
             registry,
@@ -139,12 +143,8 @@ impl Contents {
     /// One sentence on what is offered.
     pub fn summary(&self) -> Option<String> {
         let [only] = &self.apis[..] else { return None };
-        blocks(&only.description).into_iter().find_map(|block| match block {
-            Block::Paragraph(text) if text.ends_with(['.', '。']) || text.len() > 30 => {
-                Some(first_sentence(&text, 300))
-            }
-            _ => None,
-        })
+        let is_sentence = |text: &String| text.ends_with(['.', '。']) || text.len() > 30;
+        Description::new(&only.description).paragraphs().find(is_sentence).map(|text| first_sentence(&text, 300))
     }
 
     /// The path of a page, without an ending.
@@ -169,44 +169,20 @@ impl Contents {
         self.groups.iter().partition(|group| group.holds_views || self.operations.len() <= MAX_IN_INDEX)
     }
 
-    pub fn details(&self, entry: &Entry) -> Details {
+    pub fn details(&self, entry: &Entry, operation: &Operation) -> Details {
         let clean = |text: &str| redact(&self.registry, text).into_owned();
-        let operation = entry.read_operation();
-        let arguments = operation.arguments.iter().map(|argument| Row {
-            name: clean(&argument.name),
-            note: match argument.place {
-                _ if entry.is_view() => "",
-                Place::Parameter(index) => operation.parameters[index].location.as_str(),
-                Place::BodyField(_) | Place::Body => "body",
-            }
-            .into(),
-            is_required: argument.required,
-            shape: shorten(&clean(&type_text(&argument.schema)), 600),
-            description: plain(&clean(&argument.description)),
-        });
-        let arguments: Vec<_> = arguments.collect();
-        let responses = operation.responses.iter().map(|response| Row {
-            name: response.status.clone(),
-            note: String::new(),
-            is_required: false,
-            shape: clean(returns(response).splitn(3, ' ').nth(2).unwrap_or("")),
-            description: plain(&clean(&response.description)),
-        });
-        let required =
-            arguments.iter().filter(|row| row.is_required).map(|row| format!(" {}=…", shell_word(&row.name)));
-        let server = server_of(&entry.api, Some(&operation)).filter(|_| !entry.is_view());
+        let required = operation.arguments.iter().filter(|argument| argument.required);
+        let server = server_of(&entry.api, Some(operation)).filter(|_| !entry.is_view());
         // A name that a model has rewritten is not in the published document.
         let prefix = if self.apis.len() > 1 { format!("{}_", entry.api.name) } else { String::new() };
         Details {
-            description: blocks(&clean(&operation.description)),
+            description: clean(&operation.description),
             server: server.map(|server| clean(server.as_str().trim_end_matches('/'))),
             security: security(&operation.security, &entry.api.catalog.outline().schemes).map(|ways| clean(&ways)),
             body_type: operation.body.as_ref().map(|body| clean(&body.media_type)),
-            is_read: entry.is_read,
-            example: format!("{prefix}{}{}", entry.head().name, required.collect::<String>()),
-            responses: responses.collect(),
-            arguments,
             signature: clean(&entry.signature()),
+            published_name: format!("{prefix}{}", entry.head().name),
+            required: required.map(|argument| format!(" {}=…", shell_word(&clean(&argument.name)))).collect(),
         }
     }
 }
@@ -239,7 +215,7 @@ fn groups(registry: &Registry) -> Vec<Group> {
         let names = match () {
             () if entry.is_view() => vec![VIEWS.into()],
             () if uses_tags && !head.tags.is_empty() => head.tags.clone(),
-            () => vec![format!("/{}", head.path.split(['/', '(', '?', '#']).nth(1).unwrap_or(""))],
+            () => vec![format!("/{}", first_telling_step(&head.path))],
         };
         for name in names {
             let is_shared = entry.is_view() || registry.apis.len() == 1;
@@ -255,11 +231,13 @@ fn groups(registry: &Registry) -> Vec<Group> {
     for ((title, holds_views), (description, mut members)) in topics {
         members.dedup();
         let (title, parts) = (redact(registry, &title), members.len().div_ceil(MAX_IN_GROUP));
+        let description = redact(registry, description);
         for (members, part) in members.chunks(MAX_IN_GROUP).zip(1..) {
             let title = if parts > 1 { format!("{title} ({part} of {parts})") } else { title.to_string() };
             groups.push(Group {
                 stem: stems.claim_for(&hyphenated(&title), &title),
-                description: plain(&redact(registry, description)),
+                summary: plain(&description),
+                description: description.to_string(),
                 members: members.into(),
                 title,
                 holds_views,
@@ -267,6 +245,16 @@ fn groups(registry: &Registry) -> Vec<Group> {
         }
     }
     groups
+}
+
+/// The first step of a path that is not a prefix such as `api` or `v1`.
+fn first_telling_step(path: &str) -> &str {
+    let is_version = |step: &str| step.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
+    let mut steps = path.split(['(', '?', '#']).next().unwrap_or("").split('/').skip(1);
+    let first = steps.clone().next().unwrap_or("");
+    steps
+        .find(|step| !matches!(*step, "api" | "rest" | "") && !is_version(step) && !step.starts_with('{'))
+        .unwrap_or(first)
 }
 
 /// File names in one folder that stay distinct, and allowed, on Windows and macOS.

@@ -1,11 +1,12 @@
 //! The pages for agents. The index is also `llms.txt`, and so keeps to that form.
 
 use apilens_gateway::Entry;
+use apilens_spec::{Location, Place};
 
-use super::contents::Details;
-use super::{Contents, Hosting, Listed, Page};
+use super::{Contents, Hosting, Listed, Page, redact};
 use crate::app::units::counted;
-use crate::publish::text::{Block, fenced, inline_markdown as text};
+use crate::publish::description::Description;
+use crate::publish::text::{fenced, inline_markdown as text};
 
 pub fn page(contents: &Contents, entries: &[&Entry], hosting: &Hosting, page: Page) -> String {
     match page {
@@ -14,12 +15,12 @@ pub fn page(contents: &Contents, entries: &[&Entry], hosting: &Hosting, page: Pa
             let group = &contents.groups[index];
             joined([
                 format!("# {}", text(&group.title)),
-                text(&group.description),
+                Description::new(&group.description).markdown(),
                 list(hosting, contents.members(group)),
             ])
         }
         Page::Operation(index) => {
-            let page = operation(&contents.operations[index], contents.details(entries[index]));
+            let page = operation(contents, entries[index]);
             joined([page.trim_end().into()].into_iter().chain(contents.registry.mock_warning()))
         }
     }
@@ -34,6 +35,7 @@ pub fn index(contents: &Contents, hosting: &Hosting) -> String {
         Some("Each operation's page gives its arguments and response; do not read an OpenAPI document whole.".into()),
         hosting.server.map(|_| "Add ?field=PATH to an operation's page to open a nested field.".into()),
         hosting.mcp.as_ref().map(|mcp| format!("The MCP server at {mcp} searches, describes and calls them.")),
+        hosting.server.filter(|server| server.needs_token).map(|_| "It needs `Authorization: Bearer TOKEN`.".into()),
     ];
     let mut parts = vec![
         format!("# {}", text(&contents.title)),
@@ -78,29 +80,28 @@ fn list<'a>(hosting: &Hosting, operations: impl Iterator<Item = &'a Listed>) -> 
         .collect()
 }
 
-fn operation(listed: &Listed, details: Details) -> String {
+fn operation(contents: &Contents, entry: &Entry) -> String {
+    let operation = entry.read_operation();
+    let details = contents.details(entry, &operation);
     // What a caller with only HTTP needs beyond the signature.
-    let placed = |place: &str| {
-        let names = details.arguments.iter().filter(|row| row.note == place).map(|row| &*row.name);
+    let placed = |location| {
+        let is_there = |place: &Place| matches!(place, Place::Parameter(index) if operation.parameters[*index].location == location);
+        let there = operation.arguments.iter().filter(|argument| !entry.is_view() && is_there(&argument.place));
+        let names = there.map(|argument| redact(&contents.registry, &argument.name));
         Some(names.collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())
     };
     let facts = [
         ("Server", details.server.clone()),
         ("Authentication", details.security.clone()),
-        ("Query", placed("query")),
-        ("Headers", placed("header")),
-        ("Cookies", placed("cookie")),
+        ("Query", placed(Location::Query)),
+        ("Headers", placed(Location::Header)),
+        ("Cookies", placed(Location::Cookie)),
         ("Body", details.body_type.clone()),
     ];
     let facts = facts.into_iter().filter_map(|(label, fact)| Some(format!("- {label}: {}\n", text(&fact?)))).collect();
     // The signature holds the start of the description, and often all of it.
-    let more = details.description.into_iter().filter_map(|block| match block {
-        Block::Paragraph(words) | Block::Item(words) if details.signature.contains(&words) => None,
-        Block::Paragraph(words) => Some(text(&words)),
-        Block::Item(words) => Some(format!("- {}", text(&words))),
-        Block::Code(code) => Some(fenced("", &code)),
-    });
-    joined([format!("# {}", listed.name), fenced("", &details.signature), facts].into_iter().chain(more))
+    let more = Description::new(&details.description).without(|line| details.signature.contains(line));
+    joined([format!("# {}", entry.name), fenced("", &details.signature), facts, more.markdown()])
 }
 
 fn joined(parts: impl IntoIterator<Item = String>) -> String {

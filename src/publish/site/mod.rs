@@ -2,14 +2,17 @@
 
 mod catalogs;
 mod contents;
+mod fields;
+mod files;
+mod form;
 mod html;
 mod markdown;
 mod openapi;
 
-use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use apilens_gateway::{Entry, Registry};
+use apilens_search::browser;
 use bytes::Bytes;
 use indexmap::IndexMap;
 use url::Url;
@@ -21,17 +24,38 @@ pub use catalogs::{
     CATALOG, CATALOG_MEDIA_TYPE, CATALOG_PROFILE, UPSTREAM_HEADER, host_headers, link_header, upstream_header,
 };
 pub(super) use contents::{Contents, Listed};
+use fields::{Onward, Reader, Shape};
+pub(super) use files::{Files, SHARED_FOLDER};
+pub use form::{Attempt, Entered, Outcome};
+pub use html::{Notice, notice};
 pub(super) use markdown::line as markdown_line;
 pub(super) use openapi::{openapi, redact, selected};
 
+pub const HTML: &str = "text/html; charset=utf-8";
+const MARKDOWN: &str = "text/markdown; charset=utf-8";
+const TEXT: &str = "text/plain; charset=utf-8";
 const JSON: &str = "application/json";
+
+/// Where a server asks a browser for a token.
+pub const SIGN_IN: &str = "sign-in";
+/// The query parameter that names each step from an operation to a nested field.
+pub const NESTED: &str = "in";
+
+const STYLE: &str = include_str!("assets/style.css");
+const SCRIPTS: [(&str, &str); 4] = [
+    ("page.js", include_str!("assets/page.js")),
+    ("search.js", include_str!("assets/search.js")),
+    ("site.js", include_str!("assets/site.js")),
+    ("tools.js", include_str!("assets/tools.js")),
+];
 
 /// What is served from one registry. Nothing is rendered until it is asked for.
 pub struct Site {
     contents: Contents,
     resources: IndexMap<String, Resource>,
-    /// Each API's OpenAPI document, which is the only one that is slow to make.
+    /// Each API's OpenAPI document. These and the index are the only ones that are slow to make.
     descriptions: Vec<OnceLock<Document>>,
+    search_index: OnceLock<Document>,
 }
 
 /// Where and how a site is offered.
@@ -41,11 +65,17 @@ pub struct Hosting {
     pub mcp: Option<Url>,
     /// `None` for static files.
     pub server: Option<ServerFacts>,
+    /// The name of the caller who has signed in.
+    pub visitor: Option<Arc<str>>,
 }
 
 #[derive(Clone, Copy)]
 pub struct ServerFacts {
     pub needs_token: bool,
+    /// Whether it admits tokens that its operator hands out.
+    pub has_fixed_tokens: bool,
+    /// Whether it admits an OAuth issuer's tokens.
+    pub has_issuer: bool,
     /// Whether strangers may see the catalogs but not the pages.
     pub hides_pages: bool,
 }
@@ -58,10 +88,15 @@ pub enum Resource {
     /// With the index of its API.
     OpenApi(usize),
     Llms,
-    /// The list that the pages' script searches where no server can.
+    /// The names and pages of the operations, for the pages' script.
     OperationList,
+    /// What that script searches where no server can.
+    SearchIndex,
     Style,
-    Script,
+    /// With its text.
+    Script(&'static str),
+    /// What a static host sends for an unknown address.
+    NotFound,
     Page(Page, Format),
 }
 
@@ -92,10 +127,7 @@ impl Document {
     }
 
     fn page(format: Format, text: String) -> Self {
-        Self::new(
-            if format == Format::Html { "text/html; charset=utf-8" } else { "text/markdown; charset=utf-8" },
-            text,
-        )
+        Self::new(if format == Format::Html { HTML } else { MARKDOWN }, text)
     }
 }
 
@@ -107,12 +139,14 @@ impl Site {
             ("llms.txt", Resource::Llms),
             ("operations.json", Resource::OperationList),
             ("style.css", Resource::Style),
-            ("page.js", Resource::Script),
+            ("search/index.json", Resource::SearchIndex),
         ];
         let fixed = (fixed.into_iter())
+            .chain(SCRIPTS.map(|(path, text)| (path, Resource::Script(text))))
             .chain(catalogs::AI_CATALOGS.map(|path| (path, Resource::AiCatalog)))
             .chain(catalogs::CARDS.map(|path| (path, Resource::ServerCard)));
         let mut resources: IndexMap<_, _> = fixed.map(|(path, resource)| (path.to_owned(), resource)).collect();
+        resources.extend(browser::MODULES.map(|(name, text)| (format!("search/{name}"), Resource::Script(text))));
         for (index, api) in contents.apis.iter().enumerate() {
             resources.extend(api.document.clone().map(|path| (path, Resource::OpenApi(index))));
         }
@@ -122,7 +156,8 @@ impl Site {
                 resources.insert(format!("{}.{ending}", contents.stem(page)), Resource::Page(page, format));
             }
         }
-        Self { descriptions: contents.apis.iter().map(|_| OnceLock::new()).collect(), contents, resources }
+        let descriptions = contents.apis.iter().map(|_| OnceLock::new()).collect();
+        Self { contents, resources, descriptions, search_index: OnceLock::new() }
     }
 
     pub fn registry(&self) -> &Registry {
@@ -135,23 +170,14 @@ impl Site {
         self.resources.get(path).or_else(|| self.resources.get(&format!("{path}.html"))).copied()
     }
 
-    /// All that there is: each path, and the way to its document.
-    pub fn files(&self, hosting: &Hosting) -> impl Iterator<Item = (&str, impl FnOnce() -> Document)> {
-        let entries: Rc<[_]> = self.registry().entries().collect();
-        let has_card = hosting.mcp.is_some();
-        let offered = self.resources.iter().filter(move |(_, resource)| has_card || **resource != Resource::ServerCard);
-        offered.map(move |(path, &resource)| {
-            let entries = Rc::clone(&entries);
-            (&**path, move || self.render_among(&entries, resource, hosting))
-        })
-    }
-
+    /// As a server sends it.
     pub fn render(&self, resource: Resource, hosting: &Hosting) -> Document {
-        self.render_among(&self.registry().entries().collect::<Vec<_>>(), resource, hosting)
+        let entries: Vec<_> = self.registry().entries().collect();
+        let stem = if let Resource::Page(page, _) = resource { self.contents.stem(page) } else { "" };
+        self.render_among(&entries, resource, hosting, &mut on_request(stem))
     }
 
-    /// The registry can only count its way to an entry, which would make writing all the pages quadratic.
-    fn render_among(&self, entries: &[&Entry], resource: Resource, hosting: &Hosting) -> Document {
+    fn render_among(&self, entries: &[&Entry], resource: Resource, hosting: &Hosting, onward: Onward) -> Document {
         let contents = &self.contents;
         let json = |media_type, value: serde_json::Value| Document::new(media_type, format!("{value:#}\n"));
         match resource {
@@ -162,17 +188,39 @@ impl Site {
                 let make = || Document::new(JSON, openapi(&contents.registry, &contents.registry.apis[index]));
                 self.descriptions[index].get_or_init(make).clone()
             }
-            Resource::Llms => Document::new("text/plain; charset=utf-8", markdown::index(contents, hosting)),
+            Resource::Llms => Document::new(TEXT, markdown::index(contents, hosting)),
             Resource::OperationList => {
                 Document::new(JSON, serde_json::to_vec(&contents.operations).unwrap_or_default())
             }
-            Resource::Style => Document::new("text/css; charset=utf-8", include_str!("style.css")),
-            Resource::Script => Document::new("text/javascript; charset=utf-8", include_str!("page.js")),
-            Resource::Page(page, format @ Format::Html) => {
-                Document::page(format, html::page(contents, entries, hosting, page))
+            Resource::Style => Document::new("text/css; charset=utf-8", STYLE),
+            Resource::SearchIndex => self.search_index.get_or_init(|| search_index(self.registry())).clone(),
+            Resource::Script(text) => Document::new("text/javascript; charset=utf-8", text),
+            Resource::NotFound => Document::new(HTML, notice(&Notice::NotFound, hosting.base.as_str())),
+            Resource::Page(Page::Index, Format::Html) => Document::new(HTML, html::index(contents, hosting)),
+            Resource::Page(Page::Group(index), Format::Html) => {
+                Document::new(HTML, html::group(contents, hosting, index))
             }
-            Resource::Page(page, format) => Document::page(format, markdown::page(contents, entries, hosting, page)),
+            Resource::Page(Page::Operation(index), Format::Html) => {
+                Document::new(HTML, html::operation(contents, hosting, (index, entries[index]), onward, None))
+            }
+            Resource::Page(page, Format::Markdown) => {
+                Document::new(MARKDOWN, markdown::page(contents, entries, hosting, page))
+            }
         }
+    }
+
+    /// An operation's page after its form was sent.
+    pub fn render_attempt(&self, operation: (usize, &Entry), attempt: &Attempt, hosting: &Hosting) -> Document {
+        let mut onward = on_request(&self.contents.operations[operation.0].stem);
+        Document::new(HTML, html::operation(&self.contents, hosting, operation, &mut onward, Some(attempt)))
+    }
+
+    /// The page of the fields that these names lead to from an operation.
+    pub fn render_nested(&self, operation: usize, steps: &[String], hosting: &Hosting) -> Option<Document> {
+        let entry = self.registry().entries().nth(operation)?;
+        let mut onward = on_request(&self.contents.operations[operation].stem);
+        let members = Reader(self.registry()).at(&entry.read_operation(), steps, &mut onward)?;
+        Some(Document::new(HTML, html::nested(&self.contents, hosting, operation, steps, &members)))
     }
 
     /// One field of an operation, as `describe_operation` opens it.
@@ -192,6 +240,16 @@ impl Site {
         };
         Document::page(format, text)
     }
+}
+
+/// Where a server opens the nested fields of the operation whose pages are at `stem`.
+fn on_request(stem: &str) -> impl FnMut(&Shape, &[String]) -> String {
+    move |_, steps| html::with_query(&format!("../{stem}.html"), steps.iter().map(|step| (NESTED, &**step))) + "#fields"
+}
+
+fn search_index(registry: &Registry) -> Document {
+    let index = registry.build_index(|text| redact(registry, &text).into_owned());
+    Document::new(JSON, serde_json::to_vec(&browser::Exported::from(&index)).unwrap_or_default())
 }
 
 impl Hosting {

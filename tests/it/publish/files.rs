@@ -15,7 +15,10 @@ fn the_files_are_the_documents_that_a_server_has() {
     assert_lacks(&sandbox.read("site/.well-known/api-catalog"), &["mcp"]);
     assert_has(
         &sandbox.read("site/_headers"),
-        &["/v1/.well-known/api-catalog\n  Content-Type: application/linkset+json"],
+        &[
+            "/v1/.well-known/api-catalog\n  Content-Type: application/linkset+json",
+            "/v1/*.md\n  Content-Type: text/markdown; charset=utf-8",
+        ],
     );
 
     publish(&sandbox, &["api.json", "--mcp-url", "https://docs.test/v1/mcp"]).ok();
@@ -85,7 +88,10 @@ fn no_file_holds_a_secret() {
         &["api.json", "--base-url", base, "--bearer-token", "sk_live_abcdef", "--api-key", "8675309123", "--json"],
     )
     .json();
-    assert_lacks(&everything(&sandbox, &names), &["sk_live", "hunter2", "query-secret", "8675309", "api.test"]);
+    assert_lacks(
+        &everything(&sandbox, &names),
+        &["sk_live", "abcdef", "hunter2", "query-secret", "8675309", "api.test"],
+    );
     let published: Value = serde_json::from_str(&sandbox.read("site/openapi.json")).unwrap();
     assert_eq!(published["servers"], json!([{"url": "http://127.0.0.1:9/v2"}]));
 }
@@ -113,7 +119,7 @@ fn names_and_words_from_a_document_stay_harmless() {
     let names = publish(&sandbox, &["api.json", "--json"]).json().to_string().to_lowercase();
     let names: Vec<String> = serde_json::from_str(&names).unwrap();
     let pages: std::collections::HashSet<_> = names.iter().filter(|name| name.ends_with(".html")).collect();
-    assert_eq!(pages.len(), 1 + 3 + 4, "{pages:?}");
+    assert_eq!(pages.len(), 2 + 3 + 4, "{pages:?}");
     assert_lacks(&names.join(" "), &["..", "/nul."]);
     assert_has(&sandbox.read("site/llms.txt"), &[r"x\](javascript:y) \<video>"]);
 }

@@ -1,6 +1,8 @@
 //! `apilens publish`, `discover` and `skill`.
 
+mod descriptions;
 mod discover;
+mod fields;
 mod files;
 mod openapi;
 mod properties;

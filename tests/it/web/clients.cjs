@@ -21,6 +21,16 @@ async function confirm(url, generation) {
   return { question, text: result.content[0].text };
 }
 
+async function connect(url, header) {
+  const { Client, StreamableHTTPClientTransport } = require("@modelcontextprotocol/client");
+  const client = new Client({ name: "test", version: "1" });
+  const headers = Object.fromEntries([header.split(": ")]);
+  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
+  const result = await client.callTool({ name: "getOrder", arguments: { id: "a" } });
+  await client.close();
+  return { text: result.content[0].text };
+}
+
 async function browse(site, password) {
   const browser = await require("puppeteer-core").launch({
     executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
@@ -41,7 +51,7 @@ async function browse(site, password) {
     await page.goto(`${site}index.html`);
     await page.type("input[name=q]", "get an order");
     await Promise.all([page.waitForNavigation(), page.keyboard.press("Enter")]);
-    await page.waitForSelector("h1::-p-text(Search)");
+    await page.waitForSelector("h1 + p + .operations");
     await Promise.all([page.waitForNavigation(), page.click(".operations a")]);
     await page.waitForFunction(async () =>
       (await document.modelContext.getTools()).some((tool) => tool.name === "describe_operation"),
@@ -65,4 +75,4 @@ async function browse(site, password) {
 }
 
 const [task, ...rest] = process.argv.slice(2);
-({ linkset, confirm, browse })[task](...rest).then((seen) => console.log(JSON.stringify(seen)));
+({ linkset, confirm, connect, browse })[task](...rest).then((seen) => console.log(JSON.stringify(seen)));

@@ -5,8 +5,9 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+use super::browser::published;
 use crate::support::server::Server;
-use crate::support::{Finished, MARKUP, Sandbox, Sent, Upstream, assert_has, shop};
+use crate::support::{Finished, MARKUP, Sandbox, assert_has, shop};
 
 /// The first two need a tool that exists only to demand a capability, and the last needs prompts.
 const BASELINE: &str = "server:
@@ -19,13 +20,13 @@ fn tool(path: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("APILENS_WEB_TOOLS").expect("source .ci/install first")).join(path)
 }
 
-fn node(sandbox: &Sandbox, script: PathBuf, arguments: &[&str]) -> Finished {
+pub fn node(sandbox: &Sandbox, script: PathBuf, arguments: &[&str]) -> Finished {
     let mut command = Command::new(tool("node/bin/node"));
     command.arg(script).args(arguments).current_dir(sandbox.path()).env("HOME", sandbox.path());
     command.env("NODE_PATH", tool("node_modules")).output().unwrap().into()
 }
 
-fn client(sandbox: &Sandbox, arguments: &[&str]) -> Value {
+pub fn client(sandbox: &Sandbox, arguments: &[&str]) -> Value {
     node(sandbox, PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/it/web/clients.cjs"), arguments).json()
 }
 
@@ -105,15 +106,9 @@ fn the_validator_accepts_a_skill_whatever_the_title() {
 fn pages_and_webmcp_work_in_chromium() {
     let (sandbox, upstream) = shop();
     let server = Server::start(&sandbox, &["api.json", "--auth-token", "token-of-ann", "--confirm"]);
-    let folder = sandbox.path().join("files");
-    let host = Upstream::new(move |request| {
-        let kinds = [(".html", "text/html"), (".js", "text/javascript"), (".css", "text/css"), ("", "text/plain")];
-        let (_, kind) = kinds.into_iter().find(|(ending, _)| request.path().ends_with(ending)).unwrap();
-        Sent::bytes(kind, std::fs::read(folder.join(&request.path()[1..])).unwrap())
-    });
-    sandbox.run(&["publish", "api.json", "-o", "files/docs", "--public-url", &format!("{}/docs", host.url())]).ok();
+    let (_host, files) = published(&sandbox);
 
-    for (site, is_live) in [(server.url("/"), true), (format!("{}/docs/", host.url()), false)] {
+    for (site, is_live) in [(server.url("/"), true), (files, false)] {
         let seen = client(&sandbox, &["browse", &site, "token-of-ann"]);
         assert_eq!((&seen["faults"], &seen["hit"]), (&json!([]), &json!(false)), "{seen:#}");
         assert_has(seen["page"].as_str().unwrap(), &["Get an order", MARKUP]);

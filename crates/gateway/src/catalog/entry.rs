@@ -116,6 +116,11 @@ impl Entry {
         self.view.is_some()
     }
 
+    /// Whether it is a view that runs a script, and so has no one request to show.
+    pub fn is_script(&self) -> bool {
+        self.view.as_ref().is_some_and(|view| view.target.is_none())
+    }
+
     /// Its name when nothing is rewritten.
     pub fn original_name(&self) -> &str {
         self.former_name.as_deref().unwrap_or(&self.name)

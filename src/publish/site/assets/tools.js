@@ -1,56 +1,23 @@
-// Registers the site's tools with WebMCP, and searches where the site is only files. The pages need no other script.
+// Registers the site's tools with WebMCP.
+
+import { operations, search } from "./search.js";
+import { isLive, request } from "./site.js";
 
 /**
- * @typedef {{name: string, stem: string, method: string, path: string, summary: string}} Listed
  * @typedef {{name: string, description: string, inputSchema: object, annotations: {readOnlyHint: boolean}}} Definition
  * @typedef {Definition & {execute: (input: Record<string, unknown>) => Promise<unknown>}} Tool
+ * @typedef {{registerTool(tool: object): Promise<void>}} ModelContext
  */
 
 const PROTOCOL = "2026-07-28";
-const isLive = "live" in document.body.dataset;
 
-/** @param {string} path @param {RequestInit} [options] */
-async function request(path, options) {
-  const url = new URL(path, import.meta.url);
-  url.username = url.password = "";
-  const response = await fetch(url, options);
-  if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
-  return response;
-}
-
-/** @returns {Promise<Listed[]>} */
-const operations = async () => (await request("operations.json")).json();
-
-/** The operations that hold most of the words, and of those the shortest. @param {string} query */
-async function search(query) {
-  const words = (query.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).map((word) => word.replace(/(?<=...)s$/, ""));
-  const hits = (await operations()).map((listed) => {
-    const text = `${listed.name} ${listed.method} ${listed.path} ${listed.summary}`.toLowerCase();
-    const weight = words.filter((word) => text.includes(word)).reduce((sum, word) => sum + word.length, 0);
-    return { listed, weight, length: text.length };
-  });
-  hits.sort((a, b) => b.weight - a.weight || a.length - b.length);
-  return hits.flatMap((hit) => (hit.weight ? [hit.listed] : [])).slice(0, 20);
-}
-
-/** @param {string} tag @param {(Node | string)[]} children */
-function element(tag, children, attributes = {}) {
-  const node = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children);
-  return node;
-}
-
-/** @param {string} query */
-async function showHits(query) {
-  const rows = (await search(query)).map(({ name, stem, method, path, summary }) => {
-    const badge = element("b", [method], { "data-method": method });
-    const cells = [badge, element("span", [summary || name]), element("code", [path || name])];
-    return element("li", [element("a", cells, { href: `${stem}.html` })]);
-  });
-  const found = rows.length ? element("ul", rows, { class: "operations" }) : element("p", ["No operation matches."]);
-  document.querySelector("main")?.replaceChildren(element("h1", [`Search: ${query}`]), found);
-  document.querySelector("input")?.setAttribute("value", query);
+/** @param {ModelContext} context */
+export async function register(context) {
+  for (const tool of await tools()) {
+    const { readOnlyHint } = tool.annotations;
+    const annotations = { readOnlyHint, consequentialHint: !readOnlyHint, untrustedContentHint: true };
+    await context.registerTool({ ...tool, annotations });
+  }
 }
 
 /** @param {string} method @param {{name?: string, [key: string]: unknown}} params @returns {Promise<any>} */
@@ -105,14 +72,4 @@ async function tools() {
     }),
   ];
   return [...served, ...own.filter(({ name }) => served.every((tool) => tool.name !== name))];
-}
-
-const query = new URLSearchParams(location.search).get("q");
-if (query && !isLive) await showHits(query);
-
-const context = /** @type {{modelContext?: {registerTool(tool: object): Promise<void>}}} */ (document).modelContext;
-for (const tool of context ? await tools() : []) {
-  const { readOnlyHint } = tool.annotations;
-  const annotations = { readOnlyHint, consequentialHint: !readOnlyHint, untrustedContentHint: true };
-  await context?.registerTool({ ...tool, annotations });
 }

@@ -1,0 +1,82 @@
+//! What a visitor enters in an operation's form, and what comes of it.
+
+use apilens_gateway::{CallRequest, Entry, Reply, Shaping};
+use apilens_spec::{Argument, Type};
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use super::digest;
+
+pub const FIELDS: &str = "fields";
+pub const JQ: &str = "jq";
+/// The button that sends a write. Its value says which.
+pub const APPROVAL: &str = "approval";
+
+/// A form's values by the names of its inputs. One that is left empty is not given.
+#[derive(Default)]
+pub struct Entered {
+    values: IndexMap<String, String>,
+    approval: Option<String>,
+}
+
+pub enum Outcome {
+    /// The request of a write, which waits for the visitor's word.
+    Question(String),
+    Answer(Reply),
+}
+
+pub struct Attempt {
+    pub entered: Entered,
+    pub outcome: Outcome,
+}
+
+impl Entered {
+    pub fn parse(body: &[u8]) -> Self {
+        let given = url::form_urlencoded::parse(body).filter(|(_, value)| !value.is_empty());
+        // Browsers send every line break as CRLF.
+        let mut values: IndexMap<_, _> =
+            given.map(|(name, value)| (name.into(), value.replace("\r\n", "\n"))).collect();
+        Self { approval: values.shift_remove(APPROVAL), values }
+    }
+
+    pub fn get(&self, input: &str) -> &str {
+        self.values.get(input).map_or("", String::as_str)
+    }
+
+    /// Stands for exactly these values, so that a visitor who changes one after the question is asked again.
+    pub fn fingerprint(&self) -> String {
+        digest(format!("{:?}", self.values))
+    }
+
+    pub fn is_approved(&self) -> bool {
+        self.approval == Some(self.fingerprint())
+    }
+
+    /// Values are read as their arguments' types, as on the command line.
+    pub fn request(&self, entry: &Entry) -> CallRequest {
+        let paths = self.get(FIELDS).split(',').map(str::trim).filter(|path| !path.is_empty());
+        let shaping =
+            Shaping { fields: paths.map(Into::into).collect(), jq: self.values.get(JQ).cloned(), ..Shaping::default() };
+        let mut request = CallRequest { operation: entry.name.clone(), shaping, ..CallRequest::default() };
+        for argument in &entry.operation().arguments {
+            let Some(text) = self.values.get(&input_name(argument)) else { continue };
+            let json = serde_json::from_str(text).ok().filter(|json: &Value| json.is_object() || json.is_array());
+            let value = json.filter(|_| takes_json(argument)).unwrap_or_else(|| {
+                request.untyped.push(argument.name.clone());
+                text.as_str().into()
+            });
+            request.arguments.insert(argument.name.clone(), value);
+        }
+        request
+    }
+}
+
+pub fn input_name(argument: &Argument) -> String {
+    format!("arguments.{}", argument.alias)
+}
+
+/// Whether it may be an object, a list or an upload.
+pub fn takes_json(argument: &Argument) -> bool {
+    let choices = argument.schema.choices();
+    choices.iter().any(|one| one.is(Type::Object) || one.is(Type::Array) || one.types.is_empty() || one.is_binary())
+}
