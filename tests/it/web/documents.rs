@@ -134,8 +134,8 @@ fn a_large_api_has_a_short_index_that_reaches_everything() {
 fn a_site_is_a_source_and_gets_no_credentials_for_a_server_that_it_names() {
     let (sandbox, upstream) = shop();
     let server = Server::start(&sandbox, &["api.json", "--tag", "orders"]);
-    let site = server.url("");
-    assert_lacks(&sandbox.run(&["dump-operations", &site]).ok(), &["listStaff"]);
+    assert_lacks(&sandbox.run(&["dump-operations", &server.url("")]).ok(), &["listStaff"]);
+    let site = server.url("/.well-known/api-catalog");
     let call = ["call", &site, "getOrder", "id=a", "--bearer-token", "my-own-secret"];
     let called = sandbox.run(&call);
     assert_has(&called.stderr, &["no credentials go to", "--base-url"]);
@@ -145,11 +145,15 @@ fn a_site_is_a_source_and_gets_no_credentials_for_a_server_that_it_names() {
     assert_eq!(upstream.last().header("authorization"), Some("Bearer my-own-secret"));
 
     let private = Server::start(&sandbox, &["api.json", "--auth-token", "token-of-the-site"]);
-    let call = ["call", &private.url(""), "getOrder", "id=b", "--bearer-token", "token-of-the-site"];
+    sandbox.run(&["dump-operations", &private.url(""), "--bearer-token", "token-of-the-site"]).ok();
+    let document = private.url("/openapi.json").replace("//", "//me:token-of-the-site@");
+    sandbox.run(&["call", &document, "getOrder", "id=a", "--bearer-token", "my-own-secret"]).ok();
+    assert_eq!(upstream.last().header("authorization"), Some("Bearer my-own-secret"));
+    let call = ["call", &private.url("/.well-known/api-catalog"), "getOrder", "id=b", "--bearer-token", "token-of-the-site"];
     snapshot!(sandbox.run(&call), @"
     exit 1
     --- stderr
-    error: cannot use http://127.0.0.1:[PORT]/openapi.json: the server answered 401 Unauthorized. Credentials go with this request only on the origin of --base-url or of a login, or with --document-credentials
+    error: cannot use http://127.0.0.1:[PORT]/openapi.json: the server answered 401 Unauthorized. Credentials go with this request only if SOURCE is the app's own address, on the origin of --base-url or of a login, or with --document-credentials
     ");
     sandbox.run(&[&call[..], &["--document-credentials"]].concat()).ok();
     assert_eq!((upstream.last().path(), upstream.last().header("authorization")), ("/orders/b", None));
