@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
-use crate::openapi::METHODS;
+use crate::routing::METHODS;
 
 /// Places named on one line before the rest are only counted.
 const PLACES_SHOWN: usize = 6;

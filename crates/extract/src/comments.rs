@@ -57,6 +57,38 @@ pub fn after(program: &Program<'_>, position: u32) -> Option<String> {
     trails.then(|| prose(text, std::slice::from_ref(comment)))?
 }
 
+/// The comment at the start of a function's body, if it is a block or is set apart from the first statement.
+pub fn opening(program: &Program<'_>, before_code: Span) -> Option<String> {
+    let index_at = |position| program.comments.partition_point(|comment| comment.span.start < position);
+    let comments = &program.comments[index_at(before_code.start)..index_at(before_code.end)];
+    let text = program.source_text;
+    let first = comments.first()?;
+    if first.is_block() {
+        return prose(text, &comments[..1]).filter(|prose| !prose.contains("#swagger."));
+    }
+    let is_set_apart = |comment: &Comment| {
+        let rest = &text[comment.span.end as usize..];
+        rest[..rest.len() - rest.trim_start().len()].matches('\n').count() > 1
+    };
+    prose(text, &comments[..=comments.iter().position(is_set_apart)?]).filter(|prose| !prose.contains("#swagger."))
+}
+
+/// Whether a comment names a group of routes, such as `users api`, and does not say what one of them does.
+pub fn is_heading(comment: &str, has_uncommented_neighbour: bool) -> bool {
+    const GROUPS: &[&str] = &["api", "apis", "routes", "route", "router", "endpoints", "endpoint", "section"];
+    const VERBS: &[&str] = &[
+        "add", "cancel", "check", "create", "delete", "download", "edit", "fetch", "find", "get", "list", "log",
+        "patch", "post", "put", "read", "remove", "reset", "return", "search", "send", "set", "show", "sign", "update",
+        "upload",
+    ];
+    let lower = comment.to_lowercase();
+    let words: Vec<_> = lower.split_whitespace().map(|word| word.trim_end_matches(':')).collect();
+    let is_action = words.first().is_some_and(|first| VERBS.contains(&first.trim_end_matches('s')));
+    let is_fragment = !comment.contains(['\n', '.', '。']) && !is_action;
+    let names_group = words.last().is_some_and(|last| GROUPS.contains(last));
+    is_fragment && (names_group && words.len() <= 5 || has_uncommented_neighbour && words.len() <= 3)
+}
+
 /// Where the text of the line that holds `position` begins, after its indentation.
 pub fn line_start(text: &str, position: u32) -> u32 {
     let before = &text[..position as usize];
@@ -136,5 +168,9 @@ fn without_route(line: &str) -> Option<&str> {
         return Some(line);
     }
     let (_, text) = rest.split_once(char::is_whitespace)?;
+    if text.starts_with(char::is_lowercase) {
+        // The route is the subject of the sentence.
+        return Some(line);
+    }
     Some(text.trim_start_matches(|c: char| c.is_whitespace() || "-–—:：".contains(c))).filter(|text| !text.is_empty())
 }

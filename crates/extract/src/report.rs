@@ -72,7 +72,7 @@ pub enum Error {
     #[error("{} is neither a folder nor a TypeScript or JavaScript file", .0.display())]
     NotSource(PathBuf),
     /// The source was read, and registers no route that could be followed.
-    #[error("no Hono routes found in {}\n{}", .path.display(), attempts(.tried, .gaps))]
+    #[error("no routes found in {}\n{}{}", .path.display(), attempts(.tried, .gaps), offer(.documents))]
     NoRoutes {
         /// The source as it was given.
         path: PathBuf,
@@ -80,18 +80,53 @@ pub enum Error {
         tried: Vec<String>,
         /// What stood in the way, syntax errors included.
         gaps: Vec<Gap>,
+        /// The files in the project that may be its document.
+        documents: Vec<String>,
     },
+    /// The project is written in a framework that is not read.
+    #[error(
+        "{} uses {}, and only {SUPPORTED} are read from source\ngive its OpenAPI document as SOURCE: {}{}",
+        .path.display(), .framework.name, .framework.document, offer(.documents)
+    )]
+    Unsupported {
+        /// The source as it was given.
+        path: PathBuf,
+        /// What it is written in.
+        framework: OtherFramework,
+        /// The files in the project that may be its document.
+        documents: Vec<String>,
+    },
+}
+
+/// A framework that is not read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct OtherFramework {
+    /// As its makers write it.
+    pub name: &'static str,
+    /// Where its document usually is.
+    pub document: &'static str,
+}
+
+const SUPPORTED: &str = "Hono, Express, Fastify, NestJS and Next.js";
+
+fn offer(documents: &[String]) -> String {
+    documents
+        .iter()
+        .take(3)
+        .map(|document| format!("\nthe project has {document}, which may be its document"))
+        .collect()
 }
 
 fn attempts(tried: &[String], gaps: &[Gap]) -> String {
     const SHOWN: usize = 10;
     let mut lines = vec![match tried.len() {
-        0 => "no file there mentions Hono or has the name of an entry file, such as src/index.ts".to_owned(),
+        0 => "no file there mentions a framework or has the name of an entry file, such as src/index.ts".to_owned(),
         1..=SHOWN => format!("tried {}", tried.join(", ")),
         all => format!("tried {} and {} more", tried[..SHOWN].join(", "), all - SHOWN),
     }];
     lines.extend(gaps.iter().take(SHOWN).map(Gap::to_string));
-    lines.push("name the file that creates or serves the Hono app, or a folder that holds it".to_owned());
+    lines
+        .push(format!("name the file that creates or serves the app, or a folder that holds it; {SUPPORTED} are read"));
     lines.join("\n")
 }
 

@@ -1,18 +1,17 @@
-//! Calls: finds out what is called, and hands it to the function, built-in or model.
+//! Calls: finds out what is called, and hands it to the function, built-in or stand-in.
 
 use oxc_ast::ast::{self, Argument, Expression};
 use oxc_span::GetSpan;
 
-use super::{Evaluator, Foreign, Function, Scope, Site, Value};
-use crate::libraries::{self, Native};
-use crate::schema::{Kind, Schema};
+use super::schema::{Kind, Schema};
+use super::{Evaluator, Foreign, Function, Nature, Scope, Site, Value};
 
 /// The arguments of a call, and where it is written.
 pub struct Call<'a> {
     pub args: Vec<Value<'a>>,
     /// For a method, the place of its name.
     pub site: Site<'a>,
-    /// Absent when a built-in or a model makes the call.
+    /// Absent when a built-in or a stand-in makes the call.
     pub syntax: Option<(&'a ast::CallExpression<'a>, &'a Scope<'a>)>,
 }
 
@@ -49,15 +48,23 @@ impl<'a> Evaluator<'a> {
             );
         };
         let target = self.evaluate(member.object(), scope);
-        if member.optional() && target.is_nullish() {
+        if target.is_nullish() && super::expression::is_optional(member) {
             return Value::Undefined;
+        }
+        match member.static_property_name() {
+            Some("catch") => self.is_unwinding.set(false),
+            _ if matches!(target, Value::Undefined) => self.unwind(),
+            _ => {}
         }
         let selector = self.selector(member, scope);
         let call = call(member.static_property_info().map_or(member.span(), |(span, _)| span));
         let result = match (member.object(), selector) {
             (Expression::Super(_), Value::Str(name)) => self.call_super(scope, Some(name), &call),
             (_, Value::Str(name)) => self.call_method(target, name, &call),
-            _ if let Value::Native(native) = target => libraries::call_unknown_method(self, native, &call),
+            _ if let Value::Native(native) = target => {
+                native.call_computed_method(&call);
+                Value::Unknown
+            }
             _ => self.call(self.select(target, selector), &call),
         };
         self.with_origin(result, selector.as_str(), &call)
@@ -94,7 +101,8 @@ impl<'a> Evaluator<'a> {
         let result = self.step(|| match callee {
             Value::Function(function) => self.invoke(function, Value::Unknown, call),
             Value::Method(&(target, name)) => self.call_method(target, name, call),
-            Value::Native(native) => libraries::call(self, native, call),
+            Value::Native(native) => native.call(call),
+            Value::Schema(schema) => self.ask(|it| it.schema_method(schema, "", call)).unwrap_or(Value::Unknown),
             Value::Foreign(foreign) => self.call_foreign(foreign, call),
             Value::Either(each) => self.for_each_present(each, |callee| self.call(callee, call)),
             Value::Typed(schema) if let Kind::Function { returns } = self.resolved(schema).kind => {
@@ -113,15 +121,22 @@ impl<'a> Evaluator<'a> {
 
     pub fn call_method(&self, target: Value<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
         let result = self.step(|| match (target, name) {
-            (Value::Native(native @ Native::Schema(_)), _) => libraries::call_method(self, native, name, call),
-            (_, "then") => self.call(call.arg(0), &Call::at(call.site, [libraries::awaited(self, target)])),
+            (Value::Schema(schema), _) => {
+                self.ask(|it| it.schema_method(schema, name, call)).unwrap_or_else(|| self.call_unknown(name, call))
+            }
+            (_, "then") => self.call(call.arg(0), &Call::at(call.site, [self.awaited(target)])),
             (_, "catch") => {
                 let fallback = self.in_doubt(|| self.call(call.arg(0), &Call::at(call.site, [Value::Unknown])));
-                self.either([libraries::awaited(self, target), fallback])
+                self.either([self.awaited(target), fallback])
             }
             (_, "finally") => target,
             (Value::Either(each), _) => self.for_each_present(each, |target| self.call_method(target, name, call)),
-            (Value::Native(native), _) => libraries::call_method(self, native, name, call),
+            (Value::Native(native), _) if let Some(result) = native.call_method(name, call) => result,
+            (Value::Native(native), "bind" | "call" | "apply") if native.nature() == Nature::Function => {
+                self.call_indirectly(target, name, call)
+            }
+            (Value::Native(_) | Value::Response, _) => self.call_unknown(name, call),
+            (Value::Regex(regex), "exec") => self.regex_exec(regex, call.arg(0)),
             (Value::Function(_) | Value::Method(_), "bind" | "call" | "apply") => {
                 self.call_indirectly(target, name, call)
             }
@@ -153,7 +168,7 @@ impl<'a> Evaluator<'a> {
         let kind = match target {
             Value::Typed(schema) => self.resolved(schema).kind,
             Value::Unknown | Value::Number(_) => Kind::Any,
-            Value::Foreign(foreign) if !libraries::stands_in_for(foreign.package) => Kind::Any,
+            Value::Foreign(foreign) if !self.is_replaced(foreign.package) => Kind::Any,
             _ => return None,
         };
         let takes_function = matches!(call.arg(0), Value::Function(_));
@@ -186,9 +201,14 @@ impl<'a> Evaluator<'a> {
     }
 
     fn call_foreign(&self, callee: &'a Foreign<'a>, call: &Call<'a>) -> Value<'a> {
-        let known = libraries::call_foreign(self, callee, call).or_else(|| self.call_global(callee, call));
+        self.note_application(callee, call);
+        let known = self.ask(|it| it.call(callee, call)).or_else(|| self.call_global(callee, call));
         known.unwrap_or_else(|| {
-            self.call_unknown(if callee.package.is_empty() && callee.name == "parse" { "" } else { callee.name }, call);
+            let name = if callee.package.is_empty() && callee.name == "parse" { "" } else { callee.name };
+            let result = self.call_unknown(name, call);
+            if !matches!(result, Value::Unknown) {
+                return result;
+            }
             let link =
                 if callee.args.is_some() { Foreign { name: "", owner: Some(callee), ..*callee } } else { *callee };
             Value::Foreign(self.alloc(Foreign { args: Some(self.slice(&call.args)), ..link }))
@@ -197,7 +217,9 @@ impl<'a> Evaluator<'a> {
 
     /// A call into code that cannot be seen, which may in turn call the functions that it is given.
     pub fn call_unknown(&self, name: &str, call: &Call<'a>) -> Value<'a> {
-        libraries::escape(self, name, call);
+        if let Some(result) = self.ask(|it| it.unseen_call(name, call)) {
+            return result;
+        }
         if self.now().serving {
             for argument in &call.args {
                 if let Value::Function(callback) = *argument {

@@ -4,16 +4,16 @@ use std::cell::Cell;
 
 use oxc_ast::ast::{self, ClassElement, MethodDefinitionKind};
 
+use super::schema::{Kind, Schema};
 use super::value::Code;
-use super::{Call, Evaluator, Function, Object, Property, Scope, Value};
-use crate::libraries::{self, Native};
-use crate::schema::{Kind, Schema};
+use super::{Call, Evaluator, Function, Object, Property, Scope, Site, Value};
 
 pub struct Class<'a> {
-    node: &'a ast::Class<'a>,
+    pub(super) node: &'a ast::Class<'a>,
     /// Binds `super` to the parent class.
-    scope: &'a Scope<'a>,
-    parent: Option<Value<'a>>,
+    pub(super) scope: &'a Scope<'a>,
+    /// What it extends.
+    pub parent: Option<Value<'a>>,
     methods: &'a Object<'a>,
     pub(super) statics: &'a Object<'a>,
     typical: Cell<Option<Value<'a>>>,
@@ -24,7 +24,7 @@ const HOME: &str = "class";
 
 impl<'a> Class<'a> {
     /// This class and those of the project that it extends.
-    fn lineage(&'a self) -> impl Iterator<Item = &'a Self> {
+    pub fn lineage(&'a self) -> impl Iterator<Item = &'a Self> {
         std::iter::successors(Some(self), |class| {
             if let Some(Value::Class(parent)) = class.parent { Some(parent) } else { None }
         })
@@ -43,8 +43,12 @@ impl<'a> Class<'a> {
         [of(self.statics, true), of(self.methods, false)].concat()
     }
 
-    pub fn source(&self) -> &'a str {
-        self.node.span.source_text(self.scope.module.program.source_text)
+    pub fn name(&self) -> Option<&'a str> {
+        self.node.id.as_ref().map(|id| id.name.as_str())
+    }
+
+    pub fn site(&self) -> Site<'a> {
+        self.scope.site(self.node.span)
     }
 }
 
@@ -109,7 +113,7 @@ impl<'a> Evaluator<'a> {
         self.construct(class, &Call::at(scope.site(new.span), self.arguments(&new.arguments, scope)))
     }
 
-    fn construct(&self, class: Value<'a>, call: &Call<'a>) -> Value<'a> {
+    pub fn construct(&self, class: Value<'a>, call: &Call<'a>) -> Value<'a> {
         match class {
             Value::Class(own) => {
                 let object = self.object([]);
@@ -117,9 +121,16 @@ impl<'a> Evaluator<'a> {
                 self.step(|| self.initialize(own, object, call)).map_or(Value::Unknown, |()| Value::Object(object))
             }
             Value::Foreign(foreign) => {
-                let known = libraries::construct(self, foreign, call).or_else(|| self.construct_global(foreign, call));
+                let known = self.ask(|it| it.construct(foreign, call)).or_else(|| self.construct_global(foreign, call));
                 known.unwrap_or_else(|| self.call(class, call))
             }
+            Value::Function(constructor) => {
+                let object = self.object([]);
+                object.rest.set(Some(self.member(class, "prototype")));
+                let result = self.invoke(constructor, Value::Object(object), call);
+                if matches!(result, Value::Object(_) | Value::Native(_)) { result } else { Value::Object(object) }
+            }
+            Value::Native(_) => self.call(class, call),
             _ => Value::Unknown,
         }
     }
@@ -189,10 +200,15 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    pub(super) fn static_member(&self, class: &'a Class<'a>, key: &str) -> Value<'a> {
+    pub(super) fn static_member(&self, class: &'a Class<'a>, key: &'a str) -> Value<'a> {
         match class.lineage().find_map(|class| self.own_property(class.statics, key)) {
             Some(Value::Undefined) if self.now().serving => Value::Unknown,
-            found => found.unwrap_or(Value::Unknown),
+            Some(found) => found,
+            None if key == "name" => class.name().map_or(Value::STRING, Value::Str),
+            None => match class.lineage().last().and_then(|base| base.parent) {
+                Some(parent @ (Value::Foreign(_) | Value::Schema(_))) => self.member(parent, key),
+                _ => Value::Unknown,
+            },
         }
     }
 
@@ -214,15 +230,18 @@ impl<'a> Evaluator<'a> {
     /// `value instanceof class`, if that can be known.
     pub(super) fn is_instance(&self, value: Value<'a>, class: Value<'a>) -> Option<bool> {
         match (value, class) {
-            (Value::Native(native), Value::Foreign(class)) if class.name == "File" => {
-                libraries::annotate(self, native, self.alloc(Schema::of(Kind::File)));
+            (Value::Native(native), Value::Foreign(class)) if matches!(class.name, "File" | "Blob") => {
+                native.annotate(self.alloc(Schema::of(Kind::File)));
                 None
             }
-            (Value::Native(Native::Response), Value::Foreign(class)) => Some(class.name == "Response"),
+            (Value::Response, Value::Foreign(class)) => Some(class.name.ends_with("Response")),
             (Value::Object(object), Value::Class(class)) => Some(match object.class.get() {
                 Some(Value::Class(own)) => own.lineage().any(|each| std::ptr::eq(each, class)),
                 _ => false,
             }),
+            (Value::Either([first, others @ ..]), _) => self
+                .is_instance(*first, class)
+                .filter(|answer| others.iter().all(|other| self.is_instance(*other, class) == Some(*answer))),
             (Value::Object(object), Value::Foreign(class)) => match (object.class.get(), object.rest.get()) {
                 (Some(Value::Foreign(own)), _) => {
                     Some(own.name == class.name || class.name == "Error" && !super::globals::is_map(object))

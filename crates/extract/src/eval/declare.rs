@@ -4,11 +4,10 @@ use oxc_ast::ast::{self, BindingPattern, Declaration, ExportDefaultDeclarationKi
 use oxc_span::{GetSpan, Span};
 
 use super::module::DEFAULT;
+use super::schema::Schema;
 use super::scope::Variable;
 use super::value::Code;
 use super::{Evaluator, Function, Property, Scope, Site, Value};
-use crate::libraries::Native;
-use crate::schema::Schema;
 
 /// How a pattern's variables are declared.
 #[derive(Clone, Copy)]
@@ -57,6 +56,12 @@ impl<'a> Evaluator<'a> {
         match declaration {
             Declaration::VariableDeclaration(variables) if !variables.declare => {
                 self.declare_variables(variables, span, scope)
+            }
+            Declaration::TSImportEqualsDeclaration(import) => {
+                if let ast::TSModuleReference::ExternalModuleReference(module) = &import.module_reference {
+                    let dependency = self.dependency(scope.module, module.expression.value.as_str());
+                    self.define(scope, import.id.name.as_str(), self.required(dependency));
+                }
             }
             Declaration::ClassDeclaration(class) => self.declare_class(class, scope),
             Declaration::TSEnumDeclaration(declaration) => self.declare_enum(declaration, span, scope),
@@ -136,7 +141,7 @@ impl<'a> Evaluator<'a> {
                 comment: comment().or(function.comment),
                 ..*function
             })),
-            Value::Native(Native::Schema(schema)) => self.schema(schema.declared_as(self, name, comment())),
+            Value::Schema(schema) => self.schema(schema.declared_as(self, name, comment())),
             other => {
                 if let Some(notes) = other.notes().filter(|notes| notes.comment.get().is_none()) {
                     notes.comment.set(comment());

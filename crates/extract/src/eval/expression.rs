@@ -5,9 +5,10 @@ use oxc_ast::ast::{
     MemberExpression, ObjectPropertyKind, PropertyKey, PropertyKind, SimpleAssignmentTarget,
 };
 
+use oxc_span::GetSpan;
+
 use super::value::Code;
 use super::{Evaluator, Function, Property, Regex, Scope, Value};
-use crate::libraries;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn evaluate(&self, expression: &'a Expression<'a>, scope: &'a Scope<'a>) -> Value<'a> {
@@ -26,6 +27,7 @@ impl<'a> Evaluator<'a> {
             }
             Expression::TemplateLiteral(template) => self.template(template, scope),
             Expression::Identifier(id) => self.lookup(scope, id.name.as_str()),
+            Expression::ImportMeta(_) => self.global(scope.module, "import.meta"),
             Expression::ThisExpression(_) => self.lookup(scope, "this"),
             Expression::ArrayExpression(array) => self.array_literal(array, scope),
             Expression::ObjectExpression(object) => self.object_literal(object, scope),
@@ -44,10 +46,10 @@ impl<'a> Evaluator<'a> {
                     self.evaluate(&logical.right, scope)
                 })
             }
-            Expression::ConditionalExpression(choice) => match self.evaluate(&choice.test, scope).truthiness() {
+            Expression::ConditionalExpression(choice) => match self.holds(self.evaluate(&choice.test, scope)) {
                 Some(true) => self.evaluate(&choice.consequent, scope),
                 Some(false) => self.evaluate(&choice.alternate, scope),
-                None => self.in_branch(|| {
+                None => self.under(scope.site(choice.test.span()), || {
                     self.either([&choice.consequent, &choice.alternate].map(|it| self.evaluate(it, scope)))
                 }),
             },
@@ -70,8 +72,7 @@ impl<'a> Evaluator<'a> {
                 }
                 module
             }
-            // A promise is represented by what it resolves to.
-            Expression::AwaitExpression(promise) => libraries::awaited(self, self.evaluate(&promise.argument, scope)),
+            Expression::AwaitExpression(promise) => self.awaited(self.evaluate(&promise.argument, scope)),
             Expression::TSAsExpression(cast) => self.cast(&cast.expression, &cast.type_annotation, scope),
             Expression::TSTypeAssertion(cast) => self.cast(&cast.expression, &cast.type_annotation, scope),
             Expression::TSSatisfiesExpression(check) => self.cast(&check.expression, &check.type_annotation, scope),
@@ -179,7 +180,7 @@ impl<'a> Evaluator<'a> {
 
     fn member_expression(&self, member: &'a MemberExpression<'a>, scope: &'a Scope<'a>) -> Value<'a> {
         let target = self.evaluate(member.object(), scope);
-        if member.optional() && target.is_nullish() {
+        if target.is_nullish() && is_optional(member) {
             return Value::Undefined;
         }
         let value = self.select(target, self.selector(member, scope));
@@ -256,4 +257,13 @@ impl<'a> Evaluator<'a> {
             self.set(self.evaluate(member.object(), scope), self.as_key(self.selector(member, scope)), value);
         }
     }
+}
+
+/// Whether a `?.` here or earlier in the chain skips this member when there is nothing to take it from.
+pub(super) fn is_optional(member: &MemberExpression<'_>) -> bool {
+    let earlier = match member.object() {
+        Expression::CallExpression(call) => call.callee.as_member_expression(),
+        other => other.as_member_expression(),
+    };
+    member.optional() || earlier.is_some_and(is_optional)
 }

@@ -1,7 +1,7 @@
 //! The language's own globals.
 
+use super::schema::Schema;
 use super::{Call, Evaluator, Foreign, Module, Object, Regex, Value};
-use crate::schema::Schema;
 
 pub(super) fn constant<'a>(owner: &Foreign<'a>, name: &str) -> Option<Value<'a>> {
     const MAX_SAFE_INTEGER: f64 = ((1_u64 << 53) - 1) as f64;
@@ -47,9 +47,10 @@ impl<'a> Evaluator<'a> {
             ("Object", "freeze" | "seal") | ("Promise", "resolve") | ("", "structuredClone") => first,
             ("Promise", "all") => {
                 let (items, exact) = self.items(first);
-                self.array(items.into_iter().map(|item| crate::libraries::awaited(self, item)).collect(), exact)
+                self.array(items.into_iter().map(|item| self.awaited(item)).collect(), exact)
             }
             ("Object", "assign") => {
+                let first = if let Value::Function(it) = first { Value::Object(self.properties_of(it)) } else { first };
                 if let Value::Object(target) = first
                     && !self.is_shared(target.notes.born)
                 {
@@ -58,7 +59,7 @@ impl<'a> Evaluator<'a> {
                         .iter()
                         .for_each(|&source| self.spread(target, self.either(absent.into_iter().chain([source]))));
                 }
-                first
+                call.arg(0)
             }
             ("Array", "isArray") => Value::answer((!first.is_opaque()).then_some(matches!(first, Value::Array(_)))),
             ("Array", "from") => {
@@ -86,13 +87,7 @@ impl<'a> Evaluator<'a> {
             ("", "encodeURIComponent" | "decodeURIComponent" | "btoa" | "atob") => Value::STRING,
             ("", "Symbol") | ("Symbol", "for") => Value::Object(self.object([])),
             ("", "RegExp") => return self.construct_global(callee, call),
-            ("", "require") => match self.dependency(call.site.module, first.as_str()?) {
-                whole @ Value::Module(module) => {
-                    self.run(module);
-                    module.common_js.get().map_or(whole, |common_js| self.member(*common_js, "exports"))
-                }
-                package => package,
-            },
+            ("", "require") => self.required(self.dependency(call.site.module, first.as_str()?)),
             _ => return None,
         })
     }
@@ -102,6 +97,7 @@ impl<'a> Evaluator<'a> {
         let content = if first.is_nullish() { self.array(Vec::new(), true) } else { first };
         let object = match class.name {
             _ if !class.package.is_empty() => return None,
+            "Promise" => return Some(self.promise(call)),
             "Date" => return Some(Value::Typed(Schema::DATE)),
             "RegExp" => {
                 let source = if let Value::Regex(regex) = first { regex.source } else { first.as_str()? };
@@ -119,6 +115,13 @@ impl<'a> Evaluator<'a> {
         };
         object.class.set(Some(Value::Foreign(class)));
         Some(Value::Object(object))
+    }
+
+    /// `new Promise(executor)`. What it resolves to is not followed.
+    fn promise(&self, call: &Call<'a>) -> Value<'a> {
+        self.call(call.arg(0), &Call::at(call.site, [Value::Unknown; 2]));
+        self.is_unwinding.set(false);
+        Value::Unknown
     }
 
     fn object_from_entries(&self, entries: Value<'a>) -> &'a Object<'a> {

@@ -7,8 +7,7 @@ use oxc_ast::ast::{self, ArrowFunctionBody};
 
 use super::declare::Binding;
 use super::value::Code;
-use super::{Call, Evaluator, Function, Scope, Site, Value};
-use crate::libraries::Native;
+use super::{Call, Evaluator, Function, Object, Reach, Scope, Site, Value};
 
 const MAX_CALL_DEPTH: usize = 64;
 /// How often one closure may be on the stack. Setup walks trees of routes; a request nests a transaction at most.
@@ -20,16 +19,6 @@ const RESULT_FUEL: u32 = 1_000;
 const INPUT_FUEL: u32 = 5_000;
 /// A setup call that takes more steps than this and tells nothing is not followed again.
 const BARREN_STEPS: u32 = 2_000;
-
-/// What a call could reveal, judging by what it is given.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Reach {
-    Result,
-    /// A body or query that is not yet validated.
-    Input,
-    /// An app to add routes to, or the context to answer through.
-    Framework,
-}
 
 /// What any call of a function comes to.
 pub(super) struct Summary<'a> {
@@ -51,8 +40,33 @@ impl<'a> Function<'a> {
     }
 
     /// Whether it was made inside a call that was given the request.
-    fn holds_request(&self) -> bool {
+    pub fn holds_request(&self) -> bool {
         self.scope.chain().any(|scope| scope.has_request.get())
+    }
+
+    /// How many parameters it declares.
+    pub fn arity(&self) -> usize {
+        self.parameters().items.len()
+    }
+
+    /// The comment that its body begins with, unless that is about the first statement alone.
+    pub fn opening_comment(&self) -> Option<String> {
+        let body = self.body()?;
+        let end = body.statements.first().map_or(body.span.end, |first| oxc_span::GetSpan::span(first).start);
+        crate::comments::opening(self.scope.module.program, oxc_span::Span::new(body.span.start, end))
+    }
+
+    fn body(&self) -> Option<&'a ast::FunctionBody<'a>> {
+        match self.code {
+            Code::Plain(plain) => plain.body.as_deref(),
+            Code::Arrow(arrow) => {
+                if let ArrowFunctionBody::FunctionBody(body) = &arrow.body {
+                    Some(body)
+                } else {
+                    None
+                }
+            }
+        }
     }
 
     fn is_async(&self) -> bool {
@@ -91,7 +105,7 @@ impl<'a> Function<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn invoke(&self, function: &'a Function<'a>, this: Value<'a>, call: &Call<'a>) -> Value<'a> {
+    pub fn invoke(&self, function: &'a Function<'a>, this: Value<'a>, call: &Call<'a>) -> Value<'a> {
         let (code, serving) = (function.address(), self.now().serving);
         let stated = self.annotation(function.return_type(), function.scope);
         let skipped = stated.map_or(Value::Unknown, Value::Typed);
@@ -125,12 +139,18 @@ impl<'a> Evaluator<'a> {
         self.stack.borrow_mut().push(Frame { function, called_from: call.site });
         let scope = self.enter(function, function.this.unwrap_or(this), blind.as_ref().unwrap_or(call));
         scope.has_request.set(serving && given == Reach::Framework);
+        if let (true, Some(observer)) = (scope.has_request.get(), self.observer.get()) {
+            observer.enter_function(function.site());
+        }
         let result = self.run_body(function, scope);
         scope.leave();
         self.stack.borrow_mut().pop();
         let (spent, ran_out) = (allowance - self.fuel.get(), self.is_spent());
         self.fuel.set(fuel - spent);
 
+        if ran_out || reach == Reach::Result && is_service {
+            self.is_unwinding.set(false);
+        }
         let mut result = if ran_out { skipped } else { self.annotated(result, stated) };
         let is_settled = match serving {
             true => spent == RESULT_FUEL || is_service && !ran_out,
@@ -150,10 +170,16 @@ impl<'a> Evaluator<'a> {
     fn frozen(&self, result: Value<'a>) -> Value<'a> {
         // A number may be a status.
         let is_more_than_data = |value: Value<'a>| {
-            self.entries(value)
-                .0
-                .iter()
-                .any(|(_, it)| matches!(it.value, Value::Function(_) | Value::Native(_) | Value::Number(100.0..600.0)))
+            self.entries(value).0.iter().any(|(_, it)| {
+                matches!(
+                    it.value,
+                    Value::Function(_)
+                        | Value::Native(_)
+                        | Value::Schema(_)
+                        | Value::Response
+                        | Value::Number(100.0..600.0)
+                )
+            })
         };
         self.either(result.alternatives().iter().map(|&value| match value {
             Value::Object(object) if object.class.get().is_some() || is_more_than_data(value) => value,
@@ -175,13 +201,12 @@ impl<'a> Evaluator<'a> {
         stack.len() >= MAX_CALL_DEPTH || stack.iter().filter(is_same).count() >= limit
     }
 
-    fn reach(&self, value: Value<'a>, depth: usize) -> Reach {
+    pub fn reach(&self, value: Value<'a>, depth: usize) -> Reach {
         let serving = self.now().serving;
         let furthest = match value {
-            Value::Native(Native::Input(input)) => input.is_structured().then_some(Reach::Input),
-            Value::Native(Native::Fact(_)) => Some(Reach::Input),
-            Value::Native(Native::Schema(_) | Native::Response) if serving => None,
-            Value::Native(_) | Value::Method(_) => Some(Reach::Framework),
+            Value::Native(native) => Some(native.reach(serving)),
+            Value::Schema(_) | Value::Response => (!serving).then_some(Reach::Framework),
+            Value::Method(_) => Some(Reach::Framework),
             Value::Function(function) => (!serving || function.holds_request()).then_some(Reach::Framework),
             Value::Either(each) => each.iter().map(|it| self.reach(*it, depth)).max(),
             Value::Object(object) if depth > 0 && !self.is_shared(object.notes.born) => {
@@ -195,17 +220,15 @@ impl<'a> Evaluator<'a> {
     }
 
     fn run_body(&self, function: &'a Function<'a>, scope: &'a Scope<'a>) -> Value<'a> {
-        let body = match function.code {
-            Code::Plain(plain) => plain.body.as_deref(),
-            Code::Arrow(arrow) => match &arrow.body {
-                ArrowFunctionBody::FunctionBody(body) => Some(&**body),
-                expression => return self.evaluate(expression.to_expression(), scope),
-            },
+        let Some(body) = function.body() else {
+            let Code::Arrow(arrow) = function.code else { return Value::Unknown };
+            return self.evaluate(arrow.body.to_expression(), scope);
         };
-        let Some(body) = body else { return Value::Unknown };
         let mut returns = Vec::new();
         if self.execute_all(&body.statements, scope, &mut returns).goes_on {
             returns.push(Value::Undefined);
+        } else if returns.is_empty() {
+            self.unwind();
         }
         if matches!(function.code, Code::Plain(plain) if plain.generator) {
             Value::Unknown
@@ -231,7 +254,7 @@ impl<'a> Evaluator<'a> {
         let parameters = function.parameters();
         for (index, parameter) in parameters.items.iter().enumerate() {
             let mut value = call.arg(index);
-            if value.is_opaque() {
+            if value.is_opaque() || matches!(value, Value::Native(_)) {
                 value = self.annotated(value, self.annotation(parameter.type_annotation.as_deref(), scope));
             }
             if let Some(default) = &parameter.initializer {
@@ -249,12 +272,23 @@ impl<'a> Evaluator<'a> {
         scope
     }
 
-    pub fn was_entered(&self, function: &Function<'a>) -> bool {
-        self.entered.borrow().contains(&function.address())
+    /// What has been assigned to a function's properties. Naming a function copies it, so they are kept apart.
+    pub(super) fn properties_of(&self, function: &Function<'a>) -> &'a Object<'a> {
+        let key = (function.address(), std::ptr::from_ref(function.scope).addr());
+        self.function_properties.borrow_mut().entry(key).or_insert_with(|| self.object([]))
     }
 
-    /// Where the running functions were called, innermost first.
-    pub fn callers(&self) -> Vec<Site<'a>> {
-        self.stack.borrow().iter().rev().map(|frame| frame.called_from).collect()
+    /// The function whose code is running.
+    pub fn running(&self) -> Option<Site<'a>> {
+        self.stack.borrow().last().map(|frame| frame.function.site())
+    }
+
+    /// Where the function whose code is running was called.
+    pub fn caller(&self) -> Option<Site<'a>> {
+        self.stack.borrow().last().map(|frame| frame.called_from)
+    }
+
+    pub fn was_entered(&self, function: &Function<'a>) -> bool {
+        self.entered.borrow().contains(&function.address())
     }
 }

@@ -1,8 +1,7 @@
 //! Reading and writing properties and items.
 
-use super::{Call, Evaluator, Foreign, Object, Property, Value};
-use crate::libraries;
-use crate::schema::{Kind, Schema};
+use super::schema::{Kind, Schema};
+use super::{Call, Evaluator, Foreign, Function, Object, Property, Value};
 
 impl<'a> Evaluator<'a> {
     pub fn member(&self, target: Value<'a>, key: &'a str) -> Value<'a> {
@@ -17,9 +16,9 @@ impl<'a> Evaluator<'a> {
             (Value::Class(class), _) => self.static_member(class, key),
             (Value::Module(module), _) => self.export(module, key),
             (Value::Namespace(scope), _) => self.own_variable(scope, key).unwrap_or(Value::Unknown),
-            (Value::Native(native), _) => {
-                libraries::member(self, native, key).unwrap_or_else(|| Value::Method(self.alloc((target, key))))
-            }
+            (Value::Native(native), _) => native.member(key).unwrap_or_else(|| self.method(target, key)),
+            (Value::Schema(schema), _) => self.ask(|it| it.schema_member(schema, key)).unwrap_or(Value::Unknown),
+            (Value::Function(function), _) => self.function_member(function, key),
             (Value::Foreign(owner), _) => self.foreign_member(owner, key),
             (Value::Typed(schema), _) => self.typed_member(schema, key),
             (Value::Either(each), _) => {
@@ -29,16 +28,30 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// A setting in an object of options. Anything that is not an object has none.
+    /// A method that is taken from `target`, to be called later.
+    pub fn method(&self, target: Value<'a>, name: &'a str) -> Value<'a> {
+        Value::Method(self.alloc((target, name)))
+    }
+
+    fn function_member(&self, function: &Function<'a>, key: &'a str) -> Value<'a> {
+        let properties = self.properties_of(function);
+        if key == "prototype" {
+            properties.properties.borrow_mut().entry(key).or_insert_with(|| self.open_object([]).into());
+        }
+        self.own_property(properties, key).unwrap_or(Value::Unknown)
+    }
+
+    /// A setting in an object of options. Anything that is not an object or a function has none.
     pub fn option(&self, options: Value<'a>, key: &'a str) -> Value<'a> {
         match options {
             Value::Object(object) => self.own_property(object, key).unwrap_or(Value::Undefined),
+            Value::Function(function) => self.option(Value::Object(self.properties_of(function)), key),
             _ => Value::Undefined,
         }
     }
 
     fn foreign_member(&self, owner: &'a Foreign<'a>, name: &'a str) -> Value<'a> {
-        let known = super::globals::constant(owner, name).or_else(|| libraries::foreign_member(self, owner, name));
+        let known = super::globals::constant(owner, name).or_else(|| self.ask(|it| it.member(owner, name)));
         known.unwrap_or_else(|| Value::Foreign(self.alloc(Foreign { name, owner: Some(owner), args: None, ..*owner })))
     }
 
@@ -124,6 +137,7 @@ impl<'a> Evaluator<'a> {
             Value::Typed(schema) if let Kind::Array(item) = self.resolved(schema).kind => {
                 (vec![Value::Typed(item)], false)
             }
+            Value::Native(native) if let Some(stated) = native.data_type() => self.items(Value::Typed(stated)),
             // Keeps the package's name for the report.
             Value::Foreign(_) => (vec![self.member(list, "item")], false),
             _ => (vec![Value::Unknown], false),
@@ -183,7 +197,9 @@ impl<'a> Evaluator<'a> {
                 // In `{ page: 1, ...query }` the literal is only a default.
                 for (key, old) in object.properties.borrow_mut().iter_mut().filter(|(_, old)| old.value.is_primitive())
                 {
-                    if let Some(sent) = libraries::sent_in(self, rest, key) {
+                    if let Value::Native(rest) = rest
+                        && let Some(sent) = rest.peek(key)
+                    {
                         old.value = self.either([old.value, sent]);
                     }
                 }
@@ -193,20 +209,25 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn keys(&self, source: Value<'a>) -> Value<'a> {
-        self.listed(source, Value::STRING, |key, _| Value::Str(key))
+        self.per_property(source, Value::STRING, |key, _| Value::Str(key))
     }
 
     pub(super) fn values(&self, source: Value<'a>) -> Value<'a> {
         let other = if let Value::Foreign(_) = source { self.member(source, "value") } else { Value::Unknown };
-        self.listed(source, other, |_, value| value)
+        self.per_property(source, other, |_, value| value)
     }
 
     pub(super) fn entry_list(&self, source: Value<'a>) -> Value<'a> {
-        self.listed(source, Value::Unknown, |key, value| self.array(vec![Value::Str(key), value], true))
+        self.per_property(source, Value::Unknown, |key, value| self.array(vec![Value::Str(key), value], true))
     }
 
     /// A list with an item for each property, and with `other` for those that are unknown.
-    fn listed(&self, source: Value<'a>, other: Value<'a>, item: impl Fn(&'a str, Value<'a>) -> Value<'a>) -> Value<'a> {
+    fn per_property(
+        &self,
+        source: Value<'a>,
+        other: Value<'a>,
+        item: impl Fn(&'a str, Value<'a>) -> Value<'a>,
+    ) -> Value<'a> {
         if matches!(source, Value::Typed(_) | Value::Array(_)) {
             return self.array(vec![other], false);
         }
@@ -221,6 +242,9 @@ impl<'a> Evaluator<'a> {
 
     /// `key in target`.
     pub(super) fn has(&self, target: Value<'a>, key: &'a str) -> Option<bool> {
+        if let Value::Either([first, others @ ..]) = target {
+            return self.has(*first, key).filter(|answer| others.iter().all(|it| self.has(*it, key) == Some(*answer)));
+        }
         let Value::Object(object) = target else { return None };
         match self.property(object, key) {
             Value::Undefined => Some(object.properties.borrow().contains_key(key)),
@@ -229,10 +253,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `target[key] = value`, where the key may be unknown.
-    pub(super) fn set(&self, target: Value<'a>, key: Option<&'a str>, value: Value<'a>) {
+    pub fn set(&self, target: Value<'a>, key: Option<&'a str>, value: Value<'a>) {
         match (target, key) {
             (Value::Either(each), _) => self.in_doubt(|| each.iter().for_each(|&target| self.set(target, key, value))),
             _ if target.notes().is_some_and(|notes| self.is_shared(notes.born)) => {}
+            (Value::Native(native), Some(key)) => native.set(key, value),
+            (Value::Function(function), _) => self.set(Value::Object(self.properties_of(function)), key, value),
             (Value::Class(class), _) => self.set(Value::Object(class.statics), key, value),
             (Value::Object(object), None) => object.rest.set(Some(Value::Unknown)),
             (Value::Object(object), Some(key)) => {

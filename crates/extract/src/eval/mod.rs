@@ -2,22 +2,26 @@
 //!
 //! It computes what the text decides and carries everything else as [`Value::Unknown`], or as a type where one is
 //! stated. When a condition is unknown it takes both branches *in doubt*: what they assign joins the old value instead
-//! of replacing it. Packages are never read; whatever comes from one is handed to [`crate::libraries`].
+//! of replacing it. Packages are never read; whatever comes from one is offered to each [`Package`].
 //!
 //! There are two phases. *Setup* runs modules, and so registers routes. *Serving* runs one handler at a time, and
 //! neither changes nor trusts the mutable state that setup left.
 
+mod absence;
 mod arrays;
 mod call;
 mod class;
 mod declare;
+mod decorators;
 mod expression;
 mod globals;
 mod invoke;
 mod member;
 mod module;
+mod native;
 mod nesting;
 mod operators;
+pub mod schema;
 mod scope;
 mod statement;
 mod strings;
@@ -34,14 +38,16 @@ use typed_arena::Arena;
 
 pub use call::Call;
 pub use class::Class;
+pub use decorators::{Decorator, Member};
 pub use module::{Module, Site};
+pub use native::{Answer, Native, Nature, Observer, Package, Reach, Registry};
 pub use scope::Scope;
 pub use types::Deferred;
 pub use value::{Array, Foreign, Function, Object, Property, Regex, Value};
 
+use crate::Gap;
 use crate::project::Project;
-use crate::schema::Schema;
-use crate::{Gap, libraries};
+use schema::Schema;
 
 /// Steps for one top-level statement, with all that it calls.
 const FUEL: u32 = 2_000_000;
@@ -60,7 +66,6 @@ pub struct Heap<'a> {
     objects: Arena<Object<'a>>,
     arrays: Arena<Array<'a>>,
     regexes: Arena<regex_lite::Regex>,
-    pub models: libraries::Heap<'a>,
 }
 
 /// The circumstances in which something is evaluated or created.
@@ -70,7 +75,19 @@ pub struct Moment {
     pub doubt: u32,
     /// Whether one of them is a branch, and not just an earlier `return` or a `try`.
     pub in_branch: bool,
+    /// Whether an earlier `return` may have skipped it without answering the request.
+    pub is_skippable: bool,
     pub serving: bool,
+    pub probe: Option<Probe>,
+}
+
+/// A request that is served only to see whether it gets through. A call that is sure to throw then ends its caller.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Probe {
+    /// Secrets in the environment are taken to be set.
+    WithSettings,
+    /// A condition on the environment finds it empty.
+    WithoutSettings,
 }
 
 /// The gaps found so far, sorted.
@@ -81,8 +98,9 @@ pub struct Findings {
 
 pub struct Evaluator<'a> {
     pub project: &'a Project,
-    pub heap: &'a Heap<'a>,
-    pub models: libraries::State<'a>,
+    heap: &'a Heap<'a>,
+    packages: Cell<&'a [&'a dyn Package<'a>]>,
+    observer: Cell<Option<&'a dyn Observer<'a>>>,
     allocator: &'a Allocator,
     modules: RefCell<FxHashMap<PathBuf, &'a Module<'a>>>,
     now: Cell<Moment>,
@@ -94,6 +112,15 @@ pub struct Evaluator<'a> {
     stack: RefCell<Vec<invoke::Frame<'a>>>,
     /// What may have been thrown, and has not been caught.
     thrown: RefCell<Vec<Value<'a>>>,
+    /// Whether a probe has met a call that is sure to throw, and the statement around it has yet to end.
+    is_unwinding: Cell<bool>,
+    /// The test of the innermost undecided branch.
+    condition: Cell<Option<Site<'a>>>,
+    application: RefCell<Option<decorators::Application<'a>>>,
+    /// The properties of functions, by code and scope.
+    function_properties: RefCell<FxHashMap<(usize, usize), &'a Object<'a>>>,
+    /// How the strings end whose beginning is unknown, by the address of their type.
+    endings: RefCell<FxHashMap<usize, &'a str>>,
     /// The code of every function that setup entered.
     entered: RefCell<FxHashSet<usize>>,
     /// By code and phase, the functions that need not be followed again.
@@ -101,7 +128,7 @@ pub struct Evaluator<'a> {
     /// By node and scope, so that a function's annotations are read once and not for every call.
     annotations: RefCell<FxHashMap<(usize, usize), &'a Schema<'a>>>,
     compiled: RefCell<FxHashMap<(&'a str, bool), Option<&'a regex_lite::Regex>>>,
-    /// Counts what models have recorded, to tell whether a call mattered.
+    /// Counts what stand-ins have recorded, to tell whether a call mattered.
     effects: Cell<u32>,
     gaps: RefCell<BTreeSet<Gap>>,
     syntax_errors: RefCell<BTreeSet<Gap>>,
@@ -112,7 +139,8 @@ impl<'a> Evaluator<'a> {
         Self {
             project,
             heap,
-            models: libraries::State::default(),
+            packages: Cell::new(&[]),
+            observer: Cell::new(None),
             allocator,
             modules: RefCell::default(),
             now: Cell::default(),
@@ -122,6 +150,11 @@ impl<'a> Evaluator<'a> {
             type_nesting: Cell::new(0),
             stack: RefCell::default(),
             thrown: RefCell::default(),
+            is_unwinding: Cell::new(false),
+            condition: Cell::new(None),
+            application: RefCell::default(),
+            function_properties: RefCell::default(),
+            endings: RefCell::default(),
             entered: RefCell::default(),
             summaries: RefCell::default(),
             annotations: RefCell::default(),
@@ -130,6 +163,17 @@ impl<'a> Evaluator<'a> {
             gaps: RefCell::default(),
             syntax_errors: RefCell::default(),
         }
+    }
+
+    /// Connects the layers above, which themselves need the evaluator. Earlier packages are asked first.
+    pub fn attach(&self, observer: &'a dyn Observer<'a>, packages: &[&'a dyn Package<'a>]) {
+        self.observer.set(Some(observer));
+        self.packages.set(self.slice(packages));
+    }
+
+    /// The undecided condition under which the current code runs.
+    pub fn condition(&self) -> Option<Site<'a>> {
+        self.condition.get().filter(|_| self.now().in_branch)
     }
 
     pub fn alloc<T>(&self, value: T) -> &'a T {
@@ -171,18 +215,28 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    /// [`Self::in_branch`], for a condition that is written at `test`.
+    fn under<T>(&self, test: Site<'a>, work: impl FnOnce() -> T) -> T {
+        let outer = self.condition.replace(Some(test));
+        let result = self.in_branch(work);
+        self.condition.set(outer);
+        result
+    }
+
     fn in_doubt_if<T>(&self, doubtful: bool, work: impl FnOnce() -> T) -> T {
         let before = self.now();
         self.now.set(Moment { doubt: before.doubt + u32::from(doubtful), ..before });
+        let was_unwinding = self.is_unwinding.get();
         let result = work();
+        self.is_unwinding.set(was_unwinding || !doubtful && self.is_unwinding.get());
         self.now.set(before);
         result
     }
 
     /// Runs `work` as the handling of a request. Returns what it may throw.
-    pub fn serve(&self, site: Site<'a>, work: impl FnOnce()) -> Vec<Value<'a>> {
+    pub fn serve(&self, site: Site<'a>, probe: Option<Probe>, work: impl FnOnce()) -> Vec<Value<'a>> {
         self.apart(site, || {
-            self.now.set(Moment { serving: true, ..Moment::default() });
+            self.now.set(Moment { serving: true, probe, ..Moment::default() });
             self.fuel.set(REQUEST_FUEL);
             work();
             self.thrown.take()
@@ -193,7 +247,9 @@ impl<'a> Evaluator<'a> {
     pub fn apart<T>(&self, site: Site<'a>, work: impl FnOnce() -> T) -> T {
         let outer =
             (self.now.take(), self.fuel.replace(FUEL), self.stack.take(), self.thrown.take(), self.effects.get());
+        let was_unwinding = self.is_unwinding.take();
         let result = work();
+        self.is_unwinding.set(was_unwinding);
         if self.is_spent() {
             self.gap(site, "evaluation reached its step limit here, so what this code adds may be missing");
         }
@@ -205,7 +261,7 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    fn is_spent(&self) -> bool {
+    pub fn is_spent(&self) -> bool {
         self.fuel.get() == 0 || self.total_fuel.get() == 0
     }
 
@@ -219,7 +275,7 @@ impl<'a> Evaluator<'a> {
     fn step<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
         let depth = self.depth.get();
         self.spend(if depth < MAX_DEPTH { 1 } else { FUEL as usize });
-        if self.is_spent() {
+        if self.is_spent() || self.is_unwinding.get() {
             return None;
         }
         self.depth.set(depth + 1);
@@ -234,7 +290,12 @@ impl<'a> Evaluator<'a> {
         self.thrown.borrow_mut().extend(known);
     }
 
-    /// Notes that a model has recorded something.
+    /// Notes that the running code is sure to throw. Only a probe relies on it, since it may well be mistaken.
+    pub fn unwind(&self) {
+        self.is_unwinding.set(self.now().probe.is_some());
+    }
+
+    /// Notes that a stand-in has recorded something.
     pub fn effect(&self) {
         self.effects.set(self.effects.get().wrapping_add(1));
     }

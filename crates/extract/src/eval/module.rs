@@ -10,8 +10,8 @@ use oxc_span::{GetSpan, SourceType, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Evaluator, Scope, Value, nesting};
+use crate::comments;
 use crate::project::Target;
-use crate::{comments, libraries};
 
 /// The variable that holds `export default`. No identifier can have this name.
 pub(super) const DEFAULT: &str = "default";
@@ -62,7 +62,11 @@ pub struct Site<'a> {
     pub span: Span,
 }
 
-impl Site<'_> {
+impl<'a> Site<'a> {
+    pub fn source(self) -> &'a str {
+        self.span.source_text(self.module.program.source_text)
+    }
+
     pub fn line(self) -> usize {
         let text = self.module.program.source_text;
         let starts = self.module.line_starts.get_or_init(|| text.match_indices('\n').map(|(at, _)| at + 1).collect());
@@ -91,6 +95,13 @@ impl Site<'_> {
     }
 }
 
+impl<'a> Module<'a> {
+    /// The place where it begins.
+    pub fn site(&'a self) -> Site<'a> {
+        Site { module: self, span: Span::default() }
+    }
+}
+
 impl<'a> Evaluator<'a> {
     pub fn load(&self, path: &Path) -> &'a Module<'a> {
         if let Some(module) = self.modules.borrow().get(path) {
@@ -112,6 +123,24 @@ impl<'a> Evaluator<'a> {
         }
         self.modules.borrow_mut().insert(path.to_owned(), module);
         module
+    }
+
+    /// The modules that have been parsed, in the order of their paths.
+    pub fn modules(&self) -> Vec<&'a Module<'a>> {
+        let mut modules: Vec<_> = self.modules.borrow().values().copied().collect();
+        modules.sort_by_key(|module| &module.path);
+        modules
+    }
+
+    /// What `require` gives for a dependency.
+    pub fn required(&self, dependency: Value<'a>) -> Value<'a> {
+        let Value::Module(module) = dependency else { return dependency };
+        self.run(module);
+        match module.common_js.get() {
+            Some(common_js) if module.links.exports.is_empty() => self.member(*common_js, "exports"),
+            _ if module.path.extension().is_some_and(|it| it == "json") => self.export(module, DEFAULT),
+            _ => dependency,
+        }
     }
 
     /// As much of the file as parses, with the line and description of its first fault.
@@ -183,7 +212,7 @@ impl<'a> Evaluator<'a> {
         if let Some(known) = importer.dependencies.borrow().get(specifier) {
             return *known;
         }
-        let value = if libraries::stands_in_for(specifier) {
+        let value = if self.is_replaced(specifier) {
             self.package(specifier, importer)
         } else {
             match self.project.resolve(&importer.path, specifier) {
@@ -226,7 +255,9 @@ impl<'a> Evaluator<'a> {
     pub fn own_exports(&self, module: &'a Module<'a>) -> Vec<Value<'a>> {
         let scope = self.top_scope(module);
         let local = |link: &Link<'a>| if let Link::Local(name) = link { self.own_variable(scope, name) } else { None };
-        module.links.exports.values().filter_map(local).collect()
+        let common_js = module.common_js.get().map(|it| self.member(*it, "exports"));
+        let parts = common_js.filter(|it| matches!(it, Value::Object(_))).into_iter().flat_map(|it| self.entries(it).0);
+        module.links.exports.values().filter_map(local).chain(common_js).chain(parts.map(|(_, it)| it.value)).collect()
     }
 
     fn value_at(&self, origin: Origin<'a>) -> Value<'a> {
@@ -277,7 +308,8 @@ impl<'a> Evaluator<'a> {
         if module.links.exports.is_empty() && module.links.stars.is_empty() {
             self.run(module);
             let exports = self.member(*module.common_js.get()?, "exports");
-            return Some(Origin::Value(if name == DEFAULT { exports } else { self.member(exports, name) }));
+            let is_whole = name == DEFAULT && matches!(self.option(exports, DEFAULT), Value::Undefined);
+            return Some(Origin::Value(if is_whole { exports } else { self.member(exports, name) }));
         }
         // A package might export any name, so it answers only when no file does.
         let mut from_package = None;

@@ -2,9 +2,8 @@
 
 use oxc_ast::ast::{self, BinaryOperator, LogicalOperator, UnaryOperator};
 
-use super::{Evaluator, Scope, Value};
-use crate::libraries::{self, Native};
-use crate::schema::{Kind, Schema};
+use super::schema::{Kind, Schema};
+use super::{Evaluator, Nature, Scope, Value};
 
 /// Longer strings are kept only as their type, so that doubling one in a loop ends.
 pub(super) const MAX_STRING_BYTES: usize = 16 << 10;
@@ -19,7 +18,7 @@ impl<'a> Evaluator<'a> {
         }
         let operand = self.evaluate(&unary.argument, scope);
         match (unary.operator, operand) {
-            (UnaryOperator::LogicalNot, _) => Value::answer(operand.truthiness().map(|truthy| !truthy)),
+            (UnaryOperator::LogicalNot, _) => Value::answer(self.holds(operand).map(|truthy| !truthy)),
             (UnaryOperator::Void, _) => Value::Undefined,
             (UnaryOperator::Typeof, _) => type_name(operand).map_or(Value::STRING, Value::Str),
             (UnaryOperator::UnaryNegation, Value::Number(number)) => Value::Number(-number),
@@ -78,11 +77,35 @@ impl<'a> Evaluator<'a> {
             _ if left.is_primitive() && right.is_primitive() => {
                 self.string(&[left, right].into_iter().filter_map(Value::to_text).collect::<String>())
             }
+            (Value::Str(""), Value::Foreign(_) | Value::Typed(_))
+                if self.ending(right).is_some() || right.is_setting() =>
+            {
+                right
+            }
+            (_, Value::Str("")) if self.ending(left).is_some() || left.is_setting() => left,
+            (_, Value::Str(end)) if !self.now().serving => match self.ending(left) {
+                Some(earlier) => self.ending_with(&format!("{earlier}{end}")),
+                None if end.starts_with('/') => self.ending_with(end),
+                None => Value::STRING,
+            },
             _ => Value::STRING,
         }
     }
 
-    pub(super) fn string(&self, text: &str) -> Value<'a> {
+    /// The rest of a string that begins with something unknown, as `${process.env.PREFIX}/users` does.
+    pub fn ending(&self, text: Value<'a>) -> Option<&'a str> {
+        let Value::Typed(_) = text else { return None };
+        self.endings.borrow().get(&text.identity()?).copied()
+    }
+
+    fn ending_with(&self, end: &str) -> Value<'a> {
+        let Value::Str(end) = self.string(end) else { return Value::STRING };
+        let text = Value::Typed(self.alloc(*Schema::STRING));
+        self.endings.borrow_mut().extend(text.identity().map(|identity| (identity, end)));
+        text
+    }
+
+    pub fn string(&self, text: &str) -> Value<'a> {
         self.spend(text.len() / 16);
         if text.len() > MAX_STRING_BYTES { Value::STRING } else { Value::Str(self.text(text)) }
     }
@@ -94,8 +117,8 @@ impl<'a> Evaluator<'a> {
         right: impl FnOnce() -> Value<'a>,
     ) -> Value<'a> {
         let is_kept = |value: Value<'a>| match operator {
-            LogicalOperator::Or => value.truthiness(),
-            LogicalOperator::And => value.truthiness().map(|truthy| !truthy),
+            LogicalOperator::Or => self.holds(value),
+            LogicalOperator::And => self.holds(value).map(|truthy| !truthy),
             LogicalOperator::Coalesce => (!value.is_opaque()).then_some(!value.is_nullish()),
         };
         let each = left.alternatives();
@@ -133,12 +156,12 @@ impl<'a> Evaluator<'a> {
     pub(super) fn equals(&self, left: Value<'a>, right: Value<'a>) -> Option<bool> {
         match (left, right) {
             (Value::Native(native), Value::Str(text)) | (Value::Str(text), Value::Native(native))
-                if native.is_opaque() =>
+                if native.nature() == Nature::Data =>
             {
-                libraries::equals(self, native, text)
+                native.equals(text)
             }
             // A secret that a missing credential is compared with is taken to be set.
-            (Value::Undefined, _) if right.is_opaque() && libraries::is_anonymous(self) => Some(false),
+            (Value::Undefined, _) if right.is_opaque() && self.now().probe.is_some() => Some(false),
             _ if left.is_opaque() || right.is_opaque() => None,
             _ if left.is_primitive() || right.is_primitive() => Some(left.is_same(right)),
             // Naming a function or a schema copies it, so different addresses prove nothing.
@@ -154,7 +177,8 @@ fn type_name(value: Value<'_>) -> Option<&'static str> {
         Value::Bool(_) => "boolean",
         Value::Number(_) => "number",
         Value::Str(_) => "string",
-        Value::Function(_) | Value::Class(_) | Value::Method(_) | Value::Native(Native::Middleware(_)) => "function",
+        Value::Function(_) | Value::Class(_) | Value::Method(_) => "function",
+        Value::Native(native) if native.nature() == Nature::Function => "function",
         Value::Typed(Schema { optional: false, nullable: false, kind, .. }) => match kind {
             Kind::String => "string",
             Kind::Number | Kind::Integer => "number",

@@ -4,9 +4,9 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
+use super::schema::Schema;
 use super::types::TypeName;
 use super::{Evaluator, Module, Moment, Site, Value};
-use crate::schema::Schema;
 
 pub struct Scope<'a> {
     pub module: &'a Module<'a>,

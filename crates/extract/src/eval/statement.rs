@@ -4,8 +4,7 @@ use oxc_ast::ast::{self, Expression, ForStatementInit, ForStatementLeft, Logical
 use oxc_span::GetSpan;
 
 use super::declare::Binding;
-use super::{Evaluator, Scope, Value};
-use crate::libraries;
+use super::{Answer, Evaluator, Moment, Scope, Value};
 
 /// Turns of a `for` or `while` loop that are unrolled.
 const MAX_TURNS: usize = 2_000;
@@ -17,10 +16,12 @@ pub(super) struct Flow {
     returns: bool,
     breaks: bool,
     continues: bool,
+    /// Whether it may return without having answered the request.
+    skips: bool,
 }
 
 impl Flow {
-    const THROWS: Self = Self { goes_on: false, returns: false, breaks: false, continues: false };
+    const THROWS: Self = Self { goes_on: false, returns: false, breaks: false, continues: false, skips: false };
     const GOES_ON: Self = Self { goes_on: true, ..Self::THROWS };
 
     fn or(self, other: Self) -> Self {
@@ -29,6 +30,7 @@ impl Flow {
             returns: self.returns || other.returns,
             breaks: self.breaks || other.breaks,
             continues: self.continues || other.continues,
+            skips: self.skips || other.skips,
         }
     }
 
@@ -61,7 +63,10 @@ impl<'a> Evaluator<'a> {
         self.hoist(body, scope);
         let mut flow = Flow::GOES_ON;
         for statement in body {
-            flow = flow.then(self.in_doubt_if(flow.may_jump(), || self.execute(statement, scope, out)));
+            flow = flow.then(self.in_doubt_if(flow.may_jump(), || {
+                self.now.set(Moment { is_skippable: self.now().is_skippable || flow.skips, ..self.now() });
+                self.execute(statement, scope, out)
+            }));
             if !flow.goes_on {
                 break;
             }
@@ -86,7 +91,8 @@ impl<'a> Evaluator<'a> {
                 Flow::GOES_ON
             }
             Statement::ReturnStatement(statement) => {
-                out.push(statement.argument.as_ref().map_or(Value::Undefined, |value| self.evaluate(value, scope)));
+                let value = statement.argument.as_ref().map_or(Value::Undefined, |value| self.evaluate(value, scope));
+                out.extend((!self.is_unwinding.get()).then_some(value));
                 Flow { returns: true, ..Flow::THROWS }
             }
             Statement::ThrowStatement(statement) => {
@@ -123,6 +129,14 @@ impl<'a> Evaluator<'a> {
                 self.declare_default(export, scope);
                 Flow::GOES_ON
             }
+            Statement::TSExportAssignment(export) => {
+                self.set(
+                    self.global(scope.module, "module"),
+                    Some("exports"),
+                    self.evaluate(&export.expression, scope),
+                );
+                Flow::GOES_ON
+            }
             other => {
                 if let Some(declaration) = super::declare::declaration_in(other) {
                     self.declare(declaration, other.span(), scope);
@@ -130,33 +144,51 @@ impl<'a> Evaluator<'a> {
                 Flow::GOES_ON
             }
         });
-        flow.unwrap_or(Flow::THROWS)
+        flow.filter(|_| !self.is_unwinding.take()).unwrap_or(Flow::THROWS)
     }
 
     fn branch(&self, statement: &'a ast::IfStatement<'a>, scope: &'a Scope<'a>, out: &mut Returns<'a>) -> Flow {
         let otherwise =
             |out: &mut _| statement.alternate.as_ref().map_or(Flow::GOES_ON, |other| self.execute(other, scope, out));
-        match self.evaluate(&statement.test, scope).truthiness() {
+        let test = &statement.test;
+        let is_always_reached = !self.now().in_branch && !self.now().is_skippable;
+        match self.holds(self.evaluate(test, scope)) {
+            _ if self.is_unwinding.get() => Flow::THROWS,
             Some(true) => self.execute(&statement.consequent, scope, out),
             Some(false) => otherwise(out),
-            None => self.in_branch(|| {
-                let taken = self.side(|| self.execute(&statement.consequent, scope, out));
+            None => self.under(scope.site(test.span()), || {
+                let (taken, if_true) = self.side(out, |out| self.execute(&statement.consequent, scope, out));
                 if !taken.goes_on {
-                    self.rule_out(&statement.test, scope);
+                    self.rule_out(test, scope);
                 }
-                taken.or(self.side(|| otherwise(out)))
+                let (other, if_false) = self.side(out, otherwise);
+                for (answer, outcome) in [(if_true, true), (if_false, false)] {
+                    if answer == Answer::Refusal && is_always_reached {
+                        for absent in self.absent_when(test, outcome, scope) {
+                            if let Value::Native(native) = absent {
+                                native.demand();
+                            }
+                        }
+                    }
+                }
+                taken.or(other)
             }),
         }
     }
 
-    /// Runs one side of an undecided `if`. A side that answers the request and leaves has no bearing on the rest.
-    fn side(&self, work: impl FnOnce() -> Flow) -> Flow {
-        let before = libraries::checkpoint(self);
-        let flow = work();
-        if !flow.goes_on {
-            libraries::return_to(self, before);
-        }
-        flow
+    /// Runs one side of an undecided `if`.
+    fn side(&self, out: &mut Returns<'a>, work: impl FnOnce(&mut Returns<'a>) -> Flow) -> (Flow, Answer) {
+        let Some(observer) = self.observer.get().filter(|_| self.now().serving) else {
+            return (work(out), Answer::Nothing);
+        };
+        let earlier = self.thrown.borrow().len();
+        observer.enter_side();
+        let flow = work(out);
+        let thrown = self.thrown.borrow().get(earlier..).unwrap_or_default().to_vec();
+        let answer = observer.leave_side(!flow.goes_on, &thrown);
+        let has_response =
+            out.last().is_some_and(|it| it.alternatives().iter().any(|it| matches!(it, Value::Response)));
+        (Flow { skips: flow.skips || flow.returns && answer == Answer::Nothing && !has_response, ..flow }, answer)
     }
 
     /// After `if (!user) return`, `user` is not null.

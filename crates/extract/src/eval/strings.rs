@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::{Call, Evaluator, Regex, Value};
-use crate::libraries;
 
 impl<'a> Evaluator<'a> {
     /// Absent for syntax that only JavaScript has, such as look-around.
@@ -18,6 +17,10 @@ impl<'a> Evaluator<'a> {
     pub(super) fn string_method(&self, text: &'a str, name: &str, call: &Call<'a>) -> Value<'a> {
         self.spend(text.len() / 16);
         match (name, &call.args[..]) {
+            ("match", [Value::Regex(regex)]) => self.regex_exec(regex, Value::Str(text)),
+            ("indexOf", [Value::Str(part)]) if text.is_ascii() => {
+                Value::Number(text.find(part).map_or(-1.0, |at| at as f64))
+            }
             ("toString", []) => Value::Str(text),
             ("trim", []) => Value::Str(text.trim()),
             ("toUpperCase", []) => self.string(&text.to_uppercase()),
@@ -48,10 +51,25 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    pub(super) fn regex_exec(&self, regex: &'a Regex<'a>, subject: Value<'a>) -> Value<'a> {
+        match (subject, self.compile(regex)) {
+            (Value::Str(text), Some(compiled)) => match compiled.captures(text) {
+                None => Value::Null,
+                Some(_) if regex.flags.contains('g') => self.array(vec![Value::STRING], false),
+                Some(groups) => {
+                    let groups = groups.iter().map(|it| it.map_or(Value::Undefined, |it| Value::Str(it.as_str())));
+                    self.array(groups.collect(), true)
+                }
+            },
+            _ if self.regex_test(regex, subject) == Some(false) => Value::Null,
+            _ => Value::Unknown,
+        }
+    }
+
     pub(super) fn regex_test(&self, regex: &'a Regex<'a>, subject: Value<'a>) -> Option<bool> {
         match subject {
             Value::Str(text) => Some(self.compile(regex)?.is_match(text)),
-            Value::Native(native) => libraries::matches(self, native, regex),
+            Value::Native(native) => native.matches(regex),
             _ => None,
         }
     }

@@ -6,9 +6,8 @@ use oxc_ast::ast::{self, Declaration, TSLiteral, TSSignature, TSType, TSTypeName
 use oxc_span::Span;
 
 use super::module::Origin;
+use super::schema::{Field, Kind, Rest, Schema};
 use super::{Call, Evaluator, Function, Scope, Value};
-use crate::libraries::{self, Native};
-use crate::schema::{Field, Kind, Rest, Schema};
 
 /// A schema that is worked out on first use, which also lets it refer to itself.
 pub struct Deferred<'a> {
@@ -74,6 +73,16 @@ impl<'a> Evaluator<'a> {
         schema.around(self, inner)
     }
 
+    /// [`Self::resolved`], with the fields of a class in the place of its instance.
+    pub fn as_data(&self, schema: &'a Schema<'a>) -> &'a Schema<'a> {
+        match self.resolved(schema) {
+            instance @ Schema { kind: Kind::Instance(class), .. } => {
+                instance.around(self, self.class_schema(class).unwrap_or(Schema::ANY))
+            }
+            other => other,
+        }
+    }
+
     fn work_out(&self, source: Source<'a>) -> &'a Schema<'a> {
         /// Generic types can expand for ever.
         const MAX_NESTING: u32 = 48;
@@ -110,7 +119,7 @@ impl<'a> Evaluator<'a> {
             Value::Typed(_) if self.now().serving && informs() => Value::Typed(stated),
             Value::Foreign(_) if self.now().serving && informs() => Value::Typed(stated),
             Value::Native(native) => {
-                libraries::annotate(self, native, stated);
+                native.annotate(stated);
                 value
             }
             Value::Either(each) => self.either(each.iter().map(|&it| self.annotated(it, Some(stated)))),
@@ -301,7 +310,7 @@ impl<'a> Evaluator<'a> {
     fn type_of_constant(&self, value: Value<'a>, depth: usize) -> &'a Schema<'a> {
         let inner = |value| self.type_of_constant(value, depth + 1);
         let kind = match value {
-            Value::Native(Native::Schema(schema)) => return schema,
+            Value::Schema(schema) => return schema,
             _ if let Some(stated) = value.notes().and_then(|notes| notes.stated.get()) => return stated,
             _ if depth > 2 || self.is_spent() => return Schema::ANY,
             Value::Str(_) => Kind::Enum(self.slice(&[value])),
@@ -371,7 +380,9 @@ impl<'a> Evaluator<'a> {
                 member @ (Value::Str(_) | Value::Number(_)) => {
                     self.alloc(Schema::of(Kind::Enum(self.slice(&[member]))))
                 }
-                Value::Foreign(foreign) => self.utility_type(foreign.name, &arguments),
+                Value::Foreign(foreign) => self
+                    .ask(|package| package.generic_type(foreign, &arguments))
+                    .unwrap_or_else(|| self.utility_type(foreign.name, &arguments)),
                 _ => Schema::ANY,
             },
         }
@@ -386,9 +397,10 @@ impl<'a> Evaluator<'a> {
         self.alloc(match name {
             "Date" => return Schema::DATE,
             // In `Project | Response`, only the project can end up in a body.
-            "Response" => Schema::of(Kind::Never),
+            "Response" | "NextResponse" => Schema::of(Kind::Never),
             "File" | "Blob" => Schema::of(Kind::File),
-            "Promise" | "PromiseLike" | "Awaited" | "Readonly" | "infer" | "output" | "TypeOf" | "InferOutput" => {
+            "Promise" | "PromiseLike" | "Awaited" | "Readonly" | "infer" | "output" | "input" | "TypeOf"
+            | "InferOutput" | "Static" | "Observable" => {
                 return argument(0);
             }
             "Array" | "ReadonlyArray" => Schema::of(Kind::Array(arguments.first().unwrap_or(&Schema::ANY))),

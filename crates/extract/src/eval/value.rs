@@ -7,9 +7,8 @@ use indexmap::IndexMap;
 use oxc_ast::ast;
 use rustc_hash::FxBuildHasher;
 
-use super::{Class, Evaluator, Module, Moment, Scope, Site};
-use crate::libraries::Native;
-use crate::schema::Schema;
+use super::schema::Schema;
+use super::{Class, Evaluator, Module, Moment, Native, Nature, Scope, Site};
 
 /// Alternatives kept before a value counts as unknown.
 const MAX_ALTERNATIVES: usize = 24;
@@ -32,9 +31,12 @@ pub enum Value<'a> {
     Module(&'a Module<'a>),
     /// A TypeScript `namespace`.
     Namespace(&'a Scope<'a>),
-    /// Something that a model stands in for.
-    Native(Native<'a>),
-    /// A method of a native value, taken but not yet called.
+    /// A validator.
+    Schema(&'a Schema<'a>),
+    /// An answer to the request. What it holds was recorded when it was made.
+    Response,
+    Native(&'a dyn Native<'a>),
+    /// A method of a schema or a native value, taken but not yet called.
     Method(&'a (Value<'a>, &'a str)),
     Foreign(&'a Foreign<'a>),
     /// Unknown but for its type.
@@ -121,6 +123,11 @@ impl<'a> Foreign<'a> {
         self.owner.map_or("", |owner| owner.name)
     }
 
+    /// Whether it is what the package itself, or its default export, stands for.
+    pub fn is_main(&self) -> bool {
+        matches!(self.name, "" | "default") && self.owner.is_none_or(|owner| owner.args.is_none() && owner.is_main())
+    }
+
     /// This and everything that it was reached through, last first.
     pub fn chain(&'a self) -> impl Iterator<Item = &'a Self> {
         std::iter::successors(Some(self), |link| link.owner)
@@ -162,13 +169,18 @@ impl<'a> Value<'a> {
         if let Self::Number(number) = self { Some(number) } else { None }
     }
 
+    /// Whether it is read from the environment, as `process.env.KEY` is.
+    pub fn is_setting(self) -> bool {
+        matches!(self, Self::Foreign(foreign) if foreign.args.is_none() && foreign.owner_name() == "env")
+    }
+
     pub fn is_nullish(self) -> bool {
         matches!(self, Self::Undefined | Self::Null)
     }
 
     /// Whether code would read from this alternative. It has tested for null, and returned a response, before it does.
     pub(super) fn is_usable(self) -> bool {
-        !self.is_nullish() && !matches!(self, Self::Native(Native::Response))
+        !self.is_nullish() && !matches!(self, Self::Response)
     }
 
     pub fn is_primitive(self) -> bool {
@@ -179,7 +191,7 @@ impl<'a> Value<'a> {
     pub fn is_opaque(self) -> bool {
         match self {
             Self::Unknown | Self::Foreign(_) | Self::Typed(_) | Self::Either(_) => true,
-            Self::Native(native) => native.is_opaque(),
+            Self::Native(native) => native.nature() == Nature::Data,
             _ => false,
         }
     }
@@ -217,8 +229,8 @@ impl<'a> Value<'a> {
             Self::Function(function) => ptr::from_ref(function).addr(),
             Self::Class(class) => ptr::from_ref(class).addr(),
             Self::Foreign(foreign) => ptr::from_ref(foreign).addr(),
-            Self::Typed(schema) => ptr::from_ref(schema).addr(),
-            Self::Native(native) => return native.identity(),
+            Self::Typed(schema) | Self::Schema(schema) => ptr::from_ref(schema).addr(),
+            Self::Native(native) => ptr::from_ref(native).addr(),
             _ => return None,
         })
     }
@@ -230,7 +242,8 @@ impl<'a> Value<'a> {
             (Self::Bool(a), Self::Bool(b)) => a == b,
             (Self::Number(a), Self::Number(b)) => a == b,
             (Self::Str(a), Self::Str(b)) => a == b,
-            (Self::Native(Native::Response), Self::Native(Native::Response)) => true,
+            (Self::Response, Self::Response) => true,
+            (Self::Typed(_), Self::Schema(_)) | (Self::Schema(_), Self::Typed(_)) => false,
             _ => self.identity().is_some() && self.identity() == other.identity(),
         }
     }
@@ -280,6 +293,12 @@ impl<'a> Evaluator<'a> {
                 return Value::Unknown;
             }
         }
+        if distinct.iter().filter(|it| matches!(it, Value::Native(_))).nth(1).is_some()
+            && !self.now().serving
+            && let Some(settled) = self.ask(|package| package.settle(&distinct))
+        {
+            return settled;
+        }
         if let [only] = distinct[..] { only } else { Value::Either(self.slice(&distinct)) }
     }
 
@@ -304,6 +323,28 @@ impl<'a> Evaluator<'a> {
             class: Cell::new(None),
             notes: self.notes(),
         })
+    }
+
+    /// An object of these properties, less those that are undefined.
+    pub fn record_of(&self, properties: impl IntoIterator<Item = (&'a str, Value<'a>)>) -> Value<'a> {
+        Value::Object(self.object(properties.into_iter().filter(|(_, value)| !matches!(value, Value::Undefined))))
+    }
+
+    /// An object that has these properties, and may have any other.
+    pub fn open_object(&self, properties: impl IntoIterator<Item = (&'a str, Value<'a>)>) -> Value<'a> {
+        let object = self.object(properties);
+        object.rest.set(Some(Value::Unknown));
+        Value::Object(object)
+    }
+
+    /// One value or arrays of them, as a flat list without those that are absent.
+    pub fn listed(&self, value: Value<'a>) -> Vec<Value<'a>> {
+        match value {
+            _ if value.alternatives().iter().any(|it| matches!(it, Value::Array(_))) => {
+                self.items(value).0.into_iter().filter_map(|item| self.step(|| self.listed(item))).flatten().collect()
+            }
+            _ => Vec::from_iter((!value.is_nullish()).then_some(value)),
+        }
     }
 
     fn notes(&self) -> Notes<'a> {

@@ -2,9 +2,24 @@
 //!
 //! Tables and queries stay foreign values: the chain of calls that built one says all that is needed.
 
-use super::Native;
-use crate::eval::{Call, Evaluator, Foreign, Property, Site, Value};
-use crate::schema::{Field, Kind, Rest, Schema};
+use crate::eval::schema::{Field, Kind, Rest, Schema};
+use crate::eval::{Call, Evaluator, Foreign, Package, Property, Site, Value};
+
+pub struct Drizzle<'a>(pub &'a Evaluator<'a>);
+
+impl<'a> Package<'a> for Drizzle<'a> {
+    fn member(&'a self, owner: &'a Foreign<'a>, name: &'a str) -> Option<Value<'a>> {
+        member(self.0, owner, name)
+    }
+
+    fn call(&'a self, callee: &'a Foreign<'a>, call: &Call<'a>) -> Option<Value<'a>> {
+        derive_schema(self.0, callee, call)
+    }
+
+    fn awaited(&'a self, promise: &'a Foreign<'a>) -> Option<Value<'a>> {
+        rows(self.0, promise)
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
@@ -17,7 +32,7 @@ fn is_drizzle(foreign: &Foreign<'_>) -> bool {
     foreign.package.starts_with("drizzle-")
 }
 
-pub(super) fn member<'a>(ev: &Evaluator<'a>, owner: &'a Foreign<'a>, name: &'a str) -> Option<Value<'a>> {
+fn member<'a>(ev: &Evaluator<'a>, owner: &'a Foreign<'a>, name: &'a str) -> Option<Value<'a>> {
     match name {
         _ if !is_drizzle(owner) || owner.args.is_none() => None,
         "enumValues" => allowed_values(ev, owner),
@@ -27,7 +42,7 @@ pub(super) fn member<'a>(ev: &Evaluator<'a>, owner: &'a Foreign<'a>, name: &'a s
 }
 
 /// `createInsertSchema(table, refinements)` and its kin.
-pub(super) fn call_foreign<'a>(ev: &Evaluator<'a>, callee: &'a Foreign<'a>, call: &Call<'a>) -> Option<Value<'a>> {
+fn derive_schema<'a>(ev: &Evaluator<'a>, callee: &'a Foreign<'a>, call: &Call<'a>) -> Option<Value<'a>> {
     let purpose = match callee.name {
         _ if !is_drizzle(callee) => return None,
         "createSelectSchema" => Purpose::Select,
@@ -49,10 +64,7 @@ pub(super) fn call_foreign<'a>(ev: &Evaluator<'a>, callee: &'a Foreign<'a>, call
                 let result = [ev.schema(bare), ev.shape_of(ev.alloc(plain))]
                     .into_iter()
                     .map(|it| ev.call(refine, &Call::at(call.site, [it])));
-                let result = result
-                    .into_iter()
-                    .find(|it| matches!(it, Value::Native(Native::Schema(_))))
-                    .unwrap_or(Value::Unknown);
+                let result = result.into_iter().find(|it| matches!(it, Value::Schema(_))).unwrap_or(Value::Unknown);
                 let schema = ev.schema_in(result, call.site);
                 Schema {
                     optional: schema.optional || field.schema.optional,
@@ -67,7 +79,7 @@ pub(super) fn call_foreign<'a>(ev: &Evaluator<'a>, callee: &'a Foreign<'a>, call
 }
 
 /// What `db.select().from(table)` or `db.insert(table).returning()` resolves to.
-pub(super) fn rows<'a>(ev: &Evaluator<'a>, query: &'a Foreign<'a>) -> Option<Value<'a>> {
+fn rows<'a>(ev: &Evaluator<'a>, query: &'a Foreign<'a>) -> Option<Value<'a>> {
     let link = |names: &[&str]| query.chain().find(|link| link.args.is_some() && names.contains(&link.name));
     let selection = link(&["select", "selectDistinct", "returning"])?;
     let table = columns(ev, link(&["from", "insert", "update", "delete"])?.arg(0))?;

@@ -1,7 +1,9 @@
 //! Writes endpoints as an OpenAPI 3.1 document, in an order that depends on their paths alone.
 
+mod annotations;
 mod naming;
 mod operation;
+mod render;
 mod request;
 mod responses;
 
@@ -12,16 +14,15 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::Coverage;
 use crate::eval::Evaluator;
-use crate::libraries::{Api, Endpoint};
-use crate::schema::{Renderer, Side};
-
-/// The methods that OpenAPI 3.1 has a place for, in the order that a path lists them.
-pub const METHODS: [&str; 8] = ["get", "post", "put", "patch", "delete", "head", "options", "trace"];
+use crate::routing::{Api, Endpoint, METHODS};
+use annotations::Annotations;
+use render::{Renderer, Side};
 
 /// What operations share while a document is written.
 struct Writer<'e, 'a> {
     ev: &'e Evaluator<'a>,
     renderer: Renderer<'e, 'a>,
+    annotations: Annotations,
     /// The parts of the document that the source declares, merged.
     declared: Json,
     security_schemes: BTreeMap<String, Json>,
@@ -43,12 +44,15 @@ pub fn document<'a>(ev: &Evaluator<'a>, api: &Api<'a>) -> (Json, Coverage) {
         }
         fill(&mut declared, part);
     }
+    let annotations = Annotations::read(ev, api);
+    fill(&mut declared, annotations.document());
     let schemes = declared["components"]["securitySchemes"].as_object().into_iter().flatten();
     let security_schemes =
         schemes.filter(|(_, it)| is_whole_scheme(it)).map(|(name, it)| (name.clone(), it.clone())).collect();
     let mut writer = Writer {
         ev,
         renderer,
+        annotations,
         declared,
         security_schemes,
         operation_ids: FxHashSet::default(),
@@ -108,8 +112,11 @@ impl<'a> Writer<'_, 'a> {
         let package = api.site.and_then(|site| self.ev.project.package_of(&site.module.path)).unwrap_or_default();
         let text = |own: &str, packaged: &str| self.declared["info"][own].as_str().or(package[packaged].as_str());
         let mut info = json!({ "title": text("title", "name").unwrap_or("API"), "version": text("version", "version").unwrap_or("0.0.0") });
-        if let Some(description) = text("description", "description").filter(|text| !text.is_empty()) {
-            info["description"] = description.into();
+        let caveat = api.has_open_prefix.then_some("The paths may need a prefix that is set when the server starts.");
+        let paragraphs: Vec<_> =
+            text("description", "description").filter(|it| !it.is_empty()).into_iter().chain(caveat).collect();
+        if !paragraphs.is_empty() {
+            info["description"] = paragraphs.join("\n\n").into();
         }
         info
     }
@@ -151,6 +158,9 @@ fn fill(target: &mut Json, more: Json) {
     let (Some(target), Json::Object(more)) = (target.as_object_mut(), more) else { return };
     for (key, value) in more {
         match target.get_mut(&key) {
+            Some(Json::Array(known)) if key == "parameters" => {
+                known.extend(value.as_array().into_iter().flatten().cloned())
+            }
             Some(existing) => fill(existing, value),
             None => _ = target.insert(key, value),
         }

@@ -2,11 +2,11 @@
 
 use serde_json::{Value as Json, json};
 
+use super::render::Side;
 use super::{Writer, fill, naming};
 use crate::comments;
-use crate::libraries::Endpoint;
-use crate::libraries::exchange::Credential;
-use crate::schema::Side;
+use crate::exchange::Credential;
+use crate::routing::Endpoint;
 
 impl<'a> Writer<'_, 'a> {
     pub(super) fn operation(&mut self, endpoint: &Endpoint<'a>) -> Json {
@@ -36,7 +36,10 @@ impl<'a> Writer<'_, 'a> {
             operation["security"] = security;
         }
         if !endpoint.guards.is_empty() {
-            operation["x-guards"] = endpoint.guards.clone().into();
+            operation["x-guards"] = endpoint.guards.iter().map(|guard| guard.name.as_str()).collect();
+        }
+        if self.may_take_more(endpoint) {
+            operation["x-inferred"] = true.into();
         }
         if endpoint.is_conditional {
             operation["x-conditional"] = true.into();
@@ -52,10 +55,10 @@ impl<'a> Writer<'_, 'a> {
     fn declared_operation(&mut self, endpoint: &Endpoint<'a>) -> Json {
         let ev = self.ev;
         let mut declared = json!({});
+        fill(&mut declared, self.annotations.operation(ev, endpoint));
         for &part in endpoint.declared.iter().rev() {
-            let body = ("requestBody", ev.option(ev.option(part, "request"), "body"));
             let entries = ev.entries(part).0.into_iter().map(|(key, property)| (key, property.value));
-            for (key, value) in entries.chain([body]).filter(|(key, _)| !matches!(*key, "request" | "middleware")) {
+            for (key, value) in entries.filter(|(key, _)| !matches!(*key, "request" | "middleware")) {
                 let side = if key == "responses" { Side::Output } else { Side::Input };
                 if let Some(json) = self.renderer.constant(value, side, endpoint.site) {
                     fill(&mut declared, Json::from_iter([(key, json)]));
@@ -80,11 +83,19 @@ impl<'a> Writer<'_, 'a> {
         };
         self.coverage.described += usize::from(summary.is_some() || description.is_some());
 
-        let with_arguments: Vec<_> =
-            endpoint.guards.iter().filter(|it| it.ends_with(')')).map(|it| format!("`{it}`")).collect();
-        let guarded = (!with_arguments.is_empty()).then(|| format!("Guarded by {}.", with_arguments.join(", ")));
+        let telling: Vec<_> =
+            endpoint.guards.iter().filter(|it| it.is_telling).map(|it| format!("`{}`", it.name)).collect();
+        let guarded = (!telling.is_empty()).then(|| format!("Guarded by {}.", telling.join(", ")));
+        let is_unknown = endpoint.has_unknown_credential && self.stated_security(declared).is_none();
+        if is_unknown {
+            self.ev.gap(
+                endpoint.site,
+                "this route refuses callers who lack some credential, and the source does not show which",
+            );
+        }
+        let credential = is_unknown.then(|| "Needs a credential, of a kind that is not known.".to_owned());
         let conditional = endpoint.is_conditional.then(|| "Available only in some configurations.".to_owned());
-        let paragraphs: Vec<_> = [description, guarded, conditional].into_iter().flatten().collect();
+        let paragraphs: Vec<_> = [description, credential, guarded, conditional].into_iter().flatten().collect();
         if let Some(summary) = summary {
             operation["summary"] = summary.into();
         }
@@ -96,20 +107,24 @@ impl<'a> Writer<'_, 'a> {
         }
     }
 
-    /// Never an empty list unless the source declares one: finding no guard does not show that there is none.
-    fn security(&mut self, endpoint: &Endpoint<'a>, declared: &Json) -> Option<Json> {
+    /// What is declared, if every scheme that it names is defined.
+    fn stated_security<'j>(&self, declared: &'j Json) -> Option<&'j Vec<Json>> {
         let is_defined = |requirement: &Json| {
             requirement
                 .as_object()
                 .is_some_and(|names| names.keys().all(|name| self.security_schemes.contains_key(name)))
         };
-        let stated = [&declared["security"], &self.declared["security"]].into_iter().find_map(Json::as_array);
-        if let Some(stated) = stated.filter(|stated| stated.iter().all(is_defined)) {
+        declared["security"].as_array().filter(|stated| stated.iter().all(is_defined))
+    }
+
+    /// Never an empty list unless the source declares one: finding no guard does not show that there is none.
+    fn security(&mut self, endpoint: &Endpoint<'a>, declared: &Json) -> Option<Json> {
+        if let Some(stated) = self.stated_security(declared) {
             return Some(stated.clone().into());
         }
         let mut requirements: Vec<Json> = Vec::new();
         for together in &endpoint.credentials {
-            let requirement = together.iter().map(|credential| (self.scheme(*credential), json!([]))).collect();
+            let requirement = together.iter().map(|credential| (self.scheme(*credential), json!([]))).collect::<Json>();
             if !requirements.contains(&requirement) {
                 requirements.push(requirement);
             }
@@ -125,6 +140,7 @@ impl<'a> Writer<'_, 'a> {
             Credential::Basic => ("basicAuth".to_owned(), json!({ "type": "http", "scheme": "basic" })),
             Credential::Header(name) => api_key("header", name),
             Credential::Cookie(name) => api_key("cookie", name),
+            Credential::Query(name) => api_key("query", name),
         };
         let lower = |scheme: &Json, key: &str| scheme[key].as_str().map(str::to_lowercase);
         let is_alike =

@@ -4,10 +4,11 @@ use indexmap::IndexMap;
 use serde_json::{Value as Json, json};
 
 use super::Writer;
+use super::render::Side;
 use crate::eval::Evaluator;
-use crate::libraries::Endpoint;
-use crate::libraries::exchange::{Credential, Evidence, JSON, Place, Read, TEXT};
-use crate::schema::{Field, Kind, Rest, Schema, Side};
+use crate::eval::schema::{Field, Kind, Rest, Schema};
+use crate::exchange::{Credential, Evidence, JSON, Place, Read, TEXT};
+use crate::routing::Endpoint;
 
 /// OpenAPI says these by other means, and ignores them as parameters.
 const RESERVED_HEADERS: &[&str] = &["accept", "authorization", "content-type"];
@@ -58,7 +59,7 @@ impl<'a> Writer<'_, 'a> {
 
         let in_path = self.named_values(endpoint, Place::Path);
         for (name, pattern) in &endpoint.parameters {
-            let found = in_path.iter().find(|it| it.name == name);
+            let found = in_path.iter().find(|it| it.name == *name);
             let mut parameter = self.parameter(endpoint, name, "path", found, find_stated("path", name));
             parameter["required"] = true.into();
             if let (Some(pattern), true) =
@@ -84,6 +85,9 @@ impl<'a> Writer<'_, 'a> {
             let only_stated =
                 stated.iter().filter(|it| it["in"] == location && values.iter().all(|value| it["name"] != value.name));
             for it in only_stated {
+                if parameters.iter().any(|known| known["in"] == location && known["name"] == it["name"]) {
+                    continue;
+                }
                 parameters.push(self.parameter(
                     endpoint,
                     it["name"].as_str().unwrap_or_default(),
@@ -120,7 +124,7 @@ impl<'a> Writer<'_, 'a> {
         if let Some(description) = stated["description"].as_str().map(Json::from).or(described) {
             parameter["description"] = description;
         }
-        if found.is_some_and(|found| found.is_required) || stated["required"] == true {
+        if stated["required"].as_bool().unwrap_or(found.is_some_and(|found| found.is_required)) {
             parameter["required"] = true.into();
         }
         parameter["schema"] = schema;
@@ -137,9 +141,10 @@ impl<'a> Writer<'_, 'a> {
                 None => self.fields_in(read.schema, 0),
             };
             for (Field { name, schema }, is_certain) in fields {
-                let is_required = is_certain
-                    && read.evidence == Evidence::Validator
-                    && self.renderer.is_required(schema, Side::Input);
+                let is_required = is_demanded(endpoint, place, name)
+                    || is_certain
+                        && read.evidence == Evidence::Validator
+                        && self.renderer.is_required(schema, Side::Input);
                 let value = Named { name, schema, evidence: read.evidence, is_required };
                 let known = values
                     .entry(if place == Place::Header { name.to_lowercase() } else { name.to_owned() })
@@ -155,7 +160,7 @@ impl<'a> Writer<'_, 'a> {
     /// The fields of an object schema however it is wrapped or combined, each with whether it always applies.
     fn fields_in(&mut self, schema: &'a Schema<'a>, depth: usize) -> Vec<(Field<'a>, bool)> {
         let ev = self.ev;
-        let schema = ev.resolved(schema);
+        let schema = ev.as_data(schema);
         self.renderer.report(schema, Side::Input);
         let mut all = |parts: &[&'a Schema<'a>]| {
             parts.iter().flat_map(|part| self.fields_in(part, depth + 1)).collect::<Vec<_>>()
@@ -194,7 +199,9 @@ impl<'a> Writer<'_, 'a> {
         if stated["description"].is_string() {
             body["description"] = stated["description"].clone();
         }
-        if stated["required"].as_bool().unwrap_or(is_typed && !self.may_lack_body(endpoint)) {
+        if stated["required"].as_bool().unwrap_or(
+            is_typed && !self.may_lack_body(endpoint) || endpoint.demands.iter().any(|(place, _)| place.is_body()),
+        ) {
             body["required"] = true.into();
         }
         body["content"] = content;
@@ -213,7 +220,7 @@ impl<'a> Writer<'_, 'a> {
     fn inferred_content(&mut self, endpoint: &Endpoint<'a>) -> Option<(Json, bool)> {
         let first_read = |place| endpoint.reads.iter().find(|read| read.place == place);
         let (mut content, mut is_typed) = (json!({}), false);
-        for read in [Place::Json, Place::Form].into_iter().filter_map(first_read) {
+        for read in [Place::Json, Place::Multipart, Place::UrlEncoded].into_iter().filter_map(first_read) {
             let (schema, evidence) = self.body_schema(endpoint, read);
             if evidence == Evidence::Use {
                 self.ev
@@ -221,7 +228,11 @@ impl<'a> Writer<'_, 'a> {
             }
             let schema = self.renderer.render(schema, Side::Input, read.site);
             is_typed |= evidence > Evidence::Use && schema != json!({});
-            let media_type = if read.place == Place::Json { JSON } else { "multipart/form-data" };
+            let media_type = match read.place {
+                Place::Json => JSON,
+                Place::UrlEncoded => "application/x-www-form-urlencoded",
+                _ => "multipart/form-data",
+            };
             content[media_type]["schema"] = schema;
         }
         if content != json!({}) {
@@ -249,8 +260,12 @@ impl<'a> Writer<'_, 'a> {
             }
             let all_apply = whole().filter(|read| read.evidence == best).all(|read| read.is_certain);
             let kind = match ev.slice(&options) {
-                [only] => return (self.with_fields_checked_apart(only, endpoint, first.place), best),
-                parts if all_apply && best == Evidence::Validator => Kind::Intersection(parts),
+                casts if best == Evidence::Type => {
+                    let all = casts.iter().map(|cast| ev.alloc(Schema { named: None, ..**cast })).collect();
+                    return (self.completed(unenforced(ev, ev.merged(all)), endpoint, first.place), best);
+                }
+                [only] => return (self.completed(ev.as_data(only), endpoint, first.place), best),
+                parts if all_apply => Kind::Intersection(parts),
                 // They are tried on different paths through the handler.
                 options => Kind::Union { options, discriminator: None },
             };
@@ -258,26 +273,48 @@ impl<'a> Writer<'_, 'a> {
         }
         let values = self.named_values(endpoint, first.place);
         let fields: Vec<_> = values.iter().map(|it| it.field(ev)).collect();
-        let is_object = !fields.is_empty() || first.place == Place::Form;
+        let is_object = !fields.is_empty() || first.place != Place::Json;
         let kind = if is_object { Kind::Object { fields: ev.slice(&fields), rest: Rest::Ignored } } else { Kind::Any };
         (ev.alloc(Schema::of(kind)), values.iter().map(|value| value.evidence).min().unwrap_or(Evidence::Use))
     }
 
-    /// A body's schema, with the fields that it lacks and that are validated by themselves.
-    fn with_fields_checked_apart(
-        &mut self,
-        whole: &'a Schema<'a>,
-        endpoint: &Endpoint<'a>,
-        place: Place,
-    ) -> &'a Schema<'a> {
-        let Some(own) = whole.fields() else { return whole };
+    /// A body's schema, with the fields that it lacks and that are read by themselves, and with those required whose
+    /// absence is refused.
+    fn completed(&mut self, whole: &'a Schema<'a>, endpoint: &Endpoint<'a>, place: Place) -> &'a Schema<'a> {
+        let ev = self.ev;
+        let Kind::Object { fields: own, rest } = whole.kind else { return whole };
         let mut values = self.named_values(endpoint, place);
-        values.retain(|it| it.evidence == Evidence::Validator && own.iter().all(|field| field.name != it.name));
-        if values.is_empty() {
-            return whole;
-        }
-        let more: Vec<_> = values.iter().map(|it| it.field(self.ev)).collect();
-        self.ev.alloc(whole.extended(self.ev, &more))
+        values.retain(|it| own.iter().all(|field| field.name != it.name) && !matches!(rest, Rest::Refused));
+        let demanded = own.iter().filter(|it| it.schema.optional && is_demanded(endpoint, place, it.name));
+        let demanded = demanded.map(|it| Field { schema: ev.alloc(Schema { optional: false, ..*it.schema }), ..*it });
+        let more: Vec<_> = demanded.chain(values.iter().map(|it| it.field(ev))).collect();
+        if more.is_empty() { whole } else { ev.alloc(Schema { comment: whole.comment, ..whole.extended(ev, &more) }) }
+    }
+
+    /// Whether the handlers may take inputs that the document does not list, since no validator covers what they read.
+    pub(super) fn may_take_more(&self, endpoint: &Endpoint<'a>) -> bool {
+        let is_cover = |it: &Read<'a>| it.name.is_none() && it.evidence == Evidence::Validator;
+        let is_unresolved = |it: &Read<'a>| self.ev.as_data(it.schema).flaws.iter().any(|flaw| flaw.is_unresolved);
+        let is_loose = |read: &Read<'a>| match is_cover(read) {
+            true => is_unresolved(read),
+            false => !endpoint.reads.iter().any(|it| it.place == read.place && is_cover(it)),
+        };
+        let is_listed =
+            |read: &&Read<'a>| read.place == Place::Query || read.place.is_body() && read.place != Place::Text;
+        let has_validator = endpoint.reads.iter().filter(is_listed).any(is_cover);
+        endpoint.may_read_more && !has_validator || endpoint.reads.iter().filter(is_listed).any(is_loose)
+    }
+}
+
+fn is_demanded(endpoint: &Endpoint<'_>, place: Place, name: &str) -> bool {
+    endpoint.demands.iter().any(|demand| demand.0 == place && demand.1.eq_ignore_ascii_case(name))
+}
+
+/// A cast is not checked when the program runs, so it does not show that a field is needed.
+fn unenforced<'a>(ev: &Evaluator<'a>, cast: &'a Schema<'a>) -> &'a Schema<'a> {
+    match cast.fields() {
+        Some(_) => ev.alloc(cast.with_fields(ev, |field| Some(Schema { optional: true, ..*field.schema }))),
+        None => cast,
     }
 }
 
@@ -287,6 +324,7 @@ fn is_for_callers(value: &Named<'_>, place: Place, endpoint: &Endpoint<'_>) -> b
     let is_credential = endpoint.credentials.iter().flatten().any(|credential| match *credential {
         Credential::Header(own) => place == Place::Header && own.eq_ignore_ascii_case(&name),
         Credential::Cookie(own) => place == Place::Cookie && own == value.name,
+        Credential::Query(own) => place == Place::Query && own == value.name,
         _ => false,
     });
     let is_transport =

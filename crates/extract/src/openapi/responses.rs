@@ -6,9 +6,10 @@ use indexmap::IndexMap;
 use serde_json::{Value as Json, json};
 
 use super::Writer;
-use crate::libraries::exchange::{JSON, Reply};
-use crate::libraries::{Endpoint, status};
-use crate::schema::{Kind, Schema, Side};
+use super::render::Side;
+use crate::eval::schema::{Kind, Schema};
+use crate::exchange::{JSON, Reply, status};
+use crate::routing::Endpoint;
 
 impl<'a> Writer<'_, 'a> {
     pub(super) fn responses(&mut self, endpoint: &Endpoint<'a>, declared: &Json) -> Json {

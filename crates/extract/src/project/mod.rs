@@ -41,7 +41,7 @@ pub enum Role {
     Named,
     /// Its name, or its package, says that the program begins there.
     Entry,
-    /// It mentions the framework.
+    /// It mentions a framework.
     Mention,
 }
 
@@ -82,7 +82,7 @@ impl Project {
     }
 
     /// The entry file, or else the folder's likely entries followed by the other files that `mentions` accepts.
-    pub fn starts(&self, mentions: fn(&str) -> bool) -> Vec<Start> {
+    pub fn starts(&self, mentions: &dyn Fn(&Path, &str) -> bool) -> Vec<Start> {
         if !self.source.is_dir() {
             return vec![Start { path: self.source.clone(), role: Role::Named }];
         }
@@ -93,7 +93,7 @@ impl Project {
             }
             let role = if self.is_entry(path) {
                 Role::Entry
-            } else if self.text(path).is_ok_and(|text| mentions(&text)) {
+            } else if self.text(path).is_ok_and(|text| mentions(path, &text)) {
                 Role::Mention
             } else {
                 return;
@@ -102,6 +102,43 @@ impl Project {
         });
         starts.sort_by_key(|start| start.role);
         starts
+    }
+
+    /// The files whose name `accepts`, in the source's package and a few folders down.
+    pub fn files_near_top(&self, accepts: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+        self.files_within(3, accepts)
+    }
+
+    /// The files of the source's package whose name `accepts`, down to `depth` folders.
+    pub fn files_within(&self, depth: usize, accepts: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+        let mut files = Vec::new();
+        walk(&self.base, depth, &mut |path| {
+            files
+                .extend(path.file_name().is_some_and(|name| accepts(&name.to_string_lossy())).then(|| path.to_owned()));
+        });
+        files
+    }
+
+    /// Whether `path` is part of the source's workspace. The program is not followed anywhere else.
+    pub fn holds(&self, path: &Path) -> bool {
+        let path = join(Path::new(""), &path.to_string_lossy());
+        let tops = self.package_folder_of(&self.base).into_iter().chain([self.workspace_top()]);
+        tops.into_iter().any(|top| path.starts_with(top)) && path.exists()
+    }
+
+    /// What a folder of the workspace holds, in the order of the names.
+    pub fn children(&self, folder: &Path) -> Option<Vec<PathBuf>> {
+        let entries = std::fs::read_dir(Some(folder).filter(|folder| self.holds(folder))?).ok()?;
+        let mut children: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+        children
+            .retain(|child| !is_test_or_declaration(child) && !NEVER_SOURCE.iter().any(|name| child.ends_with(name)));
+        children.sort();
+        Some(children)
+    }
+
+    /// The folder of the package that holds `file`.
+    pub fn package_folder_of<'p>(&self, file: &'p Path) -> Option<&'p Path> {
+        ancestors(file).find(|folder| is_package(folder))
     }
 
     fn is_entry(&self, path: &Path) -> bool {
@@ -193,7 +230,7 @@ fn walk(folder: &Path, depth: usize, visit: &mut dyn FnMut(&Path)) {
         if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             visit(&entry.path());
         } else if !(depth == 0
-            || name.starts_with('.')
+            || name.starts_with('.') && name != ".well-known"
             || NEVER_SOURCE.contains(&&*name)
             || NOT_SOURCE_AT_TOP.contains(&&*name) && is_package(folder))
         {
@@ -203,7 +240,7 @@ fn walk(folder: &Path, depth: usize, visit: &mut dyn FnMut(&Path)) {
 }
 
 /// Joins without leaving `.` or `..` in the result, so that one file has one path.
-fn join(folder: &Path, relative: &str) -> PathBuf {
+pub fn join(folder: &Path, relative: &str) -> PathBuf {
     let mut path = folder.to_owned();
     for component in Path::new(relative).components() {
         match component {

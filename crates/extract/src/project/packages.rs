@@ -75,7 +75,7 @@ impl Project {
         Some((home?, rest))
     }
 
-    fn workspace_top(&self) -> &Path {
+    pub(super) fn workspace_top(&self) -> &Path {
         let is_top = |folder: &&Path| {
             ["pnpm-workspace.yaml", "lerna.json", "rush.json"].iter().any(|name| folder.join(name).is_file())
                 || self.manifest(folder).is_some_and(|top| top.get("workspaces").or(top.get("workspace")).is_some())

@@ -33,6 +33,8 @@ impl Project {
         let folder = importer.parent().unwrap_or(importer);
         let file = if specifier.starts_with('.') {
             source_file(&join(folder, specifier))
+        } else if Path::new(specifier).is_absolute() {
+            source_file(&join(folder, specifier)).filter(|file| self.holds(file))
         } else {
             self.aliased(folder, specifier).or_else(|| self.in_packages(folder, specifier))
         };
@@ -40,6 +42,9 @@ impl Project {
             .filter(|file| !file.strip_prefix(&self.base).unwrap_or(file).iter().any(|name| name == "node_modules"))
         {
             Some(file) => Target::File(file),
+            None if Path::new(specifier).is_absolute() => {
+                Target::Package(format!("./{}", self.relative(Path::new(specifier))))
+            }
             None => Target::Package(published_name(specifier)),
         }
     }

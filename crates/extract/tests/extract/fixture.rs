@@ -67,3 +67,17 @@ pub fn keys(object: &Value) -> Vec<&str> {
 pub fn gaps(extraction: &Extraction) -> Vec<String> {
     extraction.gaps.iter().map(ToString::to_string).collect()
 }
+
+pub fn extract_with_prefix(project: &str, prefix: Option<&str>) -> Extraction {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), project);
+    apilens_extract::extract_under(folder.path(), prefix).unwrap()
+}
+
+/// The names of the parameters that are not in the path, with `?` after those that are optional.
+pub fn parameters(extraction: &Extraction, route: &str) -> Vec<String> {
+    let all = operation(extraction, route)["parameters"].as_array().into_iter().flatten();
+    let name =
+        |it: &Value| format!("{}{}", it["name"].as_str().unwrap(), if it["required"] == true { "" } else { "?" });
+    all.filter(|it| it["in"] != "path").map(name).collect()
+}

@@ -11,3 +11,4 @@ mod requests;
 mod responses;
 mod routes;
 mod schemas;
+mod truth;

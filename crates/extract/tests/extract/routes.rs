@@ -141,7 +141,7 @@ fn what_has_no_place_in_the_document_is_reported() {
             "src/index.ts:5: the wildcard route GET /static/* is left out: OpenAPI has no such paths",
             "src/index.ts:6: this route is left out, for its path is unknown: it depends on `process`, which is known only when the program runs",
             "src/index.ts:7: the routes mounted here are left out: it depends on `plugins`, which is known only when the program runs",
-            "src/index.ts:8: this path can be set when the program runs; its default, \"/v1/b/:page?\", is used",
+            "src/index.ts:8: this path can be set when the program runs, and \"/v1\" is used: it is computed when the program runs",
         ]
     );
 }
@@ -211,7 +211,10 @@ fn guards_that_each_insist_need_their_credentials_together() {
         app.get('/both', bearer, key, ok).get('/either', some(bearer, key), ok).get('/lenient', keyIfAny, bearer, ok)");
     assert_eq!(operation(&found, "GET /both")["security"], json!([{"bearerAuth": [], "x-key": []}]));
     assert_eq!(operation(&found, "GET /either")["security"], json!([{"bearerAuth": []}, {"x-key": []}]));
-    assert_eq!(operation(&found, "GET /lenient")["security"], json!([{"x-key": []}, {"bearerAuth": []}]));
+    assert_eq!(
+        operation(&found, "GET /lenient")["security"],
+        json!([{"bearerAuth": []}, {"bearerAuth": [], "x-key": []}])
+    );
 }
 
 #[test]

@@ -1,15 +1,15 @@
 //! The methods and properties of a zod schema.
 
 use super::strings;
+use crate::eval::schema::{Kind, Rest, Schema};
 use crate::eval::{Call, Evaluator, Value};
-use crate::libraries::{Native, exchange};
-use crate::schema::{Kind, Rest, Schema};
+use crate::exchange::Tracer;
 
 /// What `.meta()` and `.openapi()` may say that changes nothing about validation.
 const ANNOTATIONS: [&str; 5] = ["title", "examples", "deprecated", "readOnly", "writeOnly"];
 
 pub fn member<'a>(ev: &Evaluator<'a>, schema: &'a Schema<'a>, key: &str) -> Option<Value<'a>> {
-    let wrapped = |schema| Value::Native(Native::Schema(schema));
+    let wrapped = Value::Schema;
     let with_notes = |constant: Value<'a>| {
         constant.notes()?.comment.set(schema.notes.first().copied());
         Some(constant)
@@ -29,7 +29,8 @@ pub fn member<'a>(ev: &Evaluator<'a>, schema: &'a Schema<'a>, key: &str) -> Opti
             with_notes(Value::Object(ev.object(values.iter().filter_map(|value| Some((value.as_str()?, *value))))))
         }
         ("description", _) => Some(schema.description.map_or(Value::Undefined, Value::Str)),
-        ("~standard", _) => Some(wrapped(schema)),
+        // `schema` is what a class made from a schema calls it.
+        ("~standard" | "schema", _) => Some(wrapped(schema)),
         _ if is_parse(key) => None,
         _ => Some(Value::Unknown),
     }
@@ -40,11 +41,11 @@ pub fn is_parse(method: &str) -> bool {
     matches!(method, "parse" | "parseAsync" | "safeParse" | "safeParseAsync" | "spa")
 }
 
-pub fn call_method<'a>(ev: &Evaluator<'a>, schema: &'a Schema<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
+pub fn call_method<'a>(ev: &'a Tracer<'a>, schema: &'a Schema<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
     match name {
-        "parse" | "parseAsync" | "decode" => exchange::parse(ev, schema, call.arg(0), "ZodError", call.site),
+        "parse" | "parseAsync" | "decode" => ev.parse(schema, call.arg(0), "ZodError", call.site),
         _ if is_parse(name) || name == "validate" => {
-            exchange::try_parse(ev, schema, call.arg(0));
+            ev.try_parse(schema, call.arg(0));
             let result = ev.object([
                 ("success", Value::BOOLEAN),
                 ("data", Value::Typed(schema)),

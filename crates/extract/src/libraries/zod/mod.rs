@@ -3,11 +3,15 @@
 mod methods;
 mod strings;
 
-pub(super) use methods::{call_method, is_parse, member, pipe};
+pub(super) use methods::pipe;
 
-use super::Native;
-use crate::eval::{Call, Evaluator, Foreign, Value};
-use crate::schema::{Kind, Rest, Schema};
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use crate::eval::schema::{Kind, Rest, Schema};
+use crate::eval::{Call, Evaluator, Foreign, Package, Value};
+use crate::exchange::Tracer;
 
 /// Functions of the package that do not make a schema.
 const UTILITIES: &[&str] = &[
@@ -23,32 +27,72 @@ const UTILITIES: &[&str] = &[
     "ZodError",
 ];
 
-pub(super) fn call_foreign<'a>(ev: &Evaluator<'a>, callee: &'a Foreign<'a>, call: &Call<'a>) -> Option<Value<'a>> {
-    // Other packages pass zod on under its usual name.
-    let is_zod = callee.package.split('/').next() == Some("zod") || callee.chain().any(|link| link.name == "z");
-    if !is_zod
-        || UTILITIES.contains(&callee.name)
-        || callee.owner.is_some_and(|owner| owner.chain().any(|link| link.args.is_some()))
-    {
-        return None;
-    }
-    let is_legacy = is_legacy(ev, callee);
-    if let Some(schema) = construct(ev, callee, call, is_legacy) {
-        return Some(ev.schema(Schema { is_legacy, ..schema }));
-    }
-    // `z.optional(schema)` is `schema.optional()`.
-    let receiver = ev.alloc(Schema { is_legacy, ..*ev.schema_in(call.arg(0), call.site) });
-    Some(call_method(ev, receiver, callee.name, &Call::at(call.site, call.args.get(1..).unwrap_or_default())))
+pub struct Zod<'a> {
+    cx: &'a Tracer<'a>,
+    /// For each module and the package that it takes zod from, whether it gets version 3.
+    is_legacy: RefCell<FxHashMap<(usize, &'a str), bool>>,
 }
 
-fn is_legacy<'a>(ev: &Evaluator<'a>, callee: &Foreign<'a>) -> bool {
-    let key = (std::ptr::from_ref(callee.importer).addr(), callee.package);
-    let major = |package| ev.project.major_version(&callee.importer.path, package);
-    *ev.models.legacy_zod.borrow_mut().entry(key).or_insert_with(|| match callee.package {
-        "zod/v3" => true,
-        "@hono/zod-openapi" if let Some(major) = major("@hono/zod-openapi") => major == 0,
-        package => !package.starts_with("zod/") && major("zod") == Some(3),
-    })
+impl<'a> Package<'a> for Zod<'a> {
+    fn replaces(&self, specifier: &str) -> bool {
+        specifier.split('/').next() == Some("zod")
+    }
+
+    fn schema_member(&'a self, schema: &'a Schema<'a>, key: &'a str) -> Option<Value<'a>> {
+        Some(methods::member(self.cx, schema, key).unwrap_or_else(|| self.cx.method(Value::Schema(schema), key)))
+    }
+
+    fn schema_method(&'a self, schema: &'a Schema<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        (!name.is_empty()).then(|| methods::call_method(self.cx, schema, name, call))
+    }
+
+    /// A schema that could not be evaluated still shows which part of the request it checks.
+    fn unseen_call(&'a self, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
+        if methods::is_parse(name) && self.cx.now().serving {
+            self.cx.validate(self.cx.schema_in(Value::Unknown, call.site), call.arg(0));
+        }
+        None
+    }
+
+    fn call(&'a self, callee: &'a Foreign<'a>, call: &Call<'a>) -> Option<Value<'a>> {
+        let ev = self.cx;
+        // Other packages pass zod on under its usual name.
+        let is_zod = callee.package.split('/').next() == Some("zod") || callee.chain().any(|link| link.name == "z");
+        if !is_zod
+            || UTILITIES.contains(&callee.name)
+            || callee.owner.is_some_and(|owner| owner.chain().any(|link| link.args.is_some()))
+        {
+            return None;
+        }
+        let is_legacy = self.is_legacy(callee);
+        if let Some(schema) = construct(ev, callee, call, is_legacy) {
+            return Some(ev.schema(Schema { is_legacy, ..schema }));
+        }
+        // `z.optional(schema)` is `schema.optional()`.
+        let receiver = ev.alloc(Schema { is_legacy, ..*ev.schema_in(call.arg(0), call.site) });
+        Some(methods::call_method(
+            ev,
+            receiver,
+            callee.name,
+            &Call::at(call.site, call.args.get(1..).unwrap_or_default()),
+        ))
+    }
+}
+
+impl<'a> Zod<'a> {
+    pub fn new(cx: &'a Tracer<'a>) -> Self {
+        Self { cx, is_legacy: RefCell::default() }
+    }
+
+    fn is_legacy(&self, callee: &Foreign<'a>) -> bool {
+        let key = (std::ptr::from_ref(callee.importer).addr(), callee.package);
+        let major = |package| self.cx.project.major_version(&callee.importer.path, package);
+        *self.is_legacy.borrow_mut().entry(key).or_insert_with(|| match callee.package {
+            "zod/v3" => true,
+            "@hono/zod-openapi" if let Some(major) = major("@hono/zod-openapi") => major == 0,
+            package => !package.starts_with("zod/") && major("zod") == Some(3),
+        })
+    }
 }
 
 fn construct<'a>(ev: &Evaluator<'a>, callee: &Foreign<'a>, call: &Call<'a>, is_legacy: bool) -> Option<Schema<'a>> {
@@ -75,6 +119,9 @@ fn construct<'a>(ev: &Evaluator<'a>, callee: &Foreign<'a>, call: &Call<'a>, is_l
         "instanceof" if matches!(first, Value::Foreign(Foreign { name: "File" | "Blob", .. })) => {
             Schema::of(Kind::File)
         }
+        "custom" if let Some(stated) = ev.type_argument(call, 0) => {
+            ev.resolved(stated).inexact(ev, site, "the rule in `z.custom` is not expressed in the schema")
+        }
         "instanceof" | "custom" | "map" | "set" | "function" | "promise" | "symbol" | "nan" => {
             Schema::ANY.inexact(ev, site, &format!("`z.{}` has no JSON Schema, so any value is allowed", callee.name))
         }
@@ -89,7 +136,7 @@ fn construct<'a>(ev: &Evaluator<'a>, callee: &Foreign<'a>, call: &Call<'a>, is_l
         "looseObject" => ev.object_schema(first, site).with_rest(Rest::Typed(Schema::ANY)),
         "array" => Schema::of(Kind::Array(schema_at(0))),
         "tuple" => {
-            let rest = matches!(call.arg(1), Value::Native(Native::Schema(_))).then(|| schema_at(1));
+            let rest = matches!(call.arg(1), Value::Schema(_)).then(|| schema_at(1));
             ev.schema_of_list(first, site, |items| Kind::Tuple { items, rest })
         }
         "record" | "partialRecord" | "looseRecord" => {

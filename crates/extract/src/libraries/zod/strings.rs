@@ -1,7 +1,7 @@
 //! zod's string formats, which are both functions (`z.email()`) and methods (`z.string().email()`).
 
+use crate::eval::schema::{Schema, escape};
 use crate::eval::{Call, Evaluator, Value};
-use crate::schema::{Schema, escape};
 
 pub(super) fn format<'a>(
     ev: &Evaluator<'a>,

@@ -1,0 +1,338 @@
+//! Turns a table into endpoints, by running for each route the handlers that its framework would.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::api::{Endpoint, Guard, METHODS};
+use super::errors::Errors;
+use super::framework::Stage;
+use super::guards::{self, Admission, Fate, Verdict};
+use super::path::{self, Segment};
+use super::rights;
+use super::table::Row;
+use crate::eval::Value;
+use crate::exchange::{Evidence, Handover, Place, Read, Reply, Route, Trace, Tracer};
+
+/// What a route for every method is documented for.
+const COMMON_METHODS: [&str; 5] = ["get", "post", "put", "patch", "delete"];
+
+pub(super) fn endpoints<'a>(cx: &Tracer<'a>, rows: &[Row<'a>]) -> Vec<Endpoint<'a>> {
+    let mut runner =
+        Runner { cx, earlier: FxHashMap::default(), steps: FxHashMap::default(), errors: Errors::default() };
+    let mut endpoints = Vec::new();
+    let routes = rows.iter().enumerate().filter(|(_, row)| !row.entry.is_middleware);
+    let last_of_its_kind: FxHashMap<_, _> =
+        routes.map(|(index, it)| ((it.entry.method, it.path.rest), index)).collect();
+    for (index, row) in rows.iter().enumerate() {
+        let (entry, segments) = (&row.entry, row.path.rest);
+        let mut passes_on = entry.is_middleware;
+        if !entry.is_middleware {
+            let methods: Vec<_> = METHODS
+                .into_iter()
+                .filter(|it| entry.method.map_or(COMMON_METHODS.contains(it), |own| own == *it))
+                .collect();
+            if methods.is_empty() {
+                cx.gap(entry.site, "this route is left out: OpenAPI 3.1 has no place for its method");
+            }
+            let is_repeated = last_of_its_kind[&(entry.method, segments)] != index;
+            for (method, variant) in
+                methods.into_iter().flat_map(|method| path::variants(segments).map(move |it| (method, it)))
+            {
+                match runner.endpoint(row, method, variant, is_repeated) {
+                    Outcome::Endpoint(endpoint) => endpoints.push(*endpoint),
+                    Outcome::PassesOn => passes_on = true,
+                    Outcome::LeftOut => {}
+                }
+            }
+        }
+        runner.earlier.entry(literal_prefix(segments).collect()).or_default().push(Earlier { index, row, passes_on });
+    }
+    endpoints
+}
+
+fn literal_prefix<'a>(path: &[Segment<'a>]) -> impl Iterator<Item = &'a str> {
+    path.iter().map_while(|segment| if let Segment::Literal(text) = segment { Some(*text) } else { None })
+}
+
+#[derive(Clone, Copy)]
+struct Earlier<'t, 'a> {
+    index: usize,
+    row: &'t Row<'a>,
+    passes_on: bool,
+}
+
+enum Outcome<'a> {
+    Endpoint(Box<Endpoint<'a>>),
+    /// It is middleware, though it was not added as such.
+    PassesOn,
+    LeftOut,
+}
+
+/// What one function does with the requests of a route.
+struct Step<'a> {
+    trace: Trace<'a>,
+    /// With those for the errors that it throws.
+    replies: Vec<Reply<'a>>,
+    /// Absent when it reads no credential.
+    verdict: Option<Verdict<'a>>,
+}
+
+impl Step<'_> {
+    fn answers_with(&self, status: u16) -> bool {
+        self.replies.iter().any(|reply| reply.status == Some(status))
+    }
+}
+
+struct Runner<'t, 'a> {
+    cx: &'t Tracer<'a>,
+    /// The rows so far, by the literal segments that their paths begin with.
+    earlier: FxHashMap<Vec<&'a str>, Vec<Earlier<'t, 'a>>>,
+    /// By the identities of the middleware and of the error handler.
+    steps: FxHashMap<(usize, Option<usize>), Vec<Rc<Step<'a>>>>,
+    errors: Errors<'a>,
+}
+
+/// A route, as far as its middleware has been run.
+struct Progress<'a> {
+    endpoint: Endpoint<'a>,
+    admission: Admission<'a>,
+    services: Vec<(&'a str, Value<'a>)>,
+    body_formats: Vec<crate::exchange::BodyFormat>,
+}
+
+impl<'t, 'a> Runner<'t, 'a> {
+    /// `is_repeated` says that a later row has the same method and path.
+    fn endpoint(
+        &mut self,
+        row: &Row<'a>,
+        method: &'static str,
+        path: &[Segment<'a>],
+        is_repeated: bool,
+    ) -> Outcome<'a> {
+        let (cx, entry) = (self.cx, &row.entry);
+        let Some((&handler, own)) = entry.handlers.split_last() else { return Outcome::PassesOn };
+        let route = Route { method: cx.text(&method.to_uppercase()), path: cx.text(&path::write(path, ":", "")) };
+        let earlier = self.matching(method, path);
+        let mut progress = Progress::new(row, method, path);
+        for source in earlier.iter().filter(|it| it.passes_on).map(|it| it.row) {
+            source.entry.handlers.iter().for_each(|it| self.pass(&mut progress, *it, source, route, true));
+        }
+        row.around.hooks.iter().for_each(|it| self.pass(&mut progress, *it, row, route, true));
+        own.iter().for_each(|it| self.pass(&mut progress, *it, row, route, false));
+
+        let handover = Handover { reads: progress.endpoint.reads.clone(), services: progress.services.clone() };
+        let step = self.step(handler, Stage::Handler, row, route, &handover);
+        let answers = step.replies.iter().any(|reply| reply.status.is_none_or(|status| status < 400));
+        let is_wildcard = path.iter().any(|segment| matches!(segment, Segment::Wildcard(_)));
+        let only_passes_on =
+            step.trace.continues && (entry.method.is_none() || step.replies.is_empty() && own.is_empty());
+        if only_passes_on && !answers || step.trace.continues && (is_wildcard || is_repeated) || is_repeated && !answers
+        {
+            return Outcome::PassesOn;
+        }
+        if is_wildcard {
+            cx.gap(entry.site, format!("the wildcard route {} is left out: OpenAPI has no such paths", name(row)));
+            return Outcome::LeftOut;
+        }
+        if entry.method.is_none() && !is_meant_for(method, &step, entry.picks_methods)
+            || self.is_shadowed(row, path, &earlier)
+        {
+            return Outcome::LeftOut;
+        }
+        Outcome::Endpoint(Box::new(progress.finish(step, is_lost(handler))))
+    }
+
+    /// Reports a route that an earlier one always matches first, and says whether it is an exact repeat.
+    fn is_shadowed(&self, row: &Row<'a>, path: &[Segment<'a>], earlier: &[Earlier<'t, 'a>]) -> bool {
+        let first = earlier.iter().find(|it| !it.passes_on && !it.row.entry.is_conditional);
+        let Some(first) = first.map(|it| it.row).filter(|_| row.around.framework.matches_in_order()) else {
+            return false;
+        };
+        let is_repeat = path::covers(path, first.path.rest);
+        if first.entry.site.key() != row.entry.site.key() && (row.entry.method.is_some() || !is_repeat) {
+            let (name, other) = (name(row), path::write(first.path.rest, ":", ""));
+            self.cx.gap(
+                row.entry.site,
+                format!("{name} is never reached: {other} is registered earlier and matches first"),
+            );
+        }
+        is_repeat
+    }
+
+    /// The earlier rows that every request for this route passes, in order.
+    fn matching(&self, method: &str, route: &[Segment<'a>]) -> Vec<Earlier<'t, 'a>> {
+        let prefix: Vec<_> = literal_prefix(route).collect();
+        let candidates = (0..=prefix.len()).filter_map(|length| self.earlier.get(&prefix[..length])).flatten();
+        let applies = |it: &&Earlier<'t, 'a>| {
+            it.row.entry.method.is_none_or(|own| own == method)
+                && path::variants(it.row.path.rest).any(|it| path::covers(it, route))
+        };
+        let mut found: Vec<_> = candidates.filter(applies).copied().collect();
+        found.sort_by_key(|it| it.index);
+        found
+    }
+
+    /// Takes a request through `middleware`, which `source` has added.
+    fn pass(
+        &mut self,
+        progress: &mut Progress<'a>,
+        middleware: Value<'a>,
+        source: &Row<'a>,
+        route: Route<'a>,
+        is_shared: bool,
+    ) {
+        let cx = self.cx;
+        if is_lost(middleware) {
+            let reason = cx.explain(middleware);
+            cx.gap(source.entry.site, format!("what a middleware here validates or guards is left out: {reason}"));
+            progress.endpoint.may_read_more = true;
+        }
+        let key = middleware.identity().map(|identity| (identity, source.around.on_error.and_then(Value::identity)));
+        let known = key.and_then(|key| self.steps.get(&key)?.iter().find(|step| step.trace.holds_for(cx, route)));
+        let step = known.cloned().unwrap_or_else(|| {
+            let step = Rc::new(self.step(middleware, Stage::Middleware, source, route, &Handover::default()));
+            key.into_iter().for_each(|key| self.steps.entry(key).or_default().push(Rc::clone(&step)));
+            step
+        });
+        let is_conditional = source.entry.is_conditional && !progress.endpoint.is_conditional;
+        progress.add(middleware, &step, is_shared, is_conditional);
+    }
+
+    fn step(
+        &mut self,
+        handler: Value<'a>,
+        stage: Stage,
+        row: &Row<'a>,
+        route: Route<'a>,
+        earlier: &Handover<'a>,
+    ) -> Step<'a> {
+        let (cx, site) = (self.cx, row.entry.site);
+        let mut run = |probe| {
+            let trace =
+                cx.trace(route, probe, earlier.clone(), site, || row.around.framework.run(handler, stage, site));
+            let replies = self.errors.replies(cx, &trace, row, route);
+            let succeeds = |reply: &Reply<'a>| reply.status.is_none_or(|status| status < 300);
+            let fate = Fate {
+                may_pass: trace.continues || stage == Stage::Handler && trace.replies.iter().any(succeeds),
+                may_be_refused: replies.iter().any(|reply| matches!(reply.status, Some(401 | 403))),
+            };
+            (trace, replies, fate)
+        };
+        let (mut trace, replies, usual) = run(None);
+        // A handler has other reasons than who the caller is to want a key or a token.
+        let is_candidate = stage == Stage::Middleware || replies.iter().any(|reply| reply.status == Some(401));
+        let verdict = (is_candidate && !trace.credentials.is_empty()).then(|| {
+            guards::judge(&trace.credentials, usual, |sent, probe| {
+                let (probed, _, fate) = run(Some((sent, probe)));
+                trace.answers.extend(probed.answers);
+                fate
+            })
+        });
+        Step { trace, replies, verdict }
+    }
+}
+
+impl<'a> Progress<'a> {
+    fn new(row: &Row<'a>, method: &'static str, path: &[Segment<'a>]) -> Self {
+        let endpoint = Endpoint {
+            method,
+            path: path::write(path, "{", "}"),
+            parameters: path::parameters(path),
+            site: row.entry.site,
+            functions: Vec::new(),
+            comment: row.entry.comment,
+            is_conditional: row.entry.is_conditional,
+            declared: Vec::from_iter(row.around.security),
+            reads: Vec::new(),
+            demands: Vec::new(),
+            may_read_more: false,
+            replies: Vec::new(),
+            has_all_replies: false,
+            credentials: Vec::new(),
+            has_unknown_credential: false,
+            guards: Vec::new(),
+        };
+        Self { endpoint, admission: Admission::default(), services: Vec::new(), body_formats: Vec::new() }
+    }
+
+    fn add(&mut self, middleware: Value<'a>, step: &Step<'a>, is_shared: bool, is_conditional: bool) {
+        let (endpoint, trace) = (&mut self.endpoint, &step.trace);
+        let mut asks_for_more = false;
+        match &step.verdict {
+            Some(verdict) => self.admission.add(&trace.credentials, verdict, is_conditional),
+            None if step.answers_with(401) && !is_conditional => asks_for_more = self.admission.challenge(),
+            None => {}
+        }
+        if let Some(name) = rights::name(middleware)
+            && (step.answers_with(401) || step.answers_with(403) || matches!(step.verdict, Some(Verdict::Required(_))))
+            && endpoint.guards.iter().all(|guard| guard.name != name)
+        {
+            endpoint.guards.push(Guard { is_telling: asks_for_more || name.ends_with(')'), name });
+        }
+        // What shared middleware merely glances at, or answers by itself, says little about this route.
+        let is_answer = |reply: &&Reply<'a>| reply.status.is_some_and(|it| it >= 400) || !is_shared && !trace.continues;
+        endpoint.replies.extend(step.replies.iter().filter(is_answer));
+        let is_input = |read: &&Read<'a>| match read.name {
+            _ if read.evidence == Evidence::Validator => true,
+            Some(name) => !is_shared || trace.demands.contains(&(read.place, name)),
+            None => !is_shared && (read.place != Place::Json || read.evidence > Evidence::Use),
+        };
+        endpoint.reads.extend(trace.reads.iter().filter(is_input));
+        endpoint.demands.extend(trace.demands.iter().filter(|_| !is_conditional));
+        endpoint.declared.extend(&trace.declared);
+        endpoint.functions.extend(&trace.functions);
+        self.services.extend(&trace.services);
+        self.body_formats.extend(&trace.body_formats);
+    }
+
+    fn finish(mut self, handler: Step<'a>, is_lost: bool) -> Endpoint<'a> {
+        let Step { trace, replies, verdict } = handler;
+        match verdict {
+            Some(verdict) => self.admission.add(&trace.credentials, &verdict, false),
+            None if trace.challenges => _ = self.admission.challenge(),
+            None => {}
+        }
+        let mut endpoint = self.endpoint;
+        endpoint.credentials = self.admission.ways_in();
+        endpoint.has_unknown_credential = self.admission.has_unknown_credential();
+        endpoint.has_all_replies = trace.has_all_replies;
+        endpoint.may_read_more |= trace.may_read_more || is_lost;
+        endpoint.reads.extend(trace.reads);
+        endpoint.demands.extend(trace.demands);
+        endpoint.declared.extend(trace.declared);
+        endpoint.functions.extend(trace.functions);
+        endpoint.replies.splice(..0, replies);
+        if let Some(format) = self.body_formats.into_iter().chain(trace.body_formats).max() {
+            let places = endpoint.reads.iter_mut().map(|read| &mut read.place);
+            let places = places.chain(endpoint.demands.iter_mut().map(|(place, _)| place));
+            places.filter(|place| **place == Place::Json).for_each(|place| *place = format.place());
+        }
+        endpoint
+    }
+}
+
+/// Whether a handler for every method has anything to do for this one.
+fn is_meant_for(method: &str, step: &Step<'_>, picks_methods: bool) -> bool {
+    let answers = step.replies.iter().any(|reply| reply.status.is_none_or(|status| status < 400));
+    match step.trace.asks_for_method() {
+        true if picks_methods => answers && !step.answers_with(405) || !answers && step.trace.may_read_more,
+        true => answers || !step.answers_with(405),
+        false if picks_methods => {
+            method == if step.trace.reads.iter().any(|read| read.place.is_body()) { "post" } else { "get" }
+        }
+        false => true,
+    }
+}
+
+fn name(row: &Row<'_>) -> String {
+    format!("{} {}", row.entry.method.unwrap_or("all").to_uppercase(), path::write(row.path.rest, ":", ""))
+}
+
+/// Whether a handler is the project's own and yet could not be evaluated.
+pub fn is_lost(handler: Value<'_>) -> bool {
+    match handler {
+        Value::Foreign(foreign) => foreign.package.starts_with(['.', '/']),
+        other => matches!(other, Value::Unknown | Value::Typed(_)),
+    }
+}
