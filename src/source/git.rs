@@ -1,12 +1,15 @@
 //! Git's own commands, which know every layout of a repository and of its index.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+pub const FILE_MODE: &str = "100644";
+const LINK_MODE: &str = "120000";
+const SUBMODULE_MODE: &str = "160000";
 /// What Git tells a hook about the repository, which is wrong for any other.
 const REPOSITORY_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"];
 
@@ -42,12 +45,8 @@ impl Repository {
     }
 
     /// The submodule at `path`, if it is checked out.
-    pub fn submodule(&self, path: &str) -> Option<Self> {
+    fn submodule(&self, path: &str) -> Option<Self> {
         Some(Self { top: self.top.join(path), index: Index::OfSubmodule }).filter(|it| it.top.join(".git").exists())
-    }
-
-    pub fn with_index(&self, file: PathBuf) -> Self {
-        Self { top: self.top.clone(), index: Index::File(file) }
     }
 
     /// A place that `git rev-parse` names.
@@ -64,6 +63,40 @@ impl Repository {
             Some(Staged { mode: facts.next()?.into(), object: facts.next()?.into(), path: path.into() })
         });
         Ok(records.collect())
+    }
+
+    /// Copies the staged links and the wanted files into `folder`, with those of submodules.
+    pub fn check_out(&self, folder: &Path, is_wanted: &dyn Fn(&str) -> bool) -> Result<()> {
+        let mut wanted = String::new();
+        for file in self.staged(".")? {
+            let place = folder.join(&file.path);
+            if file.mode == SUBMODULE_MODE {
+                self.submodule(&file.path).iter().try_for_each(|inner| inner.check_out(&place, is_wanted))?;
+            } else if (file.mode == LINK_MODE || is_wanted(&file.path)) && place.symlink_metadata().is_err() {
+                wanted.extend([&file.path, "\0"]);
+            }
+        }
+        let mut prefix = OsString::from("--prefix=");
+        prefix.extend([folder.as_os_str(), "/".as_ref()]);
+        let arguments = ["checkout-index", "--ignore-skip-worktree-bits", "-z", "--stdin"].map(OsString::from);
+        self.run(&[&arguments[..], &[prefix]].concat(), wanted.as_bytes()).map(drop)
+    }
+
+    /// Puts `content` in the index, with no detour through the working tree.
+    pub fn stage(&self, path: &str, content: &[u8]) -> Result<()> {
+        let object = String::from_utf8(self.run(&["hash-object", "-w", "--stdin", "--path", path], content)?)?;
+        self.after_partial_commit()?.iter().chain([self]).try_for_each(|repository| {
+            repository.line(&["update-index", "--add", "--cacheinfo", FILE_MODE, object.trim(), path]).map(drop)
+        })
+    }
+
+    /// `git commit FILE` gives hooks a throwaway index, while the next real one waits as `index.lock`. Unless that gets
+    /// a file too, the commit would leave a staged change that undoes it.
+    fn after_partial_commit(&self) -> Result<Option<Self>> {
+        let current = self.place(&["--git-path", "index"])?;
+        let is_throwaway = current.file_name().is_some_and(|name| name.to_string_lossy().starts_with("next-index-"));
+        let waiting = Some(current.with_file_name("index.lock")).filter(|waiting| is_throwaway && waiting.is_file());
+        Ok(waiting.map(|file| Self { top: self.top.clone(), index: Index::File(file) }))
     }
 
     pub fn line(&self, arguments: &[&str]) -> Result<String> {

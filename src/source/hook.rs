@@ -1,4 +1,4 @@
-//! `hook install`: one line at the top of the pre-commit hook, where no `exit` or `exec` can come before it.
+//! `hook install`: one line at the top of each hook, where no `exit` or `exec` can come before it.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -9,15 +9,14 @@ use super::git::Repository;
 use crate::app::{Outcome, files, program, usage};
 use crate::shell::shell_word;
 
-const HOOK: &str = "pre-commit";
-/// Where a hook goes that cannot take a line of shell. It stays in its folder, and so finds what is beside it.
-const EARLIER_HOOK: &str = "pre-commit-before-apilens";
+/// Ends the name of a hook that cannot take a line of shell. It stays in its folder, and so finds what is beside it.
+const EARLIER: &str = "-before-apilens";
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "ash", "ksh", "zsh"];
 const EMPTY_HOOK: &str = "#!/bin/sh\n";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A project's folder, or the file that creates or serves its Hono app
+    /// A project's folder, or the file that creates or serves its app
     source: PathBuf,
     /// The document, in the same repository
     #[arg(long, short, value_name = "FILE")]
@@ -55,38 +54,54 @@ pub fn install(job: &Job) -> Outcome {
         return Err(usage(format!("Git ignores {output}, so the hook could not stage it")));
     }
 
-    let hook = Hook::of(repository)?;
-    let (command, label) = step(job, &hook.file)?;
-    let before = hook.script()?;
     program::keep()?;
-    let after = with_step(&before, &command, &label);
-    if after == before {
-        tracing::info!("{} keeps {output} fresh already.", hook.file.display());
-        return Ok(ExitCode::SUCCESS);
+    let places = format!("--output={} -- {}", shell_word(output), shell_word(source));
+    let keeps_fresh = format!("keeps {} fresh", shell_word(output));
+    let steps = [
+        ("pre-commit", format!("run {places}"), &*keeps_fresh),
+        ("pre-merge-commit", format!("run --merging {places}"), &keeps_fresh),
+        ("post-merge", "finish-merge".into(), "puts what it staged in the merge"),
+    ];
+    for (name, arguments, purpose) in steps {
+        let hook = Hook::of(repository, name)?;
+        let (command, label) = step(repository, &hook.file, &arguments, purpose)?;
+        match hook.add(&command, &label)? {
+            true => tracing::info!("{} now {purpose}.", hook.file.display()),
+            false => tracing::info!("{} {purpose} already.", hook.file.display()),
+        }
     }
-    files::replace(&hook.file, after.as_bytes())?;
-    if !hook.is_run_by_husky {
-        make_executable(&hook.file)?;
-    }
-    tracing::info!("{} now regenerates and stages {output} with each commit.", hook.file.display());
     Ok(ExitCode::SUCCESS)
 }
 
 struct Hook {
+    name: &'static str,
     file: PathBuf,
     /// Husky 9 hands the file to `sh`, whatever its mode and first line say.
     is_run_by_husky: bool,
 }
 
 impl Hook {
-    fn of(repository: &Repository) -> Result<Self> {
+    fn of(repository: &Repository, name: &'static str) -> Result<Self> {
         let mut folder = files::resolve(&repository.place(&["--git-path", "hooks"])?)?;
         // Husky generates the hooks in `_`, each of which runs the user's one in the folder above.
         let is_run_by_husky = folder.ends_with(".husky/_") || folder.ends_with("_") && folder.join("h").is_file();
         if is_run_by_husky {
             folder.pop();
         }
-        Ok(Self { file: folder.join(HOOK), is_run_by_husky })
+        Ok(Self { name, file: folder.join(name), is_run_by_husky })
+    }
+
+    /// Whether the step was not there as it should be.
+    fn add(&self, command: &str, label: &str) -> Result<bool> {
+        let before = self.script()?;
+        let after = with_step(&before, command, label);
+        if after != before {
+            files::replace(&self.file, after.as_bytes())?;
+            if !self.is_run_by_husky {
+                make_executable(&self.file)?;
+            }
+        }
+        Ok(after != before)
     }
 
     /// The shell script to add to. A hook that is no such thing, or is switched off, moves aside for one that runs it.
@@ -100,7 +115,7 @@ impl Hook {
         if let Some(script) = String::from_utf8(content).ok().filter(|it| is_shell(it) && is_executable(&self.file)) {
             return Ok(script);
         }
-        let aside = self.file.with_file_name(EARLIER_HOOK);
+        let aside = self.file.with_file_name(format!("{}{EARLIER}", self.name));
         ensure!(
             aside.symlink_metadata().is_err(),
             "{} cannot move aside, because {} exists; remove the one that is out of date",
@@ -109,13 +124,13 @@ impl Hook {
         );
         fs_err::rename(&self.file, &aside)?;
         tracing::info!("The earlier hook is now {}, and runs next if it is executable.", aside.display());
-        let earlier = format!("earlier=\"$(dirname -- \"$0\")/{EARLIER_HOOK}\"");
+        let earlier = format!("earlier=\"$(dirname -- \"$0\")/{}{EARLIER}\"", self.name);
         Ok(format!("{EMPTY_HOOK}{earlier}\nif [ -x \"$earlier\" ]; then exec \"$earlier\" \"$@\"; fi\n"))
     }
 }
 
 /// The command that the hook gets, and the comment by which it is found again.
-fn step(Job { repository, source, output }: &Job, hook: &Path) -> Result<(String, String)> {
+fn step(repository: &Repository, hook: &Path, arguments: &str, purpose: &str) -> Result<(String, String)> {
     let git_folder = repository.place(&["--git-common-dir"])?;
     let is_private = hook.starts_with(files::resolve(&git_folder)?);
     let is_committed = !is_private && hook.starts_with(&repository.top);
@@ -126,8 +141,8 @@ fn step(Job { repository, source, output }: &Job, hook: &Path) -> Result<(String
             format!("\"$(command -v {} || echo apilens)\"", shell_word(&path.replace(std::path::MAIN_SEPARATOR, "/")))
         }
     };
-    let command = format!("{program} hook run --output={} -- {} || exit", shell_word(output), shell_word(source));
-    let label = format!(" # apilens keeps {} fresh", shell_word(output));
+    let command = format!("{program} hook {arguments} || exit");
+    let label = format!(" # apilens {purpose}");
     if is_private || is_committed {
         return Ok((command, label));
     }

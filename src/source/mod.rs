@@ -1,8 +1,11 @@
-//! A document from TypeScript source, and keeping it in step with that source.
+//! A document from TypeScript source or a recording, and keeping it in step with that source.
 
 mod extract;
 mod git;
 mod hook;
+mod merge;
+mod recording;
+mod skills;
 mod staged;
 
 use crate::app::Outcome;
@@ -10,7 +13,7 @@ use crate::app::Outcome;
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
 pub enum Command {
-    /// Write an OpenAPI document for a Hono + zod project, without running it
+    /// Write an OpenAPI document for a project, a Postman collection or a HAR file
     Extract(extract::Args),
     /// Keep an extracted document fresh with a Git hook
     #[command(subcommand)]
@@ -20,18 +23,21 @@ pub enum Command {
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
 pub enum Hook {
-    /// Add a pre-commit step that runs `hook run`, beside any existing hook
+    /// Run `hook run` for each commit and merge, beside any existing hook
     Install(hook::Args),
-    /// Regenerate the document from the staged source, and stage it
-    Run(hook::Args),
+    /// Regenerate the document and its skill from the staged source, and stage them
+    Run(staged::Args),
+    /// Put what `hook run --merging` staged in the merge's commit
+    FinishMerge,
 }
 
 impl Command {
     pub async fn run(self) -> Outcome {
         match self {
-            Self::Extract(args) => args.run(),
+            Self::Extract(args) => args.run().await,
             Self::Hook(Hook::Install(args)) => hook::install(&args.locate()?),
-            Self::Hook(Hook::Run(args)) => staged::regenerate(&args.locate()?),
+            Self::Hook(Hook::Run(args)) => args.run().await,
+            Self::Hook(Hook::FinishMerge) => merge::finish(&git::Repository::around(".".as_ref())?),
         }
     }
 }

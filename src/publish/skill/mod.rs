@@ -2,6 +2,7 @@
 
 mod invocation;
 mod pointer;
+mod recipe;
 mod wording;
 
 use std::path::{Path, PathBuf};
@@ -16,10 +17,11 @@ use super::text::hyphenated;
 use crate::app::given::GivenSource;
 use crate::app::{Outcome, files, print, print_json, usage};
 use invocation::{Invocation, relative};
+pub use recipe::Recipe;
 use wording::Skill;
 
 /// Codex, Gemini CLI and Cursor read the first, and Claude Code the second.
-const FOLDERS: [&str; 2] = [".agents/skills", ".claude/skills"];
+pub const FOLDERS: [&str; 2] = [".agents/skills", ".claude/skills"];
 const AGENTS: &str = "AGENTS.md";
 const CLAUDE: &str = "CLAUDE.md";
 /// A pointer would break such a file.
@@ -43,6 +45,13 @@ pub struct Args {
     source: GivenSource,
 }
 
+/// What a run would write.
+struct Plan {
+    name: String,
+    command: String,
+    changes: Vec<Change>,
+}
+
 /// A file as it is, and as it should be.
 struct Change {
     path: String,
@@ -60,6 +69,11 @@ struct FileState<'a> {
 
 impl Args {
     pub async fn run(self) -> Outcome {
+        let plan = self.plan().await?;
+        if self.check { self.check(&plan) } else { self.write(&plan.changes) }
+    }
+
+    async fn plan(&self) -> Result<Plan> {
         let contents = Contents::new(self.source.parsed.open().await?.registry());
         let invocation = Invocation::new(&self.source, &contents.registry);
         let name = self.name.clone().unwrap_or_else(|| usual_name(&contents, &invocation.source));
@@ -78,7 +92,7 @@ impl Args {
             let wanted = wanted.with_context(|| format!("{path} was left as it is"))?;
             changes.push(Change { path: path.into(), present, wanted, is_optional: [AGENTS, CLAUDE].contains(&path) });
         }
-        if self.check { self.check(&changes, &skill) } else { self.write(&changes) }
+        Ok(Plan { command: skill.command(), name, changes })
     }
 
     /// The files named now, and those named earlier that still hold their pointer.
@@ -108,9 +122,9 @@ impl Args {
         Ok(pointers.sorted_by(Ord::cmp).collect())
     }
 
-    fn check(&self, changes: &[Change], skill: &Skill) -> Outcome {
+    fn check(&self, Plan { name, command, changes }: &Plan) -> Outcome {
         let has_pointer =
-            changes.iter().any(|change| change.present.as_ref().is_some_and(|text| pointer::is_in(text, skill.name)));
+            changes.iter().any(|change| change.present.as_ref().is_some_and(|text| pointer::is_in(text, name)));
         let state = |change: &Change| match &change.present {
             None if change.is_optional && has_pointer => "absent",
             None => "missing",
@@ -122,7 +136,7 @@ impl Args {
         self.show(&lines)?;
         let faulty: Vec<_> = lines.iter().filter(|line| ["missing", "stale"].contains(&line.state)).collect();
         let fault = if has_pointer { "the skill or a pointer is stale" } else { "nothing points to the skill" };
-        ensure!(faulty.is_empty(), "{fault}; with the options that it was made with, run: {}", skill.command());
+        ensure!(faulty.is_empty(), "{fault}; with the options that it was made with, run: {command}");
         Ok(ExitCode::SUCCESS)
     }
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::invocation::Invocation;
 use crate::app::units::counted;
-use crate::app::yaml;
+use crate::app::{files, yaml};
 use crate::publish::site::{Contents, digest, markdown_line, openapi, redact, selected};
 use crate::publish::text::{fenced, inline_markdown as text};
 use crate::shell::shell_word;
@@ -28,7 +28,7 @@ const REFERENCE_RECIPE: &str =
     r##"jq -c --arg ref '#/REF' 'getpath($ref | split("/")[1:] | map(gsub("~1"; "/") | gsub("~0"; "~")))' "$DOC""##;
 
 pub struct Skill<'a> {
-    pub name: &'a str,
+    name: &'a str,
     contents: &'a Contents,
     invocation: &'a Invocation,
     pointers: &'a [String],
@@ -103,10 +103,11 @@ impl<'a> Skill<'a> {
 
     pub fn text(&self) -> String {
         let (selection, whole) = (self.invocation.selection(), self.invocation.whole());
+        let base_url = if self.lacks_server() && !self.is_configured() { " --base-url BASE_URL" } else { "" };
         let commands = [
             format!("apilens search {selection} 'what you want to do'"),
             format!("apilens describe {selection} OPERATION"),
-            format!("apilens call {whole} OPERATION name=value 'list:=[1,2]'"),
+            format!("apilens call {whole}{base_url} OPERATION name=value 'list:=[1,2]'"),
         ];
         let parts = [
             self.front_matter(),
@@ -123,6 +124,7 @@ impl<'a> Skill<'a> {
              to see, `--pages N` joins pages, `apilens read RESULT` shows more with no new request, and `--dry-run` \
              shows the request without sending it."
                 .into(),
+            self.server(),
             "Credentials come from the environment (`APILENS_BEARER_TOKEN`, `APILENS_API_KEY`, `APILENS_BASIC_AUTH`, \
              `APILENS_HEADER`, or the variables that a .toml source names) or from `apilens login`. Never write one into a file."
                 .into(),
@@ -133,6 +135,28 @@ impl<'a> Skill<'a> {
             fenced("sh", &self.command()),
         ];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
+    }
+
+    fn lacks_server(&self) -> bool {
+        self.contents.apis.iter().any(|api| api.server.is_none())
+    }
+
+    fn is_configured(&self) -> bool {
+        files::has_ending(Path::new(&self.invocation.source), &["toml"])
+    }
+
+    /// Where calls go, and how to say so.
+    fn server(&self) -> String {
+        let how = if self.is_configured() { "`base_url` in the API's table of the .toml file" } else { "`--base-url`" };
+        let servers: Option<Vec<_>> = self.contents.apis.iter().map(|api| api.server.as_deref()).collect();
+        match servers.as_deref() {
+            None => format!(
+                "A call needs the address that the API runs at, such as `http://localhost:3000`, and no document states \
+                 it. Give it with {how}; each operation's whole path is added to it."
+            ),
+            Some([server]) => format!("Calls go to {}. {how} replaces that whole.", code(server)),
+            Some(_) => format!("Calls go to each API's own server. {how} replaces that whole."),
+        }
     }
 
     fn front_matter(&self) -> String {
