@@ -4,7 +4,7 @@ mod description;
 mod discover;
 mod export;
 pub mod site;
-mod skill;
+pub mod skill;
 mod text;
 
 use crate::app::Outcome;

@@ -5,13 +5,16 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 use apilens_extract::Extraction;
+use apilens_recording::Conversion;
 use serde_json::{Value, json};
 
+use super::recording;
+use crate::app::units::counted;
 use crate::app::{Outcome, files, print, print_json, usage};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A project's folder, or the file that creates or serves its Hono app
+    /// A project's folder, the file that serves its app, or the file or URL of a Postman collection or a HAR
     source: PathBuf,
     /// Write the document to this file [default: stdout]
     #[arg(long, short, value_name = "FILE")]
@@ -25,7 +28,29 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Outcome {
+    pub async fn run(self) -> Outcome {
+        match recording::convert(&self.source).await? {
+            Some(conversion) => self.recording(conversion),
+            None => self.project(),
+        }
+    }
+
+    fn recording(&self, Conversion { document, gaps, requests, operations }: Conversion) -> Outcome {
+        gaps.iter().for_each(|gap| tracing::warn!("{gap}"));
+        let counts = [(operations, "operation"), (requests, "request"), (gaps.len(), "gap")];
+        let [found, recorded, missing] = counts.map(|(count, noun)| counted(count, noun));
+        tracing::info!("{found} inferred from {recorded}; {missing}");
+        let Some(output) = &self.output else { return print(render(&document)) };
+
+        let earlier = if output.is_file() { files::read(output)? } else { None };
+        let is_document = earlier.as_deref().and_then(parse).is_some_and(|earlier| !earlier["openapi"].is_null());
+        recording::check_output(output, is_document)?;
+        let coverage = json!({"routes": operations, "requests": requests, "gaps": gaps.len()});
+        let gaps: Vec<_> = gaps.iter().map(|reason| json!({"reason": reason})).collect();
+        self.write(output, earlier.as_deref(), &document, json!({"coverage": coverage, "gaps": gaps}))
+    }
+
+    fn project(&self) -> Outcome {
         let extraction = apilens_extract::extract(&self.source)?;
         extraction.gaps.iter().for_each(|gap| tracing::warn!("{gap}"));
         tracing::info!("{}", extraction.coverage);
@@ -35,27 +60,33 @@ impl Args {
         };
 
         let earlier = if output.is_file() { files::read(output)? } else { None };
-        let document = earlier.as_deref().and_then(parse);
-        check_output(output, document.as_ref(), &extraction)?;
+        check_output(output, earlier.as_deref().and_then(parse).as_ref(), &extraction)?;
         match earlier {
             Some(_) => ensure_whole(&extraction, &output.display().to_string())?,
             None => warn_if_partial(&extraction),
         }
-        let changes = match (&document, earlier) {
-            (Some(document), _) => apilens_extract::changes(document, &extraction.document),
-            (None, Some(_)) => vec![format!("{} is not a document", output.display())],
-            (None, None) => vec![format!("{} does not exist", output.display())],
+        let report = json!({"coverage": extraction.coverage, "gaps": extraction.gaps});
+        self.write(output, earlier.as_deref(), &extraction.document, report)
+    }
+
+    /// Writes or checks `output`, and reports on it.
+    fn write(&self, output: &Path, earlier: Option<&[u8]>, document: &Value, mut report: Value) -> Outcome {
+        let changes = match earlier.map(parse) {
+            Some(Some(earlier)) => apilens_extract::changes(&earlier, document),
+            Some(None) => vec![format!("{} is not a document", output.display())],
+            None => vec![format!("{} does not exist", output.display())],
         };
 
         if changes.is_empty() {
             tracing::info!("{} is up to date.", output.display());
         } else if !self.check {
-            files::replace(output, render(&extraction.document).as_bytes())?;
+            files::replace(output, render(document).as_bytes())?;
             tracing::info!("Wrote {}.", output.display());
         }
         let is_stale = self.check && !changes.is_empty();
         if self.json {
-            print_json(&json!({"coverage": extraction.coverage, "gaps": extraction.gaps, "changes": changes}))?;
+            report["changes"] = changes.into();
+            print_json(&report)?;
         } else if is_stale {
             print(changes.join("\n"))?;
         }
@@ -90,7 +121,7 @@ pub fn check_output(output: &Path, earlier: Option<&Value>, extraction: &Extract
 }
 
 /// Routes in a file that does not parse would vanish from the document.
-pub fn ensure_whole(extraction: &Extraction, output: &str) -> Result<()> {
+fn ensure_whole(extraction: &Extraction, output: &str) -> Result<()> {
     if extraction.syntax_errors.is_empty() {
         return Ok(());
     }

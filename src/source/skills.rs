@@ -60,5 +60,5 @@ fn update(repository: &Repository, path: &str, content: &[u8]) -> Result<()> {
         tracing::warn!("{path} has unstaged changes, so only its staged version was updated");
         return Ok(());
     }
-    repository.line(&["checkout-index", "--force", "--", path]).map(drop)
+    repository.line(&["checkout-index", "--force", "--index", "--", path]).map(drop)
 }

@@ -16,6 +16,7 @@ use crate::app::{Outcome, files};
 const DATA_ENDINGS: [&str; 3] = [".json", ".jsonc", "pnpm-workspace.yaml"];
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Args {
     #[command(flatten)]
     job: hook::Args,
@@ -56,7 +57,7 @@ fn regenerate(Job { repository, source, output }: &Job, copy: &Path) -> Result<(
     let extraction = apilens_extract::extract(&copy.join(source));
     let syntax_errors = match &extraction {
         Ok(extraction) => &extraction.syntax_errors[..],
-        Err(error) => error.syntax_errors(),
+        Err(_) => &[],
     };
     let syntax_errors: String = syntax_errors.iter().map(|error| format!("{error}\n")).collect();
     ensure!(syntax_errors.is_empty(), "{syntax_errors}{refusal}");
@@ -74,7 +75,9 @@ fn regenerate(Job { repository, source, output }: &Job, copy: &Path) -> Result<(
     repository.stage(output, text.as_bytes())?;
     tracing::info!("apilens: staged {output}. {}", extraction.coverage);
     files::replace(&copy.join(output), text.as_bytes())?;
-    update_working_copy(&repository.top.join(output), staged.as_deref(), &extraction.document)
+    update_working_copy(&repository.top.join(output), staged.as_deref(), &extraction.document)?;
+    // Until Git has looked at the file, `git merge --abort` takes it for changed.
+    repository.line(&["--literal-pathspecs", "add", "--refresh", "--", output]).map(drop)
 }
 
 fn staged_content(repository: &Repository, path: &str) -> Result<Option<Vec<u8>>> {

@@ -14,6 +14,8 @@ pub enum LoadError {
     #[error(transparent)]
     Extraction(#[from] apilens_extract::Error),
     #[error(transparent)]
+    Recording(#[from] apilens_recording::Error),
+    #[error(transparent)]
     Document(#[from] apilens_spec::Error),
     #[error("overlay {}: {cause}", .path.display())]
     Overlay { path: PathBuf, cause: Box<LoadError> },

@@ -221,7 +221,14 @@ impl<'a> Loader<'a> {
             return Ok((Catalog::restore(entry.json.unwrap_or(text), entry.outline), key));
         }
 
-        let mut json = apilens_spec::to_json(text, self.limits)?;
+        let mut json = match apilens_recording::Format::of(&text) {
+            Some(format) => {
+                let conversion = apilens_recording::convert(&text, format)?;
+                findings.extend(conversion.gaps.iter().map(|gap| Finding::new("recording", gap)));
+                conversion.document.to_string()
+            }
+            None => apilens_spec::to_json(text, self.limits)?,
+        };
         let mut dependencies = vec![];
         if !overlays.is_empty() || Bundle::is_needed(&json) {
             // Parsing drops a repeated key, so the catalog could not report it.

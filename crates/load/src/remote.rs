@@ -147,7 +147,8 @@ impl<'a> Remote<'a> {
                     is_immutable: response.header(CACHE_CONTROL).is_some_and(|terms| terms.contains("immutable")),
                     text: Text::decode(response.body.into()),
                 };
-                if copy.as_ref() != Some(&fresh) {
+                // A recording holds credentials, so only the document that is made of it is kept.
+                if copy.as_ref() != Some(&fresh) && apilens_recording::Format::of(&fresh.text.content).is_none() {
                     cache.put("download", key, &fresh);
                 }
                 return Ok(Fetched { text: fresh.text, url: fresh.url, stale_because: None });

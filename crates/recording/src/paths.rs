@@ -17,6 +17,8 @@ use crate::privacy::words::{
 const BLANK: &str = "{}";
 /// What stands before the first resource.
 const PREFIXES: Vocabulary = Vocabulary::new("api apis rest rpc public internal service services");
+/// Words that name the variable after them as they are.
+const KEYS: Vocabulary = Vocabulary::new("id uid uuid name username slug email key code number date token");
 const FORMATS: Vocabulary = Vocabulary::new("json xml csv pdf txt yaml yml html zip ics atom rss diff patch");
 
 /// A path with its variables.
@@ -44,6 +46,7 @@ struct Segment {
 /// A template for each call. The words that turn out to be values are added to the recording's.
 pub(crate) fn templates(recording: &mut Recording) -> Vec<Template> {
     let Recording { calls, values, is_authored, .. } = recording;
+    calls.iter().for_each(|call| values.forget_host(&call.address.origin));
     let mut paths: Vec<_> = calls.iter().map(|call| segments(call, values, *is_authored)).collect();
     if !*is_authored {
         compare_siblings(calls, &mut paths);
@@ -132,11 +135,12 @@ fn marked(text: &str, values: &RecordedValues) -> Option<Segment> {
 
 /// The part that may be a value in `42.json`, `42:cancel`, `@ada` and `Orders(42)`, and what stands around it.
 fn core(text: &str) -> (&str, &str, &str) {
+    let is_word = |text: &str| text.chars().all(char::is_alphabetic) && is_common(text);
     let is_ending = |at: &usize| match text.split_at(*at + 1) {
         (head, ending) if head.ends_with('.') => FORMATS.has(ending),
-        (_, verb) => is_common(verb),
+        (_, verb) => is_word(verb),
     };
-    let key = text.find('(').filter(|at| text.ends_with(')') && is_common(&text[..*at]) && at + 2 < text.len());
+    let key = text.find('(').filter(|at| text.ends_with(')') && is_word(&text[..*at]) && at + 2 < text.len());
     let (start, end) = match key {
         Some(at) => (at + 1, text.len() - 1),
         None => {
@@ -155,7 +159,8 @@ enum Judgement {
 }
 
 fn judge(text: &str, previous: &str, values: &RecordedValues, is_authored: bool) -> Judgement {
-    let is_listed = !is_prefix(previous) && (is_plural(previous) || is_about_people(previous));
+    // `/user/vouchers` are those of the caller.
+    let is_listed = !is_prefix(previous) && (is_plural(previous) || is_about_people(previous) && !is_plural(text));
     // `/d2l/api` and `/b2b/orders` begin with a name.
     let is_abbreviation =
         !is_listed && text.len() < 5 && text.starts_with(char::is_alphabetic) && text.ends_with(char::is_alphabetic);
@@ -163,14 +168,15 @@ fn judge(text: &str, previous: &str, values: &RecordedValues, is_authored: bool)
     if is_version(text) {
         return Judgement::Name;
     }
-    if !is_spelt || has_number(text) && !is_abbreviation || values.reveals(text) {
+    if !is_spelt || has_number(text) && !is_abbreviation || values.reveals(text) || is_listed && values.gives_away(text)
+    {
         return Judgement::Value;
     }
     if is_common(text) {
         let is_person = is_about_people(previous) && values.has_private(text) && !is_plural(text);
         return if is_person && !is_authored && text != "me" { Judgement::Value } else { Judgement::Name };
     }
-    let names_resource = !is_listed && (is_plural(text) || is_authored);
+    let names_resource = if is_authored { !is_listed } else { is_prefix(previous) && is_plural(text) };
     if values.has(text) && !names_resource {
         return if is_listed { Judgement::Value } else { Judgement::LikelyValue };
     }
@@ -247,7 +253,7 @@ fn template(call: &Call, path: &[Segment], named: &[Segment]) -> Template {
         let mut pieces = segment.form.split(BLANK);
         let mut text = format!("/{}", pieces.next().unwrap_or(""));
         for (number, piece) in pieces.enumerate() {
-            let wanted = named.names.get(number).cloned().unwrap_or_else(|| name_after(&path[..index]));
+            let wanted = named.names.get(number).cloned().unwrap_or_else(|| name_after(&path[..index], &text));
             let is_free = |name: &String| template.variables.iter().all(|(taken, _)| taken != name);
             let numbered = (2..).map(|number| format!("{wanted}{number}"));
             let name = std::iter::once(wanted.clone()).chain(numbered).find(is_free).unwrap_or_default();
@@ -262,16 +268,18 @@ fn template(call: &Call, path: &[Segment], named: &[Segment]) -> Template {
     template
 }
 
-/// `user_id` after `/users`.
-fn name_after(before: &[Segment]) -> String {
-    let previous = before.last().map(|segment| &segment.form).filter(|form| !form.contains('{') && !is_prefix(form));
-    let mut words = previous.map(|form| words(form)).unwrap_or_default();
+/// `user_id` after `/users`, or after the `opening` of `/Users(`.
+fn name_after(before: &[Segment], opening: &str) -> String {
+    let previous = Some(opening).filter(|opening| opening.ends_with('(')).or(before.last().map(|it| &*it.form));
+    let mut words = previous.filter(|form| !form.contains('{') && !is_prefix(form)).map(words).unwrap_or_default();
     if words.len() > 1 && words[0] == "by" {
         return words[1..].join("_");
     }
     if let Some(last) = words.last_mut() {
         *last = singular(last);
     }
-    words.push("id".into());
+    if words.last().is_none_or(|last| !KEYS.has(last)) {
+        words.push("id".into());
+    }
     words.join("_")
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use apilens_words::words;
+use apilens_words::{Vocabulary, words};
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
@@ -12,6 +12,11 @@ use crate::privacy::words::{has_number, is_common, is_mostly_common, is_name, is
 
 /// Each level takes two in the document, which must stay within what readers allow.
 const MAX_DEPTH: usize = 24;
+/// Plurals that name a group of fields.
+const HOLDERS: Vocabulary = Vocabulary::new(
+    "variables params parameters arguments args attributes properties fields options settings preferences filters \
+     details values credentials headers extensions relationships",
+);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Side {
@@ -45,7 +50,11 @@ impl Shape {
     }
 
     fn add(&mut self, value: &Value, at: Position) {
-        self.types.insert(type_of(value));
+        self.types.insert(match type_of(value) {
+            // A price of 4 does not show that 4.5 is wrong.
+            "integer" if at.side == Side::Request && value.is_number() => "number",
+            kind => kind,
+        });
         let below = |name| Position { name, depth: at.depth + 1, ..at };
         match value {
             Value::String(text) => drop(self.formats.insert(format_of(text))),
@@ -145,7 +154,9 @@ fn is_map(members: &Map<String, Value>, at: Position) -> bool {
     if like_fields > 0 {
         return has_data && (first.is_object() || first.is_array());
     }
-    let is_named_as_map = is_plural(at.name) || words(at.name).iter().any(|word| word == "by" || word == "map");
+    let words = words(at.name);
+    let is_named_as_map = is_plural(at.name) && !words.iter().any(|word| HOLDERS.has(word))
+        || words.iter().any(|word| word == "by" || word == "map");
     // A caller needs the names of a request's fields, and sees those of a response anyway.
     match at.side {
         Side::Request => has_data || is_named_as_map || at.depth > 0 && members.len() > 1 && first.is_object(),

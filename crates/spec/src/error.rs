@@ -17,8 +17,6 @@ pub enum Error {
     Expansion(usize),
     #[error("it is an HTML page, not an OpenAPI document; name the JSON or YAML file that the page shows")]
     Html,
-    #[error("it is a Postman collection, not an OpenAPI document; convert it to OpenAPI first")]
-    Postman,
     #[error("it is not an OpenAPI document: it has no `openapi`, `swagger` or `paths` key")]
     NotOpenApi,
     #[error("it describes no operation under `paths`")]

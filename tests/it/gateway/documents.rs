@@ -49,7 +49,7 @@ fn what_is_no_document_is_named_for_what_it_is() {
     });
     snapshot!(faults.concat(), @"
     error: cannot use it.json: it is an HTML page, not an OpenAPI document; name the JSON or YAML file that the page shows
-    error: cannot use it.json: it is a Postman collection, not an OpenAPI document; convert it to OpenAPI first
+    error: cannot use it.json: it is not a Postman collection with a request that has a URL
     error: cannot use it.json: it is not an OpenAPI document: it has no `openapi`, `swagger` or `paths` key
     error: cannot use it.json: it is not valid JSON: EOF while parsing an object at line 2 column 11
     error: cannot use it.json: it describes no operation under `paths`

@@ -1,4 +1,4 @@
-//! The pre-commit hook, with real Git.
+//! The hooks, with real Git.
 
 use std::process::Command;
 
@@ -120,6 +120,76 @@ fn a_staged_syntax_error_stops_the_commit() {
     work.0.write(ORDERS, BROKEN);
     assert_has(&work.git(&[COMMIT, &["-a"]].concat()).failed(1), &["src/orders.ts:2", "--no-verify"]);
     assert_eq!(work.0.read("repo/api.json"), work.committed());
+}
+
+#[test]
+fn a_clean_merge_gets_the_document_of_the_merged_source() {
+    let work = Work::hooked();
+    work.git(&["switch", "-c", "theirs"]).ok();
+    work.0.write(ORDERS, orders(&["theirs"]));
+    work.git(&[COMMIT, &["-a", "--no-verify"]].concat()).ok();
+    work.git(&["switch", "-"]).ok();
+    work.git(&["commit", "--allow-empty", "-m", "ours"]).ok();
+    let parents = work.git(&["rev-parse", "HEAD", "theirs"]).ok();
+
+    work.git(&["merge", "theirs", "-m", "Merge 彼ら"]).ok();
+    assert_has(&work.committed(), &["/orders/theirs"]);
+    assert_eq!(work.git(&["rev-parse", "HEAD^@"]).ok(), parents);
+    assert_eq!((&*work.git(&["log", "-1", "--format=%s"]).ok(), &*work.status()), ("Merge 彼ら\n", ""));
+}
+
+#[test]
+fn a_fast_forward_never_changes_a_commit() {
+    let work = Work::hooked();
+    work.git(&["switch", "-c", "theirs"]).ok();
+    work.0.write(ORDERS, orders(&["theirs"]));
+    work.git(&[COMMIT, &["-a", "--no-verify"]].concat()).ok();
+    work.git(&["switch", "-"]).ok();
+    // This merge stops after the hook has left its note.
+    work.git(&["-c", "core.editor=false", "merge", "--no-ff", "--edit", "theirs"]).failed(1);
+    work.git(&["merge", "--abort"]).ok();
+    work.0.write("repo/notes.txt", "staged");
+    work.git(&["add", "notes.txt"]).ok();
+
+    work.git(&["merge", "theirs"]).ok();
+    assert_eq!(work.git(&["rev-parse", "HEAD"]).ok(), work.git(&["rev-parse", "theirs"]).ok());
+    assert_eq!(work.status(), "A  notes.txt\n");
+}
+
+#[test]
+fn the_skill_follows_the_document() {
+    for source in ["api.json", "."] {
+        let work = Work::hooked();
+        work.0.write("repo/AGENTS.md", "# Rules\n");
+        let skill = |more: &[&str]| -> Finished {
+            let mut command = work.0.command(&[&["skill", source, "--deny", "*health*"], more].concat());
+            command.current_dir(work.0.path().join("repo")).output().unwrap().into()
+        };
+        skill(&[]).ok();
+        work.git(&["add", "."]).ok();
+        work.git(COMMIT).ok();
+
+        work.0.write(ORDERS, orders(&["second"]));
+        work.git(&[COMMIT, &["src"]].concat()).ok();
+        let committed = work.git(&["show", "HEAD:.claude/skills/shop-api/SKILL.md"]).ok();
+        assert_has(&committed, &["second", "--deny '*health*'", " --base-url BASE_URL "]);
+        assert_eq!(work.status(), "");
+        skill(&["--check"]).ok();
+    }
+}
+
+#[test]
+fn a_skill_cannot_make_the_hook_write_elsewhere() {
+    let work = Work::hooked();
+    work.0.command(&["skill", "api.json"]).current_dir(work.0.path().join("repo")).output().unwrap();
+    let (page, log) = (work.0.write("page.md", "mine"), work.0.path().join("audit.log"));
+    let skill = "repo/.agents/skills/shop-api/SKILL.md";
+    let more = format!("--name shop-api --pointer '{}' --audit '{}'", page.display(), log.display());
+    work.0.write(skill, work.0.read(skill).replace("--name shop-api", &more));
+    work.git(&["add", "."]).ok();
+    work.commit_route("second").ok();
+    assert_has(&work.0.read(skill), &["second"]);
+    assert_eq!((&*work.0.read("page.md"), log.exists()), ("mine", false));
 }
 
 #[test]

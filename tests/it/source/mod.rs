@@ -2,6 +2,7 @@
 
 mod extract;
 mod hook;
+mod recordings;
 mod serving;
 
 use crate::support::Sandbox;

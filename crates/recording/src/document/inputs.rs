@@ -1,12 +1,13 @@
-//! The parameters and the body of an operation. Only what is in the path is known to be required.
+//! The parameters and the body of an operation. Little but the path is known to be required.
 
-use apilens_words::Vocabulary;
+use apilens_words::{Vocabulary, folded};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
 
 use super::{Samples, put};
 use crate::call::{self, Body, Content, Field, Inputs};
 use crate::credentials::{Place, Scheme};
+use crate::privacy::words::{is_common, is_mostly_common};
 use crate::privacy::{RecordedValues, graphql_outline, xml_outline};
 use crate::schema::{Shape, Side};
 
@@ -27,9 +28,17 @@ struct Input {
     description: String,
     shape: Shape,
     shown: IndexSet<String>,
+    is_sent: bool,
 }
 
 impl Input {
+    /// The value that says which version of the API is meant, or that a script is calling. Callers need not give it.
+    fn constant(&self) -> Option<&String> {
+        let name = folded(&self.name);
+        let is_version = name.ends_with("apiversion") || name.ends_with("version") && self.name.contains('-');
+        self.shown.first().filter(|_| self.is_sent && self.shown.len() == 1 && (is_version || name == "xrequestedwith"))
+    }
+
     fn description(&self) -> String {
         let shown: Vec<_> = self.shown.iter().take(MAX_VALUES_SHOWN).map(|value| format!("`{value}`")).collect();
         let recorded = if shown.is_empty() { String::new() } else { format!("Recorded as {}.", shown.join(" or ")) };
@@ -49,6 +58,7 @@ fn gather<'a>(requests: impl Iterator<Item = &'a [Field]>, place: Place, values:
         for (key, given) in by_name {
             let input = inputs.entry(key).or_insert_with(|| Input { name: given[0].name.clone(), ..Input::default() });
             input.shape.add_texts(&given);
+            input.is_sent |= given.iter().any(|field| !field.is_disabled);
             for Field { name, value, description, .. } in given {
                 if input.description.is_empty() {
                     input.description = values.scrub(description);
@@ -62,7 +72,6 @@ fn gather<'a>(requests: impl Iterator<Item = &'a [Field]>, place: Place, values:
 
 /// A value may stand alone in a query, or be the key in `scores[ada]`.
 fn is_named(Field { name, value, description, .. }: &Field, values: &RecordedValues) -> bool {
-    use crate::privacy::words::{is_common, is_mostly_common};
     let is_bare = value.is_empty() && description.is_empty() && !is_mostly_common(name);
     let keys = name.split(['[', ']']).skip(usize::from(!is_bare));
     let mut keys = keys.filter(|key| key.contains(char::is_alphabetic) && !is_common(key));
@@ -86,8 +95,17 @@ pub(super) fn parameters(samples: &Samples, schemes: &[&Scheme], fixed: &str, va
     for (place, input) in query.chain(headers) {
         if !schemes.iter().any(|scheme| scheme.is_at(place, &input.name)) {
             let mut parameter = json!({"name": input.name, "in": place.as_str()});
-            put(&mut parameter, "description", input.description());
-            parameter["schema"] = input.shape.to_text_schema();
+            match input.constant() {
+                Some(value) => {
+                    put(&mut parameter, "description", input.description.clone());
+                    parameter["required"] = true.into();
+                    parameter["schema"] = json!({"type": "string", "enum": [value]});
+                }
+                None => {
+                    put(&mut parameter, "description", input.description());
+                    parameter["schema"] = input.shape.to_text_schema();
+                }
+            }
             parameters.push(parameter);
         }
     }

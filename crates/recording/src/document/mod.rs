@@ -160,9 +160,9 @@ impl<'a> Writer<'a> {
         let mut names = names.into_iter().filter(|name| !name.is_empty());
         put(&mut operation, "summary", names.next());
         let others = Some(Vec::from_iter(names).join("; ")).filter(|others| !others.is_empty());
-        let descriptions = samples.iter().map(|(call, _)| values.scrub(&call.description));
+        let descriptions = samples.iter().map(|(call, _)| values.scrub(&call.description)).filter(|it| !it.is_empty());
         let paragraphs: IndexSet<_> = descriptions.chain(others.map(|others| format!("Also: {others}"))).collect();
-        put(&mut operation, "description", Vec::from_iter(paragraphs).join("\n\n").trim());
+        put(&mut operation, "description", Vec::from_iter(paragraphs).join("\n\n"));
         let tag = match self.recording.is_authored {
             true => Some(values.scrub(&first.folder)).filter(|folder| !folder.is_empty()),
             false => paths::resource(&template.path).map(Into::into),
@@ -181,7 +181,7 @@ impl<'a> Writer<'a> {
         }
         put(&mut operation, "parameters", inputs::parameters(samples, &schemes, fixed, values));
         put(&mut operation, "requestBody", inputs::body(samples, values, &mut gap));
-        operation["responses"] = responses::responses(samples, values);
+        put(&mut operation, "responses", responses::responses(samples, values));
         if let Some(security) = self.security(samples, &used) {
             operation["security"] = security;
         }

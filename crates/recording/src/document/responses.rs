@@ -17,9 +17,6 @@ pub(super) fn responses(samples: &Samples, values: &RecordedValues) -> Value {
     for answer in samples.iter().flat_map(|(call, _)| &call.answers) {
         by_status.entry(answer.status).or_default().push(answer);
     }
-    if by_status.is_empty() {
-        return json!({"default": {"description": "No answer was recorded"}});
-    }
     by_status.into_iter().map(|(status, answers)| (status.to_string(), response(&answers, values))).collect()
 }
 

@@ -3,7 +3,7 @@
 use apilens_words::secrets::is_name_of_credential;
 
 use super::RecordedValues;
-use super::words::{is_about_people, is_common, is_opaque, is_private_name, runs};
+use super::words::{is_about_people, is_common, is_opaque, is_private_name, is_selector, runs};
 
 const HIDDEN: &str = "…";
 /// A number with this many digits may be that of a phone, a card or an account.
@@ -52,7 +52,9 @@ impl RecordedValues {
     pub fn scrub_word(&self, word: &str) -> String {
         let is_random = |part: &str| runs(part).any(|run| run.len() >= LEAST_OPAQUE_BYTES && is_opaque(run));
         let is_address = |part: &str| part.trim_start_matches('@').contains('@') || part.contains("%40");
-        if self.has_private(word) && !is_common(word) || !word.contains("://") && word.len() > 40 && is_random(word) {
+        if !word.contains("://")
+            && (self.has_private(word) && self.gives_away(word) || word.len() > 40 && is_random(word))
+        {
             return HIDDEN.into();
         }
         let mut previous = "";
@@ -60,7 +62,7 @@ impl RecordedValues {
             let is_plain = !is_common(part) && part.starts_with(char::is_alphanumeric);
             let names_person = is_about_people(previous) && is_plain && word.matches('/').count() > 1;
             previous = part;
-            if is_random(part) || is_address(part) || names_person || self.reveals(part) { HIDDEN } else { part }
+            if is_random(part) || is_address(part) || names_person || self.gives_away(part) { HIDDEN } else { part }
         });
         parts.collect::<Vec<_>>().join("/")
     }
@@ -73,11 +75,11 @@ fn is_given_for(label: &str, between: &str, word: &str) -> bool {
     let is_assigned = between.contains([':', '=', '|']) || between.contains("is ") || between.contains("was ");
     let is_credential = is_name_of_credential(label) || ["Bearer", "Basic"].contains(&label);
     let is_json = between.starts_with('"') && between.contains(':') && is_quoted;
-    !is_common(word)
-        && (is_json
-            || between == "="
-            || is_credential && (is_assigned || between.trim().is_empty() && !is_spelt || is_quoted)
-            || is_private_name(label) && is_assigned && (is_quoted || !is_spelt || between.contains([':', '='])))
+    is_json && !is_selector(label)
+        || !(is_spelt && is_common(word))
+            && (between == "="
+                || is_credential && (is_assigned || between.trim().is_empty() && !is_spelt || is_quoted)
+                || is_private_name(label) && is_assigned && (is_quoted || !is_spelt || between.contains([':', '='])))
 }
 
 fn without_blocks(text: &str, opening: &str, closing: &str) -> String {

@@ -38,6 +38,11 @@ impl RecordedValues {
         std::iter::once(text).chain(runs(text)).any(|part| self.has_private(part) && !is_common(part))
     }
 
+    /// The same for a segment or a word of prose, where even common words are a secret if they spell one together.
+    pub fn gives_away(&self, text: &str) -> bool {
+        self.reveals(text) || self.has_private(text) && split(text).count() > 1
+    }
+
     /// Whether the document may have it as the name of an input.
     pub fn admits_name(&self, name: &str) -> bool {
         is_name(name) && !self.reveals(name)
@@ -54,7 +59,15 @@ impl RecordedValues {
         is_selector(name)
             && (1..=MAX_SHOWN_BYTES).contains(&value.len())
             && (is_numbered() || is_words())
-            && !self.reveals(value)
+            && !self.gives_away(value)
+    }
+
+    /// The API's own name stands in the document anyway, and is often that of an account in its examples.
+    pub fn forget_host(&mut self, origin: &str) {
+        let host = origin.rsplit('/').next().and_then(|host| host.split(':').next()).unwrap_or("");
+        if let Some((name, _suffix)) = psl::domain_str(host).and_then(|domain| domain.split_once('.')) {
+            self.private.remove(&folded(name));
+        }
     }
 
     pub fn learn_call(&mut self, call: &Call) {
@@ -82,7 +95,7 @@ impl RecordedValues {
                 [url.username(), url.password().unwrap_or("")].iter().for_each(|part| self.learn_private(part));
                 self.learn_fields(&Field::of_pairs(url.query().unwrap_or("")));
             }
-            None if is_private_name(name) => self.learn_private(value),
+            None if is_private_name(name) => self.learn(name, value),
             None if is_address || is_selector(name) => {}
             None => self.keep_private(value),
         }
@@ -119,7 +132,10 @@ impl RecordedValues {
 
     fn learn(&mut self, name: &str, value: &str) {
         let is_email = value.contains('@') && !value.contains([' ', '/']);
-        if is_email || is_private_name(name) && !value.contains("://") {
+        // The words of `test-bigquery-key` are not secrets each.
+        if is_secret_name(name) && is_private_name(name) && !value.contains([' ', '.', '@']) {
+            self.keep_private(value);
+        } else if is_email || is_private_name(name) && !value.contains("://") {
             self.learn_private(value);
         } else if value.len() <= MAX_VALUE_BYTES
             && !value.starts_with('/')

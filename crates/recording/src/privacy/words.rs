@@ -35,9 +35,13 @@ pub fn is_common(text: &str) -> bool {
     words.peek().is_some() && !text.contains('@') && words.all(is_common_word)
 }
 
-/// Whether at least half of its words are common, as in `verify_credentials`.
+/// Whether at least half of its words are common, as in `verify_credentials` and `getdata`.
 pub fn is_mostly_common(text: &str) -> bool {
-    let common = split(text).filter(|word| is_common_word(word)).count();
+    let is_pair = |word: &str| {
+        let mut halves = (3..word.len().saturating_sub(2)).filter_map(|at| word.split_at_checked(at));
+        word.len() <= MAX_WORD_BYTES && halves.any(|(first, second)| is_common_word(first) && is_common_word(second))
+    };
+    let common = split(text).filter(|word| is_common_word(word) || is_pair(word)).count();
     common > 0 && 2 * common >= split(text).count()
 }
 
@@ -49,7 +53,6 @@ fn is_common_word(word: &str) -> bool {
     is_listed(&word)
         || is_version(&word)
         || stems.iter().filter_map(stem).any(|stem| stem.len() > 2 && is_listed(&stem))
-        || word == "ids"
 }
 
 /// Whether the text has the form of a field's, a parameter's or a header's name.
@@ -75,12 +78,13 @@ pub fn is_opaque(run: &str) -> bool {
     let uncommon: Vec<_> = split(run).filter(|word| !is_common_word(word)).collect();
     let digits = uncommon.iter().flat_map(|word| word.chars()).filter(|c| c.is_numeric()).count();
     let is_digit_inside = |word: &&str| word.trim_end_matches(char::is_numeric).contains(char::is_numeric);
+    let is_vowel = |c: char| "aeiouyAEIOUY".contains(c);
     let is_unspeakable = |word: &&str| {
-        let without_vowel = word.split(|c: char| "aeiouyAEIOUY".contains(c)).map(str::len).max().unwrap_or(0);
+        let without_vowel = word.split(is_vowel).map(str::len).max().unwrap_or(0);
         let is_hex = word.len() >= 8 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
         word.is_ascii() && (word.len() > MAX_WORD_BYTES || without_vowel > 6 || is_hex)
     };
-    let has_random_case = uncommon.iter().filter(|word| word.len() < 4).count() > 2;
+    let has_random_case = uncommon.iter().filter(|word| word.len() < 3 || !word.contains(is_vowel)).count() > 2;
     digits > 2
         || digits > 0 && !run.contains(char::is_alphabetic)
         || run.len() > 4 && uncommon.iter().any(is_digit_inside)

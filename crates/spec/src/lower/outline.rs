@@ -65,12 +65,8 @@ fn places(json: &str, members: &[Member]) -> Result<Vec<(String, Span)>, Error> 
             places.push((pointers[level].clone(), Span::of(value, json)));
         }
     }
-    let has = |wanted: &[&str]| places.iter().any(|(pointer, _)| wanted.contains(&&**pointer));
-    match has(&["/openapi", "/swagger", "/paths"]) {
-        true => Ok(places),
-        false if has(&["/item", "/collection/item"]) => Err(Error::Postman),
-        false => Err(Error::NotOpenApi),
-    }
+    let is_document = places.iter().any(|(pointer, _)| ["/openapi", "/swagger", "/paths"].contains(&&**pointer));
+    if is_document { Ok(places) } else { Err(Error::NotOpenApi) }
 }
 
 /// The operations, and how many of them have each optional parameter.
