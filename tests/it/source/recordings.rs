@@ -39,6 +39,7 @@ fn calls_go_through_a_har_and_are_not_refused_for_what_it_lacks() {
     snapshot!(sandbox.run(&["describe", "shop.har", "PATCH /api/orders/{order_id}"]).ok(), @"
     patch_api_orders_order_id  PATCH /api/orders/{order_id}
     order_id: integer
+    X-Api-Version?: "2"
     total?: number
     note?: string
     inferred: it may take or need more, and arguments are sent as given
