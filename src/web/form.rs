@@ -62,7 +62,7 @@ async fn submit(app: &App, base: Url, identity: &Identity, request: Request) -> 
     let Some((position, entry)) = operation_at(&site, path) else {
         // The gateway refuses what is only others' to call, and records that.
         if let Some((_, entry)) = operation_at(&app.site(), path) {
-            let request = CallRequest { reads_only: true, ..entered.request(entry) };
+            let request = CallRequest { operation: entry.name.clone(), reads_only: true, ..CallRequest::default() };
             app.gateway.call(&caller, request).await;
         }
         return refusal(StatusCode::NOT_FOUND, "There is no such operation.");
@@ -81,7 +81,10 @@ fn operation_at<'s>(site: &'s Site, path: &str) -> Option<(usize, &'s Entry)> {
 
 /// A write is only shown, until it comes again with the visitor's approval.
 async fn call(gateway: &Gateway, mut caller: Caller, entry: &Entry, entered: &Entered) -> Outcome {
-    let request = CallRequest { reads_only: entry.is_read, ..entered.request(entry) };
+    let request = match entered.request(entry) {
+        Ok(request) => CallRequest { reads_only: entry.is_read, ..request },
+        Err(mistake) => return Outcome::Mistake(mistake),
+    };
     if entry.is_read || entered.is_approved() {
         caller.asker = Some(Arc::new(Approved));
         return Outcome::Answer(gateway.call(&caller, request).await);

@@ -75,7 +75,7 @@ impl<'a> From<&'a Index> for Exported<'a> {
             apis: index.apis.iter().collect(),
             brands: &index.brands,
             twins: &index.twins,
-            lexicon: lexicon(),
+            lexicon: lexicon(index),
             weights: [query::WEIGHTS, rank::WEIGHTS, kin::WEIGHTS].concat().into_iter().collect(),
             fit: ACTIONS
                 .into_iter()
@@ -92,7 +92,7 @@ fn as_steps(postings: &[Posting]) -> Vec<u32> {
     postings.iter().flat_map(pair).collect()
 }
 
-fn lexicon() -> Lexicon {
+fn lexicon(index: &Index) -> Lexicon {
     let vocabularies = [
         ("determiners", request::DETERMINERS),
         ("fillers", request::FILLERS),
@@ -106,9 +106,13 @@ fn lexicon() -> Lexicon {
     let mut lists = BTreeMap::from(vocabularies.map(|(name, list)| (name, list.words().collect())));
     let only_verbs = verbs::all().filter(|word| Verb::of(word).is_some_and(|verb| verb.usage == Usage::Verb));
     lists.extend([("onlyVerbs", only_verbs.collect()), ("plainVerbs", verbs::plain().collect())]);
+    let leads_to_a_term = |line: &&str| {
+        let targets = line.rsplit('>').next().unwrap_or(line).split([' ', '-', '=']).filter(|word| !word.is_empty());
+        targets.flat_map(words::terms).any(|term| index.term(&term).is_some())
+    };
     Lexicon {
         lists,
         actions: verbs::all().filter_map(|word| Some((word, Action::of(word)?))).collect(),
-        thesaurus: thesaurus::lines().collect(),
+        thesaurus: thesaurus::lines().filter(leads_to_a_term).collect(),
     }
 }

@@ -176,6 +176,7 @@ impl Tree {
             match kind {
                 Kind::Plain => children.into_iter().for_each(|child| self.add(child)),
                 Kind::Paragraph => in_paragraphs(children).into_iter().for_each(|block| self.add(block)),
+                Kind::Item if children.is_empty() => {}
                 Kind::Link(url) if children.is_empty() => {
                     self.add(Node::Element(Kind::Link(url.clone()), vec![Node::Text(url.into())]));
                 }

@@ -83,7 +83,8 @@ pub struct Details {
     pub server: Option<String>,
     /// The ways to authenticate, if the document names any.
     pub security: Option<String>,
-    pub body_type: Option<String>,
+    /// The usual one first.
+    pub body_types: Vec<String>,
     pub signature: String,
     /// Its name for those who take the published documents as their source.
     pub published_name: String,
@@ -179,7 +180,7 @@ impl Contents {
             description: clean(&operation.description),
             server: server.map(|server| clean(server.as_str().trim_end_matches('/'))),
             security: security(&operation.security, &entry.api.catalog.outline().schemes).map(|ways| clean(&ways)),
-            body_type: operation.body.as_ref().map(|body| clean(&body.media_type)),
+            body_types: operation.bodies().map(|body| clean(&body.media_type)).collect(),
             signature: clean(&entry.signature()),
             published_name: format!("{prefix}{}", entry.head().name),
             required: required.map(|argument| format!(" {}=…", shell_word(&clean(&argument.name)))).collect(),
@@ -249,11 +250,14 @@ fn groups(registry: &Registry) -> Vec<Group> {
 
 /// The first step of a path that is not a prefix such as `api` or `v1`.
 fn first_telling_step(path: &str) -> &str {
-    let is_version = |step: &str| step.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
+    let is_version = |step: &str| {
+        let is_number = step.chars().all(|c| c.is_ascii_digit() || ".-".contains(c));
+        is_number || step.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
     let mut steps = path.split(['(', '?', '#']).next().unwrap_or("").split('/').skip(1);
     let first = steps.clone().next().unwrap_or("");
     steps
-        .find(|step| !matches!(*step, "api" | "rest" | "") && !is_version(step) && !step.starts_with('{'))
+        .find(|step| !matches!(*step, "api" | "rest") && !is_version(step) && !step.starts_with('{'))
         .unwrap_or(first)
 }
 

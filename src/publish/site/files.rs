@@ -12,9 +12,10 @@ use crate::publish::text::hyphenated;
 /// Where the shared pages are.
 pub const SHARED_FOLDER: &str = "fields/";
 const SHAPES_ON_PAGE: usize = 40;
-/// Merged schemas can be endless without ever repeating. Past these, a field links to the OpenAPI documents.
-const MAX_SHAPES: usize = 100_000;
-const MAX_LEVELS: usize = 24;
+/// Merged schemas can be endless without ever repeating. So there are no more shapes than documents of their size
+/// could spell out, and only so many levels. Past that, a field links to the OpenAPI documents.
+const LEAST_BYTES_OF_SHAPE: usize = 16;
+const MAX_LEVELS: usize = 64;
 
 pub struct Files<'a> {
     site: &'a Site,
@@ -24,8 +25,8 @@ pub struct Files<'a> {
     shared: Shared,
 }
 
-#[derive(Default)]
 struct Shared {
+    most: usize,
     shapes: Vec<Met>,
     positions: HashMap<(u64, bool), usize>,
 }
@@ -39,7 +40,10 @@ struct Met {
 
 impl<'a> Files<'a> {
     pub fn new(site: &'a Site, hosting: &'a Hosting) -> Self {
-        Self { site, hosting, entries: site.registry().entries().collect(), shared: Shared::default() }
+        let documents = (0..site.registry().apis.len()).map(|api| site.render(Resource::OpenApi(api), hosting));
+        let most = documents.map(|document| document.body.len()).sum::<usize>() / LEAST_BYTES_OF_SHAPE;
+        let shared = Shared { most, shapes: vec![], positions: HashMap::new() };
+        Self { site, hosting, entries: site.registry().entries().collect(), shared }
     }
 
     /// Each path and its resource, but for the shared pages.
@@ -76,7 +80,7 @@ impl Shared {
     fn address(&mut self, shape: &Shape, steps: &[String], level: usize) -> String {
         let position = match self.positions.get(&shape.id()) {
             Some(&position) => position,
-            None if self.shapes.len() == MAX_SHAPES || level == MAX_LEVELS => return "../index.html#about".into(),
+            None if level > 0 && self.shapes.len() >= self.most || level == MAX_LEVELS => return "../index.html#about".into(),
             None => {
                 self.positions.insert(shape.id(), self.shapes.len());
                 self.shapes.push(Met { shape: shape.clone(), name: steps.last().cloned().unwrap_or_default(), level });

@@ -96,7 +96,7 @@ fn operation(contents: &Contents, entry: &Entry) -> String {
         ("Query", placed(Location::Query)),
         ("Headers", placed(Location::Header)),
         ("Cookies", placed(Location::Cookie)),
-        ("Body", details.body_type.clone()),
+        ("Body", details.body_types.first().cloned()),
     ];
     let facts = facts.into_iter().filter_map(|(label, fact)| Some(format!("- {label}: {}\n", text(&fact?)))).collect();
     // The signature holds the start of the description, and often all of it.

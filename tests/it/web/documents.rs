@@ -149,7 +149,8 @@ fn a_site_is_a_source_and_gets_no_credentials_for_a_server_that_it_names() {
     let document = private.url("/openapi.json").replace("//", "//me:token-of-the-site@");
     sandbox.run(&["call", &document, "getOrder", "id=a", "--bearer-token", "my-own-secret"]).ok();
     assert_eq!(upstream.last().header("authorization"), Some("Bearer my-own-secret"));
-    let call = ["call", &private.url("/.well-known/api-catalog"), "getOrder", "id=b", "--bearer-token", "token-of-the-site"];
+    let call =
+        ["call", &private.url("/.well-known/api-catalog"), "getOrder", "id=b", "--bearer-token", "token-of-the-site"];
     snapshot!(sandbox.run(&call), @"
     exit 1
     --- stderr

@@ -44,15 +44,29 @@ fn the_form_reads_each_value_as_its_arguments_type() {
         "address": {"anyOf": [{"type": "object"}, {"type": "string"}]},
         "unused": {"type": "string"},
     });
-    let body = json!({"content": {"application/json": {"schema": {"properties": fields}}}});
+    let body = json!({"content": {"application/json": {"schema": {"properties": fields, "additionalProperties": true}}}});
     sandbox.api(&upstream, json!({"/orders": {"post": {"operationId": "createOrder", "requestBody": body}}}));
     let server = Server::start(&sandbox, &["api.json"]);
     let form = "arguments.count=2&arguments.gift=false&arguments.note=%E6%B3%A8%0D%0A7&arguments.label=[1]\
-                &arguments.tags=[\"a\"]&arguments.address={\"city\":\"Oslo\"}&arguments.unused=";
+                &arguments.tags=[\"a\"]&arguments.address={\"city\":\"Oslo\"}&arguments.unused=&others={\"extra\":\"\"}";
     let approval = approval(&submit(&server, "createOrder", form, &[]).text());
     submit(&server, "createOrder", &format!("{form}&{approval}"), &[]).text();
-    let sent = json!({"count": 2, "gift": false, "note": "注\n7", "label": "[1]", "tags[]": ["a"], "address": {"city": "Oslo"}});
+    let sent = json!({"count": 2, "gift": false, "note": "注\n7", "label": "[1]", "tags[]": ["a"], "address": {"city": "Oslo"}, "extra": ""});
     assert_eq!(upstream.last().json(), sent);
+
+    for (form, mistake) in [("others=[]", "one JSON object"), ("arguments.count=1&others={\"count\":2}", "given twice")] {
+        assert_has(&submit(&server, "createOrder", form, &[]).text(), &[mistake, "Nothing was sent"]);
+    }
+}
+
+#[test]
+fn the_form_offers_the_media_types_that_an_agent_may_choose() {
+    let (sandbox, upstream) = shop();
+    let responses = json!({"200": {"content": {"application/json": {}, "text/csv": {}}}});
+    sandbox.api(&upstream, json!({"/report": {"get": {"operationId": "report", "responses": responses}}}));
+    let server = Server::start(&sandbox, &["api.json"]);
+    assert_has(&submit(&server, "report", "arguments.accept=text/csv", &[]).text(), &["value=\"text/csv\" selected"]);
+    assert_has(upstream.last().header("accept").unwrap(), &["text/csv"]);
 }
 
 #[test]

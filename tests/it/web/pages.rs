@@ -25,6 +25,15 @@ fn the_index_says_how_to_connect_and_holds_no_token() {
 }
 
 #[test]
+fn operations_without_tags_are_grouped_by_what_follows_their_prefix() {
+    let (sandbox, upstream) = shop();
+    let paths = ["/api/v1/orders/{id}", "/v2/{shop}/staff", "/2fa/codes", "/v1"];
+    sandbox.api(&upstream, paths.map(|path| (path, json!({"get": {}}))).into_iter().collect());
+    let index = Server::start(&sandbox, &["api.json"]).get("/llms.txt", &[]).text();
+    assert_has(&index, &["## /orders\n", "## /staff\n", "## /2fa\n", "## /v1\n"]);
+}
+
+#[test]
 fn a_browser_is_refused_with_a_page_that_leads_home_and_a_program_with_a_line() {
     let (sandbox, _upstream) = shop();
     let server = Server::start(&sandbox, &["api.json", "--auth-token", "token-of-ann"]);

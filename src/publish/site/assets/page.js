@@ -61,6 +61,9 @@ document.addEventListener(
   true,
 );
 
+const [navigation, here] = [document.querySelector("nav"), document.querySelector("nav [aria-current]")];
+if (navigation && here instanceof HTMLElement) navigation.scrollTop = here.offsetTop - navigation.clientHeight / 2;
+
 const form = document.querySelector("form#try");
 if (form instanceof HTMLFormElement) {
   const withdrawQuestion = () => form.querySelector(".question")?.remove();

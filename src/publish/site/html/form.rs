@@ -7,11 +7,11 @@ use base64::prelude::BASE64_STANDARD;
 use maud::{Markup, html};
 
 use crate::app::units::counted;
-use crate::publish::site::form::{APPROVAL, Entered, FIELDS, JQ, Outcome, input_name, takes_json};
+use crate::publish::site::form::{APPROVAL, Entered, FIELDS, JQ, OTHERS, Outcome, PAGES, input_name, media_choices, takes_json};
 use crate::publish::site::{Attempt, Contents, Hosting, Listed, redact};
 
-/// With more arguments than this, the optional ones are folded away.
-const INPUTS_SHOWN: usize = 6;
+/// Optional arguments are shown until there are this many inputs, and the rest are folded away.
+const INPUTS_SHOWN: usize = 5;
 const MAX_OPTIONS: usize = 100;
 
 pub fn form(
@@ -23,24 +23,34 @@ pub fn form(
 ) -> Markup {
     let nothing = Entered::default();
     let entered = attempt.map_or(&nothing, |attempt| &attempt.entered);
-    let is_short = operation.arguments.len() <= INPUTS_SHOWN;
-    let (shown, folded): (Vec<_>, Vec<_>) = operation.arguments.iter().partition(|one| one.required || is_short);
+    let (required, optional): (Vec<_>, Vec<_>) = operation.arguments.iter().partition(|argument| argument.required);
+    let (shown, folded) = optional.split_at(INPUTS_SHOWN.saturating_sub(required.len()).min(optional.len()));
+    let media: Vec<_> = media_choices(operation).collect();
+    let folded_names = folded.iter().map(|argument| &argument.alias).chain(media.iter().map(|choice| &choice.name));
+    let folded_names: Vec<_> = folded_names.map(|name| input_name(name)).chain([OTHERS.into()]).collect();
     let input = |argument| input(contents, argument, entered);
     let is_stranger = hosting.visitor.is_none() && hosting.server.is_some_and(|server| server.needs_token);
     html! {
         form #try .card method="post" action={ "../" (listed.stem) ".html#outcome" } autocomplete="off" {
             h2 { "Try it" }
-            @for argument in shown { (input(argument)) }
-            @if !folded.is_empty() {
-                details open[folded.iter().any(|one| !entered.get(&input_name(one)).is_empty())] {
-                    summary { (counted(folded.len(), "optional argument")) }
-                    @for argument in &folded { (input(argument)) }
+            @for argument in required.iter().chain(shown) { (input(argument)) }
+            details open[folded_names.iter().any(|name| !entered.get(name).is_empty())] {
+                summary { @if folded.is_empty() { "Other arguments" } @else { (counted(folded.len(), "more argument")) } }
+                @for argument in folded { (input(argument)) }
+                @for choice in &media {
+                    @let offers: Vec<_> = choice.distinct().iter().map(|offer| redact(&contents.registry, offer).into()).collect();
+                    label { code { (choice.name) } (select(&input_name(&choice.name), &offers, entered, false)) }
+                }
+                label {
+                    small { "Any others, as one JSON object" }
+                    textarea name=(OTHERS) rows="1" placeholder=r#"{"note": null}"# spellcheck="false" { (entered.get(OTHERS)) }
                 }
             }
-            details open[[FIELDS, JQ].iter().any(|name| !entered.get(name).is_empty())] {
-                summary { "Filter the result" }
+            details open[[FIELDS, JQ, PAGES].iter().any(|name| !entered.get(name).is_empty())] {
+                summary { "Shape the result" }
                 label { code { (FIELDS) } input name=(FIELDS) value=(entered.get(FIELDS)) placeholder="id, owner.name"; }
                 label { code { (JQ) } input name=(JQ) value=(entered.get(JQ)) placeholder="length"; }
+                @if entry.is_read { label { code { (PAGES) } input name=(PAGES) value=(entered.get(PAGES)) placeholder="a number, or all"; } }
             }
             p.actions {
                 button { @if entry.is_read { "Send" } @else { "Review the request" } }
@@ -50,6 +60,7 @@ pub fn form(
                 @match attempt.map(|attempt| &attempt.outcome) {
                     Some(Outcome::Question(request)) => (question(request, entered)),
                     Some(Outcome::Answer(reply)) => (answer(reply)),
+                    Some(Outcome::Mistake(mistake)) => p.banner { (mistake) ". Nothing was sent." },
                     None => {},
                 }
             }
@@ -59,7 +70,7 @@ pub fn form(
 
 fn input(contents: &Contents, argument: &Argument, entered: &Entered) -> Markup {
     let clean = |text: &str| redact(&contents.registry, text).into_owned();
-    let (name, schema) = (input_name(argument), &argument.schema);
+    let (name, schema) = (input_name(&argument.alias), &argument.schema);
     let (value, is_json) = (entered.get(&name), takes_json(argument));
     // A field of a body that is optional is required only once any of that body is given.
     let is_needed = argument.required && !matches!(argument.place, Place::BodyField(_));
@@ -81,18 +92,23 @@ fn input(contents: &Contents, argument: &Argument, entered: &Entered) -> Markup 
             code { (clean(&argument.name)) }
             @if argument.required { " " small.required { "required" } }
             @if !options.is_empty() {
-                select name=(name) required[is_needed] {
-                    option value="" {}
-                    @for one in &options { option value=(one) selected[one == value] { (one) } }
-                }
+                (select(&name, &options, entered, is_needed))
             } @else if is_json || may_have_lines {
-                // HTML drops a first line break here.
                 textarea name=(name) rows="1" placeholder=(hint) required[is_needed] spellcheck="false" {
                     @if value.starts_with('\n') { "\n" } (value)
                 }
             } @else {
                 input name=(name) value=(value) placeholder=(hint) required[is_needed] spellcheck="false";
             }
+        }
+    }
+}
+
+fn select(name: &str, options: &[String], entered: &Entered, is_needed: bool) -> Markup {
+    html! {
+        select name=(name) required[is_needed] {
+            option value="" {}
+            @for one in options { option value=(one) selected[one == entered.get(name)] { (one) } }
         }
     }
 }
@@ -117,7 +133,8 @@ fn answer(reply: &Reply) -> Markup {
                 b { @if reply.is_error() { "An agent gets this error" } @else { "An agent gets this" } }
                 span.tag { (counted(apilens_shape::count_tokens(&reply.text), "token")) }
             }
-            pre { "\n" (reply.text) }
+            // HTML drops a first line break here.
+            pre.table[reply.text.contains('\t')] { "\n" (reply.text) }
             @if let Some(Attachment::Image { media_type, bytes }) = &reply.attachment {
                 img alt="The picture that comes with the text" src={ "data:" (media_type) ";base64," (BASE64_STANDARD.encode(bytes)) };
             }

@@ -1,5 +1,6 @@
 //! What surrounds every page: its head, the search, and the way to the other pages.
 
+use apilens_spec::prose::shorten;
 use maud::{DOCTYPE, Markup, html};
 
 use super::{heading, method};
@@ -108,7 +109,7 @@ impl<'a> Frame<'a> {
                             @for (_, &member) in around(&topic.members, own, NEIGHBOURS_LISTED) {
                                 @let listed = &contents.operations[member];
                                 a href={ (root) (listed.stem) ".html" } aria-current=[current(operation == Some(member))] {
-                                    (method(listed)) span { (heading(listed)) }
+                                    (method(listed)) span { (shorten(heading(listed), 60)) }
                                 }
                             }
                             @if topic.members.len() > NEIGHBOURS_LISTED {
@@ -138,7 +139,7 @@ pub fn search_form(root: &str, query: &str) -> Markup {
     html! {
         form role="search" lang="en" action={ (root) "index.html" } {
             input type="search" name="q" value=(query) required
-                placeholder="What do you want to do?" aria-label="Search the operations";
+                placeholder="Find an operation" aria-label="Search the operations";
             button { "Search" }
         }
     }

@@ -23,7 +23,7 @@ pub fn index(contents: &Contents, hosting: &Hosting) -> String {
         h1 { (contents.title) }
         p.lead lang="en" {
             @if hosting.server.is_some() {
-                "This server lets an AI agent search and call " (size) " over MCP, in few tokens. "
+                "This apilens server lets an AI agent search and call " (size) " over MCP. "
                 "Connect your agent below, or open an operation and try it here."
             } @else {
                 "The reference for " (size) ", for people and for AI agents."
@@ -72,7 +72,8 @@ fn connect(hosting: &Hosting, mcp: &Url) -> Markup {
                 @if has_token {
                     @if hosting.server.is_none() { "If the server needs a token, ask whoever runs it for one. " }
                     @else { "Ask whoever runs this server for a token. " }
-                    "Put it in the variable " code { "APILENS_AUTH_TOKEN" } " where your host starts, or where the lines below leave it empty. "
+                    "The settings below take it from the variable " code { "APILENS_AUTH_TOKEN" } ", so set that before you start your host. "
+                    "For Claude Desktop, write it into the settings. "
                 }
                 @if uses_issuer && has_token { "Or leave out the header, and your host opens a browser to sign you in." }
                 @else if uses_issuer { "Your host opens a browser to sign you in." }

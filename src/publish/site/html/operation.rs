@@ -5,11 +5,15 @@ use maud::{Markup, html};
 
 use super::frame::{Frame, Place};
 use super::{address, form, heading, method, to_copy, tree};
+use crate::app::units::counted;
 use crate::publish::description::Description;
 use crate::publish::site::fields::{Members, Onward, Reader};
 use crate::publish::site::{Attempt, Contents, Hosting, Listed};
 use crate::publish::text::inline_html;
 use crate::shell::shell_word;
+
+/// Some documents have a whole sentence for a summary.
+const LONG_HEADING: usize = 50;
 
 pub fn operation(
     contents: &Contents,
@@ -25,7 +29,7 @@ pub fn operation(
     let frame = Frame::below(contents, hosting, Place::Operation(position)).titled(heading(listed));
     frame.with_markdown(format!("{}.md", listed.stem)).around(html! {
         (trail(contents, listed, html! { code { (listed.name) } }))
-        h1 { (inline_html(heading(listed))) }
+        h1.long[heading(listed).len() > LONG_HEADING] { (inline_html(heading(listed))) }
         p.route {
             (method(listed))
             code {
@@ -41,7 +45,7 @@ pub fn operation(
                 (Description::new(&details.description).without(|line| line == listed.summary))
                 dl.facts lang="en" {
                     @if let Some(ways) = &details.security { div { dt { "Credentials" } dd { (inline_html(ways)) } } }
-                    @if let Some(media_type) = &details.body_type { div { dt { "Body" } dd { code { (media_type) } } } }
+                    @if !details.body_types.is_empty() { div { dt { "Body" } dd { code { (details.body_types.join(", ")) } } } }
                 }
                 @if !roots.arguments.is_empty() { h2 lang="en" { "Arguments" } (tree::fields(&roots.arguments)) }
                 @if !roots.responses.is_empty() { h2 lang="en" { "Responses" } (tree::responses(&roots.responses)) }
@@ -65,10 +69,9 @@ pub fn operation(
                         }
                     }
                 }
-                section.card {
-                    h2 { "What an agent reads" }
+                details.card {
+                    summary { "What an agent reads about it: " (counted(apilens_shape::count_tokens(&details.signature), "token")) }
                     pre { (details.signature) }
-                    p.faint { "The answer of " code { "describe_operation" } ", in " (apilens_shape::count_tokens(&details.signature)) " tokens." }
                 }
             }
         }
