@@ -3,7 +3,7 @@
 mod install;
 mod login;
 
-pub use install::{Connection, connections};
+pub use install::connections;
 
 use crate::app::Outcome;
 

@@ -153,15 +153,6 @@ impl Auth {
         }
     }
 
-    /// Whether it admits tokens that the operator hands out.
-    pub fn has_fixed_tokens(&self) -> bool {
-        !self.tokens.is_empty() || !self.gateway.registry().settings.callers.iter().all(is_for_jwts)
-    }
-
-    pub fn has_issuer(&self) -> bool {
-        self.issuer.is_some()
-    }
-
     pub async fn identify(&self, headers: &HeaderMap) -> Result<Identity, Rejection> {
         if !self.is_on() {
             return Ok(Identity::new("anonymous", "anonymous", vec![]));

@@ -131,13 +131,8 @@ pub fn challenge(app: &App, rejection: Rejection, base: &Url) -> Response {
 }
 
 pub fn hosting(app: &App, base: Url, identity: Option<&Identity>) -> Hosting {
-    let needs_token = app.auth.is_on();
-    let server = ServerFacts {
-        needs_token,
-        has_fixed_tokens: app.auth.has_fixed_tokens(),
-        has_issuer: app.auth.has_issuer(),
-        hides_pages: needs_token && !app.auth.has_public_docs,
-    };
+    let server =
+        ServerFacts { admits: app.auth.admission(), hides_pages: app.auth.is_on() && !app.auth.has_public_docs };
     let visitor = identity.map(|identity| Arc::clone(&identity.label));
     Hosting { mcp: base.join("mcp").ok(), base, server: Some(server), visitor }
 }

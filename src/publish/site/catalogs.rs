@@ -65,10 +65,9 @@ pub fn ai_catalog(contents: &Contents, hosting: &Hosting) -> Value {
 
 pub fn server_card(contents: &Contents, hosting: &Hosting) -> Value {
     let header = |name: &str, is_required: bool, description: &str| json!({"name": name, "description": description, "isRequired": is_required, "isSecret": true});
-    let token = hosting.server.filter(|server| server.needs_token);
     let own_credentials = (contents.registry.apis.iter())
         .map(|api| header(&upstream_header(&contents.registry, api), false, "Your own credential for the API"));
-    let headers = token.map(|_| header("Authorization", true, "Bearer, and a token for this server"));
+    let headers = hosting.needs_token().then(|| header("Authorization", true, "Bearer, and a token for this server"));
     let within_limit = |text: &str| text.chars().take(100).collect::<String>();
     json!({
         "$schema": "https://static.modelcontextprotocol.io/schemas/v1/server-card.schema.json",

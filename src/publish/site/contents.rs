@@ -256,9 +256,7 @@ fn first_telling_step(path: &str) -> &str {
     };
     let mut steps = path.split(['(', '?', '#']).next().unwrap_or("").split('/').skip(1);
     let first = steps.clone().next().unwrap_or("");
-    steps
-        .find(|step| !matches!(*step, "api" | "rest") && !is_version(step) && !step.starts_with('{'))
-        .unwrap_or(first)
+    steps.find(|step| !matches!(*step, "api" | "rest") && !is_version(step) && !step.starts_with('{')).unwrap_or(first)
 }
 
 /// File names in one folder that stay distinct, and allowed, on Windows and macOS.

@@ -80,7 +80,9 @@ impl Shared {
     fn address(&mut self, shape: &Shape, steps: &[String], level: usize) -> String {
         let position = match self.positions.get(&shape.id()) {
             Some(&position) => position,
-            None if level > 0 && self.shapes.len() >= self.most || level == MAX_LEVELS => return "../index.html#about".into(),
+            None if level > 0 && self.shapes.len() >= self.most || level == MAX_LEVELS => {
+                return "../index.html#about".into();
+            }
             None => {
                 self.positions.insert(shape.id(), self.shapes.len());
                 self.shapes.push(Met { shape: shape.clone(), name: steps.last().cloned().unwrap_or_default(), level });

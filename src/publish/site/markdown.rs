@@ -35,7 +35,7 @@ pub fn index(contents: &Contents, hosting: &Hosting) -> String {
         Some("Each operation's page gives its arguments and response; do not read an OpenAPI document whole.".into()),
         hosting.server.map(|_| "Add ?field=PATH to an operation's page to open a nested field.".into()),
         hosting.mcp.as_ref().map(|mcp| format!("The MCP server at {mcp} searches, describes and calls them.")),
-        hosting.server.filter(|server| server.needs_token).map(|_| "It needs `Authorization: Bearer TOKEN`.".into()),
+        hosting.needs_token().then(|| "It needs `Authorization: Bearer TOKEN`.".into()),
     ];
     let mut parts = vec![
         format!("# {}", text(&contents.title)),

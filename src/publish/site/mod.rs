@@ -19,6 +19,7 @@ use url::Url;
 
 pub use super::text::digest;
 use super::text::fenced;
+use crate::team::wire::Admission;
 use apilens_http::urls::web_url;
 pub use catalogs::{
     CATALOG, CATALOG_MEDIA_TYPE, CATALOG_PROFILE, UPSTREAM_HEADER, host_headers, link_header, upstream_header,
@@ -71,11 +72,7 @@ pub struct Hosting {
 
 #[derive(Clone, Copy)]
 pub struct ServerFacts {
-    pub needs_token: bool,
-    /// Whether it admits tokens that its operator hands out.
-    pub has_fixed_tokens: bool,
-    /// Whether it admits an OAuth issuer's tokens.
-    pub has_issuer: bool,
+    pub admits: Admission,
     /// Whether strangers may see the catalogs but not the pages.
     pub hides_pages: bool,
 }
@@ -253,6 +250,11 @@ fn search_index(registry: &Registry) -> Document {
 }
 
 impl Hosting {
+    /// Whether this is a server whose callers must say who they are.
+    fn needs_token(&self) -> bool {
+        self.server.is_some_and(|server| server.admits != Admission::Anyone)
+    }
+
     fn url(&self, path: &str) -> String {
         format!("{}{path}", self.base)
     }

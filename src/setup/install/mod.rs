@@ -19,7 +19,7 @@ use apilens_http::urls::web_url;
 use host::Host;
 use launch::Launch;
 use remote::Remote;
-pub use remote::{Connection, connections};
+pub use remote::connections;
 
 /// Names that say nothing about which API a file describes.
 const GENERIC_NAMES: [&str; 12] =

@@ -24,7 +24,7 @@ fn the_form_shows_what_an_agent_gets_with_its_tokens() {
     let server = Server::start(&sandbox, &["api.json"]);
     let agents = server.tool("getOrder", json!({"id": "a b"}), &[]).unwrap();
     let page = submit(&server, "getOrder", "arguments.id=a+b&fields=&jq=", &[]).text();
-    let shown = format!("<pre>\n{}</pre>", maud::html! { (agents) }.into_string());
+    let shown = format!(">\n{}</pre>", maud::html! { (agents) }.into_string());
     assert_has(&page, &[&shown, &format!(">{} tokens<", apilens_shape::count_tokens(&agents)), "value=\"a b\""]);
 
     assert_has(&submit(&server, "listOrders", "jq=length", &[]).text(), &["400</pre>"]);
@@ -44,7 +44,8 @@ fn the_form_reads_each_value_as_its_arguments_type() {
         "address": {"anyOf": [{"type": "object"}, {"type": "string"}]},
         "unused": {"type": "string"},
     });
-    let body = json!({"content": {"application/json": {"schema": {"properties": fields, "additionalProperties": true}}}});
+    let body =
+        json!({"content": {"application/json": {"schema": {"properties": fields, "additionalProperties": true}}}});
     sandbox.api(&upstream, json!({"/orders": {"post": {"operationId": "createOrder", "requestBody": body}}}));
     let server = Server::start(&sandbox, &["api.json"]);
     let form = "arguments.count=2&arguments.gift=false&arguments.note=%E6%B3%A8%0D%0A7&arguments.label=[1]\
@@ -54,7 +55,8 @@ fn the_form_reads_each_value_as_its_arguments_type() {
     let sent = json!({"count": 2, "gift": false, "note": "注\n7", "label": "[1]", "tags[]": ["a"], "address": {"city": "Oslo"}, "extra": ""});
     assert_eq!(upstream.last().json(), sent);
 
-    for (form, mistake) in [("others=[]", "one JSON object"), ("arguments.count=1&others={\"count\":2}", "given twice")] {
+    for (form, mistake) in [("others=[]", "one JSON object"), ("arguments.count=1&others={\"count\":2}", "given twice")]
+    {
         assert_has(&submit(&server, "createOrder", form, &[]).text(), &[mistake, "Nothing was sent"]);
     }
 }

@@ -7,7 +7,9 @@ use base64::prelude::BASE64_STANDARD;
 use maud::{Markup, html};
 
 use crate::app::units::counted;
-use crate::publish::site::form::{APPROVAL, Entered, FIELDS, JQ, OTHERS, Outcome, PAGES, input_name, media_choices, takes_json};
+use crate::publish::site::form::{
+    APPROVAL, Entered, FIELDS, JQ, OTHERS, Outcome, PAGES, input_name, media_choices, takes_json,
+};
 use crate::publish::site::{Attempt, Contents, Hosting, Listed, redact};
 
 /// Optional arguments are shown until there are this many inputs, and the rest are folded away.
@@ -29,7 +31,7 @@ pub fn form(
     let folded_names = folded.iter().map(|argument| &argument.alias).chain(media.iter().map(|choice| &choice.name));
     let folded_names: Vec<_> = folded_names.map(|name| input_name(name)).chain([OTHERS.into()]).collect();
     let input = |argument| input(contents, argument, entered);
-    let is_stranger = hosting.visitor.is_none() && hosting.server.is_some_and(|server| server.needs_token);
+    let is_stranger = hosting.visitor.is_none() && hosting.needs_token();
     html! {
         form #try .card method="post" action={ "../" (listed.stem) ".html#outcome" } autocomplete="off" {
             h2 { "Try it" }

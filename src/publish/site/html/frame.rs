@@ -66,7 +66,7 @@ impl<'a> Frame<'a> {
                     header {
                         a.home href={ (root) "index.html" } { (contents.title) }
                         (search_form(root, query))
-                        @if hosting.server.is_some_and(|server| server.needs_token) {
+                        @if hosting.needs_token() {
                             @match &hosting.visitor {
                                 Some(name) => small.visitor lang="en" { "Signed in as " b { (name) } },
                                 None => a.visitor lang="en" href={ (root) (SIGN_IN) } { "Sign in" },

@@ -13,6 +13,7 @@ use crate::publish::site::{Contents, Hosting};
 use crate::publish::text::inline_html;
 use crate::setup::connections;
 use crate::shell::shell_word;
+use crate::team::wire::Admission;
 
 /// How much of an API's description is shown before the rest is asked for.
 const OPENING_BYTES: usize = 400;
@@ -56,8 +57,8 @@ fn about(api: &ApiFacts, is_one_of_several: bool) -> Markup {
 
 fn connect(hosting: &Hosting, mcp: &Url) -> Markup {
     // Files cannot know whether the server that they name asks for a token.
-    let has_token = hosting.server.is_none_or(|server| server.has_fixed_tokens);
-    let uses_issuer = hosting.server.is_some_and(|server| server.has_issuer);
+    let admits = hosting.server.map(|server| server.admits);
+    let has_token = admits.is_none_or(|admits| admits == Admission::Token);
     // `install` takes an apilens server, whose MCP address is `mcp` below its own.
     let base = mcp.join(".").ok().filter(|base| base.join("mcp").as_ref() == Ok(mcp));
     let hosts = base.iter().flat_map(|base| connections(base, has_token));
@@ -75,9 +76,8 @@ fn connect(hosting: &Hosting, mcp: &Url) -> Markup {
                     "The settings below take it from the variable " code { "APILENS_AUTH_TOKEN" } ", so set that before you start your host. "
                     "For Claude Desktop, write it into the settings. "
                 }
-                @if uses_issuer && has_token { "Or leave out the header, and your host opens a browser to sign you in." }
-                @else if uses_issuer { "Your host opens a browser to sign you in." }
-                @else if !has_token { "This server needs no token." }
+                @else if admits == Some(Admission::SignIn) { "Your host opens a browser to sign you in." }
+                @else { "This server needs no token." }
             }
             div.tabs {
                 @for (position, host) in hosts.enumerate() {

@@ -60,7 +60,7 @@ pub fn operation(
                         (to_copy(&format!("apilens call {} {name}{}", shell_word(hosting.base.as_str()), details.required)))
                         p.faint {
                             @match hosting.server {
-                                Some(server) if server.needs_token => {
+                                Some(_) if hosting.needs_token() => {
                                     "This goes through the server, with your token from " code { "APILENS_AUTH_TOKEN" } "."
                                 },
                                 Some(_) => "This goes through the server.",
