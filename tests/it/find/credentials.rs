@@ -48,7 +48,9 @@ fn an_app_gets_credentials_only_after_it_has_refused() {
 #[test]
 fn a_host_that_only_keeps_the_document_gets_no_credentials_by_refusing() {
     let elsewhere = ["--base-url", "http://127.0.0.1:1"];
-    for (path, options) in [("/openapi.json", &[][..]), ("/apis/acme/shop/1.0", &[]), ("/docs", &elsewhere)] {
+    for (path, options) in
+        [("/openapi.json", &[][..]), ("/apis/acme/shop/1.0", &[]), ("/get?id=7", &[]), ("/docs", &elsewhere)]
+    {
         let host = closed(files(&[(path, &described("hive"))]));
         let run = Sandbox::new().run(&[&["dump-operations", &(host.url() + path)], &TOKEN[..], options].concat());
         assert_has(&run.failed(1), &["--document-credentials"]);

@@ -128,3 +128,17 @@ fn an_overlay_applies_to_the_documents_together() {
     sandbox.write("mend.json", json!({"overlay": "1.0.0", "actions": [action]}).to_string());
     assert_eq!(names(&sandbox, &app.url(), &["--overlay", "mend.json"]), ["hive", "pots"]);
 }
+
+#[test]
+fn an_operation_is_shown_with_the_version_of_its_own_document() {
+    let versioned = |name: &str, version: &str| {
+        let mut document = described(name);
+        document["info"]["version"] = version.into();
+        let parameter = json!({"name": "api-version", "in": "query", "required": true, "schema": {"type": "string"}});
+        document["paths"][format!("/{name}")]["get"]["parameters"] = json!([parameter]);
+        document
+    };
+    let (sandbox, app) = (Sandbox::new(), indexed(&[versioned("hive", "2016-03-01"), versioned("jars", "2019-11-01")]));
+    assert_has(&sandbox.run(&["describe", &app.url(), "hive"]).ok(), &["2016-03-01"]);
+    assert_has(&sandbox.run(&["describe", &app.url(), "jars"]).ok(), &["2019-11-01"]);
+}

@@ -163,7 +163,7 @@ fn a_document_behind_the_login_can_be_logged_in_to() {
     snapshot!(sandbox.run(&["call", &source, "list"]), @"
     exit 1
     --- stderr
-    error: cannot use http://127.0.0.1:[PORT]/openapi.json: the server answered 401 Unauthorized. Credentials go with this request only on the origin of --base-url or of a login, or with --document-credentials
+    error: cannot use http://127.0.0.1:[PORT]/openapi.json: the server answered 401 Unauthorized. Credentials go with this request only if SOURCE is the app's own address, on the origin of --base-url or of a login, or with --document-credentials
     ");
     log_in(&sandbox, &[&source]).ok();
     sandbox.run(&["call", &source, "list"]).ok();

@@ -84,7 +84,8 @@ impl<'a> Prober<'a> {
     }
 
     async fn follow(&mut self, answer: Fetched) -> Option<Documents> {
-        let is_new = self.seen.insert(hash_of(&answer.text.content));
+        // The same page in another folder names other documents.
+        let is_new = self.seen.insert(hash_of(&(&answer.text.content, answer.url.join(".").ok())));
         follow(self.remote, is_new.then_some(answer)?, None).await?.ok()
     }
 }

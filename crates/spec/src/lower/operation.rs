@@ -11,7 +11,8 @@ pub(crate) fn operation(document: &Arc<Document>, head: &Head) -> Operation {
     let operation = document.at(head.span).object();
     let shared = head.shared_parameters.map(|span| document.at(span));
     let declared = parameter::declared(document, shared.into_iter().chain(operation.get("parameters")));
-    let parameters = parameter::parameters(document, &head.path, &declared);
+    let mut parameters = parameter::parameters(document, &head.path, &declared);
+    parameter::show_version(document, &operation, &mut parameters);
     let mut bodies = body::bodies(document, &operation, &declared).into_iter();
     let body = bodies.next();
     Operation {

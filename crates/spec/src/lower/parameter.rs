@@ -138,7 +138,6 @@ fn parameter(document: &Arc<Document>, declared: &Declared) -> Option<Parameter>
         false => schema,
     };
     let required = location == Location::Path || object.is_true("required");
-    let schema = if required && name == VERSION_PARAMETER { with_own_version(document, schema) } else { schema };
     Some(Parameter {
         name: name.clone(),
         location,
@@ -150,13 +149,16 @@ fn parameter(document: &Arc<Document>, declared: &Declared) -> Option<Parameter>
 }
 
 /// Shows the version that the document describes as a known value, since a caller has no other way to learn it.
-fn with_own_version(document: &Document, schema: Schema) -> Schema {
-    let version = document.root("info").and_then(|info| document.object(info).string("version"));
-    match version.filter(|_| schema.values.is_empty() && schema.default.is_none() && schema.is(Type::String)) {
-        Some(version) => {
-            schema.made(Facts { values: vec![version.into()], values_are_open: true, ..Facts::clone(&schema) })
+/// An operation that was joined from another document states its own.
+pub(super) fn show_version(document: &Document, operation: &Object, parameters: &mut [Parameter]) {
+    for Parameter { schema, .. } in parameters.iter_mut().filter(|it| it.required && it.name == VERSION_PARAMETER) {
+        let general = || document.object(document.root("info")?).string("version");
+        let version = operation.string(crate::read::OWN_VERSION).or_else(general);
+        let is_unknown = schema.values.is_empty() && schema.default.is_none() && schema.is(Type::String);
+        if let Some(version) = version.filter(|_| is_unknown) {
+            *schema =
+                schema.made(Facts { values: vec![version.into()], values_are_open: true, ..Facts::clone(schema) });
         }
-        None => schema,
     }
 }
 

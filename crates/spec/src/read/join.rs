@@ -17,6 +17,8 @@ const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "
 /// What an operation takes from its document, unless it says otherwise.
 const INHERITED: [&str; 3] = ["security", "consumes", "produces"];
 const MAX_TITLES: usize = 3;
+/// Holds the `info.version` of an operation's document, where that is not the first document's.
+pub(crate) const OWN_VERSION: &str = "x-api-version";
 
 /// Kept as text, which is a tenth of the size of a tree.
 type Members = IndexMap<String, Box<RawValue>>;
@@ -89,6 +91,8 @@ struct Joined {
 
 impl Joined {
     fn add_paths(&mut self, document: &Value, url: &Url, place: &Place, number: usize) -> Result<(), Error> {
+        let own_version = document["info"].get("version");
+        let own_version = own_version.filter(|own| self.infos.first().is_some_and(|first| first["version"] != **own));
         let tables = ["paths", "x-ms-paths"].map(|key| rename::followed(document, &document[key]).as_object());
         for (path, own) in tables.into_iter().flatten().flatten().filter(|(path, _)| !path.starts_with("x-")) {
             let path = format!("{}/{}", place.path_prefix, path.strip_prefix('/').unwrap_or(path));
@@ -102,6 +106,7 @@ impl Joined {
             for (method, operation) in item.iter().filter(|(key, _)| is_method(key)).chain(further) {
                 let Some(mut operation) = rename::followed(document, operation).as_object().cloned() else { continue };
                 inherit(&mut operation, &item, document);
+                operation.extend(own_version.map(|version| (OWN_VERSION.into(), version.clone())));
                 let stated = operation.shift_remove("servers").or_else(|| item.get("servers").cloned());
                 let stated = stated.and_then(|servers| crate::lower::first_server(Json(&servers.to_string())));
                 let (server, path) = match &stated {

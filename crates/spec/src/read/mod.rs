@@ -10,6 +10,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 pub use bundle::Bundle;
+pub(crate) use join::OWN_VERSION;
 pub use join::join;
 pub use overlay::apply_overlay;
 
