@@ -14,16 +14,17 @@ pub struct Decorator<'a> {
 }
 
 /// A field, a method or a parameter.
+#[derive(Clone, Copy)]
 pub struct Member<'a> {
     pub name: &'a str,
     /// In the order that they are written.
-    pub decorators: Vec<Decorator<'a>>,
+    pub decorators: &'a [Decorator<'a>],
     /// Its type, which for a method is that of its result.
     pub stated: Option<&'a Schema<'a>>,
     /// Marked with `?`.
     pub is_optional: bool,
     pub default: Option<Value<'a>>,
-    pub parameters: Vec<Member<'a>>,
+    pub parameters: &'a [Member<'a>],
     /// Includes the decorators.
     pub site: Site<'a>,
 }
@@ -35,7 +36,7 @@ pub(super) struct Application<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn class_decorators(&self, class: &'a Class<'a>) -> Vec<Decorator<'a>> {
+    pub fn class_decorators(&self, class: &'a Class<'a>) -> &'a [Decorator<'a>] {
         self.decorators(&class.node.decorators, class.scope)
     }
 
@@ -55,7 +56,7 @@ impl<'a> Evaluator<'a> {
                 stated: self.annotation(field.type_annotation.as_deref(), scope),
                 is_optional: field.optional,
                 default: field.value.as_ref().map(|value| self.apart(site, || self.evaluate(value, scope))),
-                parameters: Vec::new(),
+                parameters: &[],
                 site,
             })
         };
@@ -63,7 +64,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The methods that the class itself declares with a decorator.
-    pub fn decorated_methods(&self, class: &'a Class<'a>) -> Vec<Member<'a>> {
+    pub fn decorated_methods(&self, class: &'a Class<'a>) -> &'a [Member<'a>] {
         let scope = class.scope;
         let method = |element: &'a ClassElement<'a>| {
             let ClassElement::MethodDefinition(method) = element else { return None };
@@ -76,11 +77,12 @@ impl<'a> Evaluator<'a> {
                 stated: self.annotation(method.value.return_type.as_deref(), scope),
                 is_optional: false,
                 default: None,
-                parameters: method.value.params.items.iter().map(|it| self.parameter(it, scope)).collect(),
+                parameters: self
+                    .slice(&method.value.params.items.iter().map(|it| self.parameter(it, scope)).collect::<Vec<_>>()),
                 site: scope.site(method.span),
             })
         };
-        class.node.body.body.iter().filter_map(method).collect()
+        self.slice(&class.node.body.body.iter().filter_map(method).collect::<Vec<_>>())
     }
 
     fn parameter(&self, parameter: &'a ast::FormalParameter<'a>, scope: &'a Scope<'a>) -> Member<'a> {
@@ -91,18 +93,18 @@ impl<'a> Evaluator<'a> {
             stated: self.annotation(parameter.type_annotation.as_deref(), scope),
             is_optional: parameter.optional,
             default: parameter.initializer.as_ref().map(|value| self.apart(site, || self.evaluate(value, scope))),
-            parameters: Vec::new(),
+            parameters: &[],
             site,
         }
     }
 
-    fn decorators(&self, nodes: &'a [ast::Decorator<'a>], scope: &'a Scope<'a>) -> Vec<Decorator<'a>> {
+    fn decorators(&self, nodes: &'a [ast::Decorator<'a>], scope: &'a Scope<'a>) -> &'a [Decorator<'a>] {
         let mut found = Vec::new();
         for node in nodes {
             let site = scope.site(node.span);
             self.apart(site, || self.expand(self.evaluate(&node.expression, scope), site, &mut found));
         }
-        found
+        self.slice(&found)
     }
 
     fn expand(&self, decorator: Value<'a>, site: Site<'a>, found: &mut Vec<Decorator<'a>>) {

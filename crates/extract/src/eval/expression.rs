@@ -113,7 +113,12 @@ impl<'a> Evaluator<'a> {
                 ArrayExpressionElement::SpreadElement(spread) => {
                     let source = self.evaluate(&spread.argument, scope);
                     let (more, all) = self.items(source);
-                    items.extend(more);
+                    // In `[...(isOn ? [Plugin] : [])]`, it is this item and not its neighbours that may be absent.
+                    let is_doubtful = |it: Value<'a>| source.alternatives().len() > 1 && matches!(it, Value::Class(_));
+                    items.extend(
+                        more.into_iter()
+                            .map(|it| if is_doubtful(it) { self.either([it, Value::Undefined]) } else { it }),
+                    );
                     exact &= all;
                     comment = comment.or(source.comment());
                 }

@@ -1,5 +1,7 @@
 //! The language's own globals.
 
+use std::cell::Cell;
+
 use super::schema::Schema;
 use super::{Call, Evaluator, Foreign, Module, Object, Regex, Value};
 
@@ -119,8 +121,22 @@ impl<'a> Evaluator<'a> {
 
     /// `new Promise(executor)`. What it resolves to is not followed.
     fn promise(&self, call: &Call<'a>) -> Value<'a> {
-        self.call(call.arg(0), &Call::at(call.site, [Value::Unknown; 2]));
-        self.is_unwinding.set(false);
+        let (is_resolved, error) = (self.alloc(Cell::new(false)), self.alloc(Cell::new(None)));
+        let resolve = self.function(move |_| {
+            is_resolved.set(true);
+            Value::Undefined
+        });
+        let reject = self.function(move |call| {
+            error.set(Some(call.arg(0)));
+            Value::Undefined
+        });
+        self.call(call.arg(0), &Call::at(call.site, [resolve, reject]));
+        if let Some(error) = error.get() {
+            self.throw(error);
+            if !is_resolved.get() {
+                self.unwind();
+            }
+        }
         Value::Unknown
     }
 

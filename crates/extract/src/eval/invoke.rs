@@ -69,7 +69,7 @@ impl<'a> Function<'a> {
         }
     }
 
-    fn is_async(&self) -> bool {
+    pub fn is_async(&self) -> bool {
         match self.code {
             Code::Plain(function) => function.r#async,
             Code::Arrow(arrow) => arrow.r#async,
@@ -106,11 +106,22 @@ impl<'a> Function<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn invoke(&self, function: &'a Function<'a>, this: Value<'a>, call: &Call<'a>) -> Value<'a> {
+        let given = call.args.iter().chain([&this]).map(|argument| self.reach(*argument, 2)).max();
+        self.invoke_as(given.unwrap_or(Reach::Result), function, this, call)
+    }
+
+    /// Calls a method that handles the request, and so is worth following in full whatever it is given.
+    pub fn follow_method(&self, target: Value<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
+        match self.member(target, name) {
+            Value::Function(method) => self.invoke_as(Reach::Framework, method, target, call),
+            other => self.call(other, call),
+        }
+    }
+
+    fn invoke_as(&self, given: Reach, function: &'a Function<'a>, this: Value<'a>, call: &Call<'a>) -> Value<'a> {
         let (code, serving) = (function.address(), self.now().serving);
         let stated = self.annotation(function.return_type(), function.scope);
         let skipped = stated.map_or(Value::Unknown, Value::Typed);
-        let given =
-            call.args.iter().chain([&this]).map(|argument| self.reach(*argument, 2)).max().unwrap_or(Reach::Result);
         let reach = if serving && function.holds_request() { Reach::Framework } else { given };
         if self.is_too_deep(function, reach) {
             return skipped;

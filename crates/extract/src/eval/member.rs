@@ -277,6 +277,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Adds a property for good, even where the code that does so may not run.
+    pub fn define_property(&self, target: Value<'a>, key: &'a str, value: Value<'a>) {
+        if let (Value::Object(object), false) = (target, self.now().serving) {
+            object.properties.borrow_mut().insert(key, value.into());
+        }
+    }
+
     pub(super) fn delete(&self, target: Value<'a>, key: Option<&'a str>) {
         match (target, key) {
             (Value::Object(object), Some(key))

@@ -295,6 +295,10 @@ impl<'a> Evaluator<'a> {
         self.is_unwinding.set(self.now().probe.is_some());
     }
 
+    pub fn is_unwinding(&self) -> bool {
+        self.is_unwinding.get()
+    }
+
     /// Notes that a stand-in has recorded something.
     pub fn effect(&self) {
         self.effects.set(self.effects.get().wrapping_add(1));

@@ -100,6 +100,22 @@ impl<'a> Module<'a> {
     pub fn site(&'a self) -> Site<'a> {
         Site { module: self, span: Span::default() }
     }
+
+    /// The statement that exports `name`, or the part of it that does.
+    pub fn export_site(&'a self, name: &str) -> Site<'a> {
+        let among =
+            |all: &[ast::ExportSpecifier<'a>]| all.iter().find(|it| it.exported.name() == name).map(|it| it.span);
+        let span = self.program.body.iter().find_map(|statement| match statement {
+            Statement::ExportDeclaration(export) => {
+                declared_names(&export.declaration).contains(&name).then_some(export.span)
+            }
+            Statement::ExportDefaultDeclaration(export) => (name == DEFAULT).then_some(export.span),
+            Statement::ExportNamedDeclaration(export) => among(&export.specifiers),
+            Statement::ExportFromDeclaration(export) => among(&export.specifiers),
+            _ => None,
+        });
+        Site { module: self, span: span.unwrap_or_default() }
+    }
 }
 
 impl<'a> Evaluator<'a> {

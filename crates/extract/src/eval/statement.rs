@@ -251,7 +251,8 @@ impl<'a> Evaluator<'a> {
         if let Some(handler) = &statement.handler {
             let caught = self.thrown.borrow_mut().split_off(earlier);
             let scope = self.inner(scope);
-            flow = flow.or(self.in_doubt(|| {
+            let is_sure = self.now().probe.is_some() && !flow.goes_on && !flow.may_jump();
+            flow = flow.or(self.in_doubt_if(!is_sure, || {
                 if let Some(parameter) = &handler.param {
                     let error = self.either(caught.into_iter().chain([Value::Unknown]));
                     self.bind(&parameter.pattern, error, Binding::CONSTANT, scope);

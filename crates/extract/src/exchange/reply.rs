@@ -14,7 +14,8 @@ impl<'a> Tracer<'a> {
         content: Option<(&'a str, &'a Schema<'a>)>,
         site: Site<'a>,
     ) -> Value<'a> {
-        if self.now().serving {
+        if self.now().serving && !self.is_unwinding() {
+            self.current.borrow_mut().has_answered |= self.now().doubt == 0;
             let preset = self.current.borrow_mut().status.take();
             let status = match (status, preset) {
                 (Value::Undefined, Some(preset)) if preset.doubt <= self.now().doubt => preset.status,

@@ -41,6 +41,15 @@ pub enum BodyFormat {
 }
 
 impl BodyFormat {
+    pub fn of(media_type: &str) -> Option<Self> {
+        match media_type {
+            JSON => Some(Self::Json),
+            "multipart/form-data" => Some(Self::Multipart),
+            "application/x-www-form-urlencoded" => Some(Self::UrlEncoded),
+            _ => None,
+        }
+    }
+
     pub fn place(self) -> Place {
         match self {
             Self::Bytes => Place::Bytes,

@@ -27,6 +27,7 @@ pub(super) struct Exchange<'a> {
     pub status: Option<Preset<'a>>,
     /// A media type set for the next response.
     pub media_type: Option<&'a str>,
+    pub has_answered: bool,
     /// The function that first read the `Authorization` header.
     authorization_reader: Option<Site<'a>>,
     /// How far the answer had got when each of the enclosing branches was entered.
@@ -88,10 +89,23 @@ impl<'a> Tracer<'a> {
 
     /// Notes that the request may go on to the next handler.
     pub fn pass_on(&self) {
-        self.recording().continues = true;
+        self.recording().continues |= !self.is_unwinding();
+    }
+
+    /// Whether the request is sure to have been answered, or to have failed.
+    pub fn has_ended(&self) -> bool {
+        self.current.borrow().has_answered || self.is_unwinding()
+    }
+
+    /// What the route tells its guards about itself.
+    pub fn route_settings(&self) -> Value<'a> {
+        let (settings, signature) = self.current.borrow().route.settings.unwrap_or((Value::Undefined, 0));
+        self.decide(Fact::Settings, Test::HasSignature(signature));
+        settings
     }
 
     pub fn decide(&self, fact: Fact, test: Test<'a>) -> Option<bool> {
+        self.effect();
         let mut exchange = self.current.borrow_mut();
         let answer = exchange.route.answer(self, fact, test);
         exchange.trace.answers.push((fact, test, answer));

@@ -1,7 +1,11 @@
 //! The frameworks. Each is a [`Package`] that fills routers, and a [`Framework`] that calls their handlers.
 
 mod common;
+mod express;
+mod fastify;
 mod hono;
+mod nest;
+mod next;
 
 use crate::eval::Package;
 use crate::exchange::Tracer;
@@ -9,20 +13,31 @@ use crate::platform::worker::Worker;
 use crate::routing::{Framework, Routers};
 
 pub struct Frameworks<'a> {
+    express: express::Express<'a>,
+    fastify: fastify::Fastify<'a>,
     hono: hono::Hono<'a>,
+    nest: nest::Nest<'a>,
+    next: next::Next<'a>,
     unseen: common::Unseen<'a>,
 }
 
 impl<'a> Frameworks<'a> {
     pub fn new(cx: &'a Tracer<'a>, routers: &'a Routers<'a>, worker: &'a Worker<'a>) -> Self {
-        Self { hono: hono::Hono::new(cx, routers, worker), unseen: common::Unseen { cx, routers } }
+        Self {
+            express: express::Express { cx, routers },
+            fastify: fastify::Fastify::new(cx, routers),
+            hono: hono::Hono::new(cx, routers, worker),
+            nest: nest::Nest::new(cx, routers),
+            next: next::Next { cx, routers },
+            unseen: common::Unseen { cx, routers },
+        }
     }
 
     pub fn all(&'a self) -> Vec<&'a dyn Framework<'a>> {
-        vec![&self.hono]
+        vec![&self.express, &self.fastify, &self.hono, &self.nest, &self.next]
     }
 
     pub fn packages(&'a self) -> Vec<&'a dyn Package<'a>> {
-        vec![&self.hono, &self.unseen]
+        vec![&self.express, &self.fastify, &self.hono, &self.nest, &self.next, &self.unseen]
     }
 }

@@ -101,7 +101,7 @@ fn field<'a>(ev: &Evaluator<'a>, member: &Member<'a>) -> Option<Field<'a>> {
     }
     let comment = member.site.comment().map(|comment| ev.text(&comment));
     let typed = Schema { comment, ..typed(ev, member) };
-    let mut schema = class_validator::field(ev, typed, &member.decorators);
+    let mut schema = class_validator::field(ev, typed, member.decorators);
     let mut name = member.name;
     if let Some(&Decorator { call, site }) = find(&["ApiProperty", "ApiPropertyOptional"]) {
         schema = documented(ev, schema, call.arg(0), site);

@@ -2,6 +2,7 @@
 //! through the [`Tracer`]. It knows no framework, and no framework knows it.
 
 mod arktype;
+mod auth;
 pub mod class_validator;
 pub mod classes;
 mod drizzle;
@@ -20,6 +21,7 @@ use crate::exchange::Tracer;
 
 pub struct Libraries<'a> {
     arktype: arktype::ArkType<'a>,
+    auth: auth::Auth<'a>,
     classes: classes::Classes<'a>,
     drizzle: drizzle::Drizzle<'a>,
     errors: errors::Errors<'a>,
@@ -37,6 +39,7 @@ impl<'a> Libraries<'a> {
     pub fn new(cx: &'a Tracer<'a>) -> Self {
         Self {
             arktype: arktype::ArkType::new(cx),
+            auth: auth::Auth::new(cx),
             classes: classes::Classes::new(cx),
             drizzle: drizzle::Drizzle(cx),
             errors: errors::Errors(cx),
@@ -55,6 +58,7 @@ impl<'a> Libraries<'a> {
     pub fn packages(&'a self) -> Vec<&'a dyn Package<'a>> {
         vec![
             &self.arktype,
+            &self.auth,
             &self.classes,
             &self.drizzle,
             &self.errors,

@@ -10,6 +10,8 @@ use crate::exchange::{Credential, Evidence, Fact, Place, Read, TEXT, Tracer, sta
 pub struct Incoming<'a> {
     cx: &'a Tracer<'a>,
     site: Site<'a>,
+    /// What its `path` and `url` are.
+    path: Fact,
     /// The object whose fields are the types of `body` and `query`.
     stated: Cell<Option<&'a Schema<'a>>>,
     /// What it has besides: for any other name, what this answers.
@@ -27,8 +29,8 @@ pub struct Outgoing<'a> {
     extras: Value<'a>,
 }
 
-pub fn incoming<'a>(cx: &'a Tracer<'a>, site: Site<'a>, extras: Value<'a>) -> Value<'a> {
-    cx.native(Incoming { cx, site, stated: Cell::new(None), extras })
+pub fn incoming<'a>(cx: &'a Tracer<'a>, site: Site<'a>, path: Fact, extras: Value<'a>) -> Value<'a> {
+    cx.native(Incoming { cx, site, path, stated: Cell::new(None), extras })
 }
 
 pub fn outgoing<'a>(cx: &'a Tracer<'a>, text_type: &'static str, extras: Value<'a>) -> Value<'a> {
@@ -46,8 +48,18 @@ pub fn request_type<'a>(
     cx.alloc(Schema::of(Kind::Object { fields: cx.slice(&fields.collect::<Vec<_>>()), rest: Rest::Ignored }))
 }
 
-/// Records an upload of one file, or of several, under `name`.
-pub fn upload<'a>(cx: &Tracer<'a>, name: &'a str, is_list: bool, site: Site<'a>) {
+/// Records the files that multer is told to take: under one name, or as a list of `{ name, maxCount }`.
+pub fn uploads<'a>(cx: &Tracer<'a>, fields: Value<'a>, is_list: bool, site: Site<'a>) {
+    for field in cx.listed(fields) {
+        match (field, cx.option(field, "name")) {
+            (Value::Str(name), _) => upload(cx, name, is_list, site),
+            (_, Value::Str(name)) => upload(cx, name, cx.option(field, "maxCount").as_number() != Some(1.0), site),
+            _ => {}
+        }
+    }
+}
+
+fn upload<'a>(cx: &Tracer<'a>, name: &'a str, is_list: bool, site: Site<'a>) {
     let file = Schema::of(Kind::File);
     let schema =
         cx.alloc(Schema { optional: true, ..if is_list { Schema::of(Kind::Array(cx.alloc(file))) } else { file } });
@@ -83,9 +95,10 @@ impl<'a> Native<'a> for Incoming<'a> {
             "headers" => self.part(Place::Header, key),
             "cookies" | "signedCookies" => self.part(Place::Cookie, key),
             "method" => self.cx.fact(Fact::Method),
-            // `path` and `url` lack the prefix of the router that they are read in, which a guard's list may well have.
-            "originalUrl" | "path" | "url" | "routerPath" => self.cx.fact(Fact::Path),
-            "routeOptions" => self.cx.open_object([("url", self.cx.fact(Fact::Path))]),
+            "originalUrl" | "routerPath" => self.cx.fact(Fact::Path),
+            "path" | "url" => self.cx.fact(self.path),
+            "routeOptions" => self.cx.native(RouteOptions(self.cx)),
+            "routeConfig" => RouteOptions(self.cx).config(),
             "raw" => Value::Native(self),
             "get" | "header" => return None,
             _ => self.added(key),
@@ -102,7 +115,10 @@ impl<'a> Native<'a> for Incoming<'a> {
             "get" | "header" => cx.read_named(Place::Header, call.arg(0), call.site),
             "param" => cx.read_named(Place::Query, call.arg(0), call.site),
             // `@fastify/multipart`.
-            "file" | "files" | "parts" | "saveRequestFiles" => cx.read(Place::Multipart, None, call.site).widened(),
+            "file" | "files" | "parts" | "saveRequestFiles" => {
+                cx.read(Place::Multipart, None, call.site);
+                Value::Unknown
+            }
             // `@fastify/jwt`.
             "jwtVerify" => {
                 if !cx.present_credential(Credential::Bearer, call.site) {
@@ -159,6 +175,10 @@ impl<'a> Native<'a> for Outgoing<'a> {
                 self.with_status(first, site)
             }
             "json" | "jsonp" => cx.reply_with_json(first, self.status, 200, site),
+            "send" if first.alternatives().iter().any(|it| is_error(cx, *it)) => {
+                cx.throw(first);
+                cx.reply(self.status, 500, None, site)
+            }
             "send" => reply(cx.content(first, self.text_type)),
             "end" | "write" => reply(cx.raw_content(first, None)),
             "sendFile" | "download" => reply(cx.raw_content(Value::Unknown, None)),
@@ -191,6 +211,32 @@ impl<'a> Native<'a> for Outgoing<'a> {
                 // `reply.notFound()`, of `@fastify/sensible`.
                 _ => cx.reply(Value::Undefined, status::named(name)?, None, site),
             },
+        })
+    }
+}
+
+/// Fastify answers with an error's status when it is sent one.
+fn is_error<'a>(cx: &Tracer<'a>, value: Value<'a>) -> bool {
+    matches!(value, Value::Object(object) if object.class.get().is_some()) && !cx.statuses_of_error(value).is_empty()
+}
+
+/// Fastify's `request.routeOptions`.
+struct RouteOptions<'a>(&'a Tracer<'a>);
+
+impl<'a> RouteOptions<'a> {
+    /// A copy, since nothing is taken for certain about an object that requests share.
+    fn config(&self) -> Value<'a> {
+        self.0.record_of(self.0.entries(self.0.route_settings()).0.into_iter().map(|(key, it)| (key, it.value)))
+    }
+}
+
+impl<'a> Native<'a> for RouteOptions<'a> {
+    fn member(&'a self, key: &'a str) -> Option<Value<'a>> {
+        Some(match key {
+            "url" => self.0.fact(Fact::Path),
+            "method" => self.0.fact(Fact::Method),
+            "config" => self.config(),
+            _ => Value::Unknown,
         })
     }
 }

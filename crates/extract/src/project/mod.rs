@@ -13,7 +13,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-pub use resolve::Target;
+pub use resolve::{Target, source_file};
 
 use crate::{Error, Gap};
 

@@ -24,6 +24,19 @@ impl Project {
         ancestors(file.parent()?).find_map(|folder| self.manifest(folder))
     }
 
+    /// Whether a manifest above `file` lists `package`.
+    pub fn depends_on(&self, file: &Path, package: &str) -> bool {
+        ancestors(file)
+            .filter_map(|folder| self.manifest(folder))
+            .any(|it| dependency_tables(&it).any(|table| !table[package].is_null()))
+    }
+
+    /// [`Self::depends_on`], or else whether the manifest lists no dependency at all.
+    pub fn may_depend_on(&self, file: &Path, package: &str) -> bool {
+        self.depends_on(file, package)
+            || self.package_of(file).is_none_or(|it| dependency_tables(&it).all(Json::is_null))
+    }
+
     /// The major version of `package` that `file` gets, if a manifest or a workspace catalog says.
     pub fn major_version(&self, file: &Path, package: &str) -> Option<u32> {
         ancestors(file.parent()?).find_map(|folder| {

@@ -127,7 +127,7 @@ pub(super) fn strings(setting: &Json) -> Vec<&str> {
 }
 
 /// The source that `path` stands for: `a.js` may be `a.ts`, and `a` may be `a.ts` or `a/index.ts`.
-pub(super) fn source_file(path: &Path) -> Option<PathBuf> {
+pub fn source_file(path: &Path) -> Option<PathBuf> {
     if path.extension().is_some_and(|extension| extension == "json") && path.is_file() {
         return Some(path.to_owned());
     }

@@ -46,6 +46,7 @@ pub fn discover<'a>(
         search.call_exports(module, &|code| frameworks.iter().any(|it| it.may_build_app(code)));
     }
     reached.iter().for_each(|root| root.is_mounted.set(false));
+    let unreached = reached_at..routers.clock.get();
     let modules = [entries, others].concat();
     frameworks.iter().for_each(|framework| framework.gather(&modules));
 
@@ -53,7 +54,7 @@ pub fn discover<'a>(
     search.report_trials(&chosen);
     let (mut api, mut documented) = (Api::default(), FxHashSet::default());
     for &root in &chosen {
-        let mut table = Table::of(cx, root, if includes(&reached, root) { reached_at } else { usize::MAX });
+        let mut table = Table::of(cx, root, if includes(&reached, root) { unreached.clone() } else { 0..0 });
         let (outer, is_open) = table.settle(cx, root.stripped.get(), prefix);
         api.endpoints.extend(endpoints(cx, &table.rows).into_iter().map(|mut endpoint| {
             endpoint.path =
@@ -108,7 +109,7 @@ impl<'a> Search<'_, 'a> {
         let (all, mut roots) = (self.routers.all.borrow().clone(), Vec::new());
         self.cx.withholding_gaps(|| {
             let unmounted = all.into_iter().filter(|router| !router.is_mounted.get());
-            roots.extend(unmounted.map(|router| Root { router, table: Table::of(self.cx, router, usize::MAX) }));
+            roots.extend(unmounted.map(|router| Root { router, table: Table::of(self.cx, router, 0..0) }));
         });
         roots.retain(|root| root.size() > 0);
         roots

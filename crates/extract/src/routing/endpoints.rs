@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::api::{Endpoint, Guard, METHODS};
-use super::errors::Errors;
+use super::errors::{Errors, signature};
 use super::framework::Stage;
 use super::guards::{self, Admission, Fate, Verdict};
 use super::path::{self, Segment};
@@ -112,10 +112,17 @@ impl<'t, 'a> Runner<'t, 'a> {
     ) -> Outcome<'a> {
         let (cx, entry) = (self.cx, &row.entry);
         let Some((&handler, own)) = entry.handlers.split_last() else { return Outcome::PassesOn };
-        let route = Route { method: cx.text(&method.to_uppercase()), path: cx.text(&path::write(path, ":", "")) };
+        let below = |depth: usize| cx.text(&path::write(path.get(depth..).unwrap_or_default(), ":", ""));
+        let route = Route {
+            method: cx.text(&method.to_uppercase()),
+            path: below(0),
+            local_path: below(row.around.prefix.length()),
+            settings: (!entry.settings.is_nullish()).then(|| (entry.settings, signature(entry.settings))),
+        };
         let earlier = self.matching(method, path);
         let mut progress = Progress::new(row, method, path);
         for source in earlier.iter().filter(|it| it.passes_on).map(|it| it.row) {
+            let route = Route { local_path: below(source.path.length().saturating_sub(1)), ..route };
             source.entry.handlers.iter().for_each(|it| self.pass(&mut progress, *it, source, route, true));
         }
         row.around.hooks.iter().for_each(|it| self.pass(&mut progress, *it, row, route, true));

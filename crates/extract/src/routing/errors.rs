@@ -48,7 +48,7 @@ fn answers<'a>(cx: &Tracer<'a>, error: Value<'a>, row: &Row<'a>, route: Route<'a
 }
 
 /// A hash of what code may tell values apart by. Thousands of `throw`s differ in their message alone.
-pub fn signature(value: Value<'_>) -> u64 {
+pub(super) fn signature(value: Value<'_>) -> u64 {
     let mut hasher = FxHasher::default();
     sign(value, &mut hasher, 0);
     hasher.finish()

@@ -19,7 +19,6 @@ mod table;
 pub use api::{Api, Endpoint, METHODS};
 pub use discover::discover;
 pub use endpoints::is_lost;
-pub use errors::signature;
 pub use framework::{Framework, Stage};
 pub use prefix::{Path, Subject};
 pub use rights::with_rights;

@@ -83,6 +83,19 @@ impl<'a> Path<'a> {
         Self { open: Some(ev.alloc(Open { default, cause: ev.text(cause), site })), rest: &[] }
     }
 
+    /// Its segments, for a place where nothing can stay open.
+    pub fn closed(self, ev: &Evaluator<'a>) -> Option<Vec<Segment<'a>>> {
+        let Some(open) = self.open else { return Some(self.rest.to_vec()) };
+        match open.default {
+            Some(_) => ev.gap(open.site, format!("{}: {}", open.assumption(), open.cause)),
+            None => ev.gap(
+                open.site,
+                format!("what is registered here is left out, for its path is unknown: {}", open.cause),
+            ),
+        }
+        Some(path::join(open.default?, self.rest))
+    }
+
     /// How many segments are known.
     pub fn length(self) -> usize {
         self.rest.len()
@@ -94,18 +107,17 @@ impl<'a> Path<'a> {
 
     /// `self` and then `inner`. Only a beginning can stay open, so what is open in `inner` takes its default.
     pub fn then(self, ev: &Evaluator<'a>, inner: Self) -> Option<Self> {
-        let Some(open) = inner.open else { return Some(self.followed_by(ev, inner.rest)) };
-        if self.open.is_none() && self.rest.is_empty() {
-            return Some(inner);
+        match (self.open, inner.open) {
+            (None, _) if self.rest.is_empty() => Some(inner),
+            // What has been said of the outer one is not said again.
+            (Some(outer), Some(open))
+                if outer.site.key() == open.site.key() && open.default.is_some_and(<[_]>::is_empty) =>
+            {
+                Some(self.followed_by(ev, inner.rest))
+            }
+            (_, None) => Some(self.followed_by(ev, inner.rest)),
+            _ => Some(self.followed_by(ev, &inner.closed(ev)?)),
         }
-        let Some(default) = open.default else {
-            ev.gap(open.site, format!("what is registered here is left out, for its path is unknown: {}", open.cause));
-            return None;
-        };
-        if self.open.is_none_or(|own| own.site.key() != open.site.key()) {
-            ev.gap(open.site, format!("{}: {}", open.assumption(), open.cause));
-        }
-        Some(self.followed_by(ev, default).followed_by(ev, inner.rest))
     }
 }
 

@@ -72,6 +72,8 @@ pub struct Entry<'a> {
     /// Whether it is one handler for all methods, and nothing but its own code says which it is meant for.
     pub picks_methods: bool,
     pub comment: Option<&'a str>,
+    /// What it tells its guards about itself.
+    pub settings: Value<'a>,
     pub site: Site<'a>,
 }
 
@@ -85,6 +87,7 @@ impl<'a> Entry<'a> {
             is_conditional: false,
             picks_methods: false,
             comment: None,
+            settings: Value::Undefined,
             site,
         }
     }

@@ -1,5 +1,6 @@
 //! Lays a tree of routers out as one list, in the order that a request meets its entries.
 
+use std::ops::Range;
 use std::ptr;
 
 use super::framework::Framework;
@@ -26,7 +27,7 @@ pub(super) struct Around<'a> {
     /// That of the innermost router that has one, as is `security`.
     pub on_error: Option<Value<'a>>,
     pub security: Option<Value<'a>>,
-    prefix: Path<'a>,
+    pub prefix: Path<'a>,
     is_conditional: bool,
 }
 
@@ -36,12 +37,14 @@ pub(super) struct Table<'a> {
     /// Whether any router in it has lost a child.
     pub is_partial: bool,
     items_left: usize,
+    ignored: Range<usize>,
 }
 
 impl<'a> Table<'a> {
-    /// What `root` holds at the time `until`.
-    pub fn of(ev: &Evaluator<'a>, root: &'a Router<'a>, until: usize) -> Self {
-        let mut table = Self { rows: Vec::new(), declared: Vec::new(), is_partial: false, items_left: MAX_ITEMS };
+    /// What `root` holds, less what was added during the time that is `ignored`.
+    pub fn of(ev: &Evaluator<'a>, root: &'a Router<'a>, ignored: Range<usize>) -> Self {
+        let mut table =
+            Self { rows: Vec::new(), declared: Vec::new(), is_partial: false, items_left: MAX_ITEMS, ignored };
         let around = Around {
             framework: root.framework,
             hooks: &[],
@@ -50,7 +53,7 @@ impl<'a> Table<'a> {
             prefix: Path::default(),
             is_conditional: false,
         };
-        table.add(ev, root, around, until, &mut Vec::new());
+        table.add(ev, root, around, usize::MAX, &mut Vec::new());
         if table.items_left == 0 {
             ev.gap(root.site, format!("some routes of this app are left out: it may have {MAX_ITEMS}"));
         }
@@ -89,6 +92,7 @@ impl<'a> Table<'a> {
             let Some(items_left) = self.items_left.checked_sub(1) else { break };
             self.items_left = items_left;
             match item {
+                _ if self.ignored.contains(&time) => {}
                 Item::Entry(path, entry) => {
                     let entry = Entry { is_conditional: entry.is_conditional || around.is_conditional, ..entry };
                     self.rows.extend(around.prefix.then(ev, path).map(|path| Row { entry, path, around }));

@@ -1,4 +1,4 @@
-//! Compares extraction with Hono and zod themselves, under Node.
+//! Compares extraction with the frameworks and zod themselves, under Node.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::fixture::{gaps, routes, write};
 
-const PACKAGES: [&str; 7] = [
+const PACKAGES: &[&str] = &[
     "hono@4.13.28",
     "zod@4.6.7",
     "@hono/zod-openapi@1.6.3",
@@ -17,6 +17,19 @@ const PACKAGES: [&str; 7] = [
     "ajv@8.21.0",
     "ajv-formats@3.0.1",
     "@seriousme/openapi-schema-validator@2.11.0",
+    "express@5.3.0",
+    "fastify@5.12.10",
+    "fastify-plugin@6.0.1",
+    "@fastify/autoload@6.5.0",
+    "@nestjs/core@12.8.0",
+    "@nestjs/common@12.8.0",
+    "@nestjs/platform-express@12.8.0",
+    "next@16.5.3",
+    "react@19.3.1",
+    "react-dom@19.3.1",
+    "rxjs@7.8.2",
+    "reflect-metadata@0.2.2",
+    "http-errors@2.0.1",
 ];
 
 /// A folder with the packages installed, below which the projects are written.
@@ -43,7 +56,8 @@ fn output(command: &mut Command) -> Vec<u8> {
 fn run(name: &str, project: &str, script: &str) -> (apilens_extract::Extraction, Value) {
     let folder = HOME.join(name);
     write(&folder, project);
-    let found = apilens_extract::extract(&folder.join("src/index.ts")).unwrap();
+    let entry = ["src/index.ts", "src/index.js", "src"].map(|entry| folder.join(entry)).into_iter().find(|it| it.exists());
+    let found = apilens_extract::extract(&entry.unwrap()).unwrap();
     let check = format!(
         "import {{ Validator }} from '@seriousme/openapi-schema-validator'
         const document = {}
@@ -68,6 +82,86 @@ fn routes_equal_those_of_hono() {
         let theirs: BTreeSet<String> = serde_json::from_value(theirs).unwrap();
         assert_eq!(BTreeSet::from_iter(routes(&found)), theirs);
     }
+}
+
+/// Checks that `script` leaves in `all` the method and the path of exactly the routes that are extracted.
+fn assert_same_routes(name: &str, project: &str, script: &str) {
+    let script = format!(
+        r"const all = []
+        {script}
+        const template = (path) => path.replace(/:(\w+)(\(.*?\))?/g, '{{$1}}').replace(/\[\.*(\w+)\]/g, '{{$1}}')
+        const result = all.map(([method, path]) => `${{method.toUpperCase()}} ${{template(path).replace(/(.)\/$/, '$1')}}`)
+          .filter((route) => !/^(HEAD|OPTIONS) /.test(route))"
+    );
+    let (found, theirs) = run(name, project, &script);
+    assert_eq!(BTreeSet::from_iter(routes(&found)), serde_json::from_value(theirs).unwrap());
+}
+
+/// Lists the routes of an Express `router`. Express forgets where a router is mounted, so that is noted first.
+const LIST_EXPRESS: &str = "import express from 'express'
+    const use = express.Router.prototype.use
+    express.Router.prototype.use = function (...given) {
+      const before = this.stack.length
+      use.apply(this, given)
+      this.stack.slice(before).forEach((layer) => (layer.mounts = [given[0]].flat().filter((it) => typeof it === 'string')))
+      return this
+    }
+    const list = (router, prefix) => router.stack.forEach(({ route, handle, mounts }) => {
+      if (handle.stack) mounts.forEach((mount) => list(handle, prefix + mount))
+      for (const path of [route?.path ?? []].flat()) Object.keys(route.methods).forEach((method) => all.push([method, prefix + path]))
+    })";
+
+#[test]
+#[ignore = "needs Node and npm"]
+fn routes_equal_those_of_express() {
+    let script = format!("{LIST_EXPRESS}\nlist((await import('./src/index.js')).default.router, '')");
+    assert_same_routes("express", crate::express::STYLES, &script);
+}
+
+#[test]
+#[ignore = "needs Node and npm"]
+fn routes_equal_those_of_nest() {
+    let script = format!(
+        "{LIST_EXPRESS}
+        const start = (await import('./src/index.ts')).default
+        list((await (start.default ?? start)()).getHttpAdapter().getInstance().router, '')"
+    );
+    assert_same_routes("nest", crate::nest::STYLES, &script);
+}
+
+#[test]
+#[ignore = "needs Node and npm"]
+fn routes_equal_those_of_fastify() {
+    let script = "import { subscribe } from 'node:diagnostics_channel'
+        subscribe('fastify.initialization', ({ fastify }) => {
+          fastify.addHook('onRoute', ({ method, url }) => [method].flat().forEach((it) => all.push([it, url])))
+        })
+        await (await import('./src/index.ts')).default.ready()";
+    assert_same_routes("fastify", crate::fastify::STYLES, script);
+}
+
+/// The build lists the paths, and the running server says which methods each allows.
+#[test]
+#[ignore = "needs Node and npm"]
+fn routes_equal_those_of_next() {
+    let script = r"import { execSync } from 'node:child_process'
+        import { readFileSync } from 'node:fs'
+        import { createServer } from 'node:http'
+        import next from 'next'
+        process.env.NEXT_TELEMETRY_DISABLED = '1'
+        execSync('node ../node_modules/next/dist/bin/next build', { stdio: ['ignore', 2, 2] })
+        const app = next({ dev: false, quiet: true })
+        await app.prepare()
+        const server = createServer(app.getRequestHandler()).listen(0, '127.0.0.1')
+        await new Promise((resolve) => server.once('listening', resolve))
+        for (const [file, path] of Object.entries(JSON.parse(readFileSync('.next/app-path-routes-manifest.json', 'utf8')))) {
+          if (!file.endsWith('/route')) continue
+          const answer = await fetch(`http://127.0.0.1:${server.address().port}${path.replace(/\[.*?\]/g, 'x')}`, { method: 'OPTIONS' })
+          answer.headers.get('allow').split(', ').forEach((method) => all.push([method, path]))
+        }
+        server.close()
+        await app.close()";
+    assert_same_routes("next", crate::next::STYLES, script);
 }
 
 /// One schema a line. Each is tried by itself and as the property `a` of an object.

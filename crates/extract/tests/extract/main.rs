@@ -2,10 +2,14 @@
 
 mod changes;
 mod differential;
+mod express;
+mod fastify;
 mod fixture;
 mod generated;
 mod intent;
 mod limits;
+mod nest;
+mod next;
 mod projects;
 mod requests;
 mod responses;

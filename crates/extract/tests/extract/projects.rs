@@ -167,3 +167,15 @@ fn the_route_files_of_a_next_project_are_one_app() {
     };
     assert_eq!(routes(&extract(&(file("a") + &file("b")))), ["GET /api/a", "GET /api/b"]);
 }
+
+#[test]
+fn another_framework_is_named_with_the_place_of_its_document() {
+    let projects = [
+        ("//- package.json\n{ \"dependencies\": { \"elysia\": \"1\" } }\n//- src/index.ts\n", "uses Elysia", "/openapi/json"),
+        ("//- api/requirements.txt\nFastAPI==0.115\n//- docs/openapi.yaml\n", "uses FastAPI", "has docs/openapi.yaml"),
+    ];
+    for (project, name, place) in projects {
+        let error = extract_from(project, "").unwrap_err().to_string();
+        assert!(error.contains(name) && error.contains(place), "{error}");
+    }
+}
