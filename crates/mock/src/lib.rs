@@ -34,6 +34,7 @@ pub struct Settings {
 }
 
 /// One operation that the mock answers for.
+#[derive(Clone)]
 pub struct Mocked<'a> {
     pub catalog: &'a Catalog,
     pub head: &'a Head,

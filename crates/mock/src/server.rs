@@ -16,7 +16,7 @@ pub fn serve<'a, Read: Fn() -> Mocked<'a>>(
     request: &Request,
 ) -> Response {
     let fitting = operations.filter_map(|(head, read)| {
-        let values = path_values(head, request.url.path(), || read().base_url)?;
+        let values = path_values(head, request.url.path(), &read)?;
         Some((head, read, values.iter().map(|(_, value)| value.len()).sum::<usize>()))
     });
     let here: Vec<_> = fitting.collect();

@@ -30,10 +30,10 @@ pub use arguments::{Argument, Place};
 pub use catalog::Catalog;
 pub use error::{Error, Finding};
 pub use lower::{XmlName, XmlNode, XmlSchema, repeated_keys};
-pub use media::{MediaChoice, essence, subtype};
+pub use media::{MediaChoice, essence, is_json_stream, subtype};
 pub use operation::{
     Accept, Body, Example, Location, MediaKind, Operation, Parameter, Requirement, ResourceName, Response, Security,
-    Serialization, Style,
+    Serialization, Stream, Style,
 };
 pub use outline::{Head, Info, OAuthFlow, OAuthGrant, Outline, Scheme, SchemeKind, Tag};
 pub use paging::{PagingStyle, StatedPaging};

@@ -55,6 +55,13 @@ pub fn subtype(media_type: &str) -> String {
     essence(media_type).rsplit('/').next().unwrap_or("").to_owned()
 }
 
+/// Whether a media type is one of the many names for JSON values that follow one another.
+pub fn is_json_stream(media_type: &str) -> bool {
+    let subtype = subtype(media_type);
+    let format = subtype.rsplit('+').next().unwrap_or("").trim_start_matches("x-");
+    subtype == "stream+json" || matches!(format, "ndjson" | "jsonl" | "jsonlines" | "json-seq")
+}
+
 impl Operation {
     /// Every form that the request's body may take, the usual one first.
     pub fn bodies(&self) -> impl Iterator<Item = &Body> + Clone {

@@ -26,6 +26,7 @@ pub struct Operation {
     /// The parameters and the body as the one flat object that a caller gives.
     pub arguments: Vec<Argument>,
     pub responses: Vec<Response>,
+    pub stream: Stream,
     pub paging: Option<StatedPaging>,
     pub security: Security,
     /// Whether its inputs were inferred (`x-inferred`), and so are no ground for refusing a call.
@@ -53,6 +54,15 @@ impl Operation {
         names.join(" ")
     }
 
+    /// For each variable of the operation's `path`, what is known of it if its slashes are the path's own.
+    pub fn resource_names(&self, path: &str) -> Vec<Option<&ResourceName>> {
+        let resource_name = |name: &String| {
+            let parameter = self.parameters.iter().find(|one| one.location == Location::Path && one.name == *name)?;
+            parameter.serialization.resource_name.as_ref()
+        };
+        crate::template::parameter_names(path).iter().map(resource_name).collect()
+    }
+
     /// What the document says of an answer with this status.
     pub fn response(&self, status: u16) -> Option<&Response> {
         let spellings = [status.to_string(), format!("{}XX", status / 100), "default".into()];
@@ -74,6 +84,15 @@ pub struct Accept {
     /// What is sent unless the caller chooses.
     pub required: Option<String>,
     pub listed: Vec<String>,
+}
+
+/// When the answer is a stream of JSON values, which one value alone does not show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Unstated,
+    Always,
+    /// When this query parameter is true.
+    When(String),
 }
 
 /// An input outside the body.

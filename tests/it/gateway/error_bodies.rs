@@ -79,6 +79,63 @@ fn a_record_of_something_that_failed_is_an_answer() {
 }
 
 #[test]
+fn a_field_for_an_error_may_say_that_there_is_none() {
+    let answers = [
+        json!({"ErrorCode": "None"}),
+        json!({"ErrorCode": "NO_ERROR", "ErrorMessage": "All is well"}),
+        json!({"errorCode": 0, "errorMessage": "Request processed"}),
+        json!({"error_code": "0000", "message": "Sent"}),
+        json!({"errorCode": 200, "requestId": "q-1"}),
+        json!({"error": "ok"}),
+        json!({"error": {"code": 0, "message": ""}}),
+        json!({"errors": {"count": 0, "details": []}}),
+    ];
+    assert_eq!(judged("/things", &answers, true), [""; 0]);
+    let errors = [
+        json!({"error": {"code": 0, "message": "Database is down"}}),
+        json!({"error": null, "errorMessage": "Database is down"}),
+        json!({"success": false, "errorCode": "None"}),
+        json!({"error": "失敗"}),
+    ];
+    assert_eq!(judged("/things", &errors, false), [""; 0]);
+}
+
+#[test]
+fn a_report_on_a_job_or_a_validation_is_an_answer_unless_it_refuses_the_request() {
+    let of_jobs = [
+        json!({"status": "error", "error": "Out of memory"}),
+        json!({"status": "FAILURE", "message": "Step 3 ended with code 1", "errorCode": 500}),
+        json!({"success": false, "status": "failed", "error": "Disk full"}),
+    ];
+    let of_validations = [
+        json!({"status": "error", "errors": [{"message": "Unexpected token"}]}),
+        json!({"success": false, "error": "The postcode has five digits"}),
+        json!({"errorCode": "E12", "errorMessage": "The checksum is wrong"}),
+    ];
+    let refusals = [
+        json!({"status": "error", "message": "Job not found"}),
+        json!({"status": "error", "code": 401, "message": "Who is this?"}),
+        json!({"status": "REQUEST_DENIED"}),
+        json!({"ok": false, "error": "invalid_auth"}),
+    ];
+    for (path, reports) in [("/jobs/7", &of_jobs), ("/imports/7/status", &of_jobs), ("/validateIban", &of_validations)]
+    {
+        assert_eq!(judged(path, reports, true), [""; 0], "{path}");
+        assert_eq!(judged(path, &refusals, false), [""; 0], "{path}");
+    }
+    assert_eq!(judged("/codes/verify", &[json!({"success": false, "message": "Wrong code"})], false), [""; 0]);
+
+    let upstream = Upstream::answering(of_jobs[0].clone());
+    let schema = json!({"properties": {"status": {"enum": ["queued", "done", "error"]}}});
+    let sandbox =
+        single(&upstream, "post", json!({"responses": {"200": {"content": {"application/json": {"schema": schema}}}}}));
+    assert_has(
+        &sandbox.run(&["call", "api.json", "it", "--jq", ".error"]).ok(),
+        &["something that failed", "Out of memory"],
+    );
+}
+
+#[test]
 fn no_way_of_shaping_hides_the_error() {
     let upstream = Upstream::answering(json!({"success": false, "message": "The card was declined"}));
     let sandbox = single(&upstream, "post", json!({}));

@@ -25,6 +25,7 @@ mod settings;
 mod shapes;
 mod tools;
 mod views;
+mod wire;
 mod write_back;
 
 use serde_json::{Value, json};

@@ -8,6 +8,7 @@ use std::mem::take;
 
 use apilens_spec::prose::{plain, shorten};
 use apilens_spec::{Body, Bound, Extra, Field, MediaKind, Schema, Side, Type, type_text};
+use apilens_words::folded;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use regex_lite::Regex;
@@ -29,6 +30,8 @@ pub(super) struct Checker<'a> {
     body_kind: Option<MediaKind>,
     /// Whether a file goes into the body as it is.
     carries_bytes: bool,
+    /// Whether the object at hand has a field such as `"encoding": "base64"`.
+    is_beside_base64: bool,
     /// In a merge patch, `null` removes any field.
     keeps_nulls: bool,
     patterns: HashMap<String, Option<Regex>>,
@@ -67,6 +70,7 @@ impl<'a> Checker<'a> {
             files,
             body_kind: None,
             carries_bytes: false,
+            is_beside_base64: false,
             keeps_nulls: !validates,
             patterns,
             steps_left: 0,
@@ -202,6 +206,9 @@ impl<'a> Checker<'a> {
         let is_file = is_base64 || schema.is_binary();
         let unpacked = value.as_str().filter(|_| is_file).and_then(reference);
         let value = unpacked.as_ref().unwrap_or(value);
+        let is_told = || self.is_beside_base64 || folded(named.description).contains("base64");
+        let is_base64 = is_base64 || !is_file && value.is_object() && is_told();
+        let is_file = is_file || is_base64;
         let upload = if is_file { Upload::of(value)? } else { Upload::unasked(value)? };
         if self.carries_bytes && !is_base64 {
             return Some(value.clone());
@@ -217,8 +224,10 @@ impl<'a> Checker<'a> {
 
     fn object(&mut self, named: Named, schema: &Schema, members: &Map<String, Value>) -> Map<String, Value> {
         let mut mended = Map::new();
+        let says_base64 = members.values().any(|value| value == "base64");
         for (name, value) in members {
             let path = named.child(name);
+            self.is_beside_base64 = says_base64;
             let (property, is_named) = match (schema.property(name), schema.extra()) {
                 (Some(property), _) => (property, true),
                 (None, Extra::Allowed(values)) => (values, false),

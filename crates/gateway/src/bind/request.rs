@@ -3,7 +3,7 @@
 use apilens_http::Request;
 use apilens_http::header::{ACCEPT, CONTENT_TYPE, COOKIE, HeaderMap, HeaderName, HeaderValue};
 use apilens_spec::template::{Piece, has_form, parameter_names, pieces};
-use apilens_spec::{Head, Location, Operation, Parameter, Serialization, Style, scalar};
+use apilens_spec::{Head, Location, Operation, Parameter, Serialization, Style, Type, scalar};
 use apilens_words::folded;
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
@@ -116,9 +116,9 @@ fn target(head: &Head, given: &[(&Parameter, Value)], problems: &mut Vec<Problem
         };
         let text = style::single(&name, value, how, escape);
         let text = if target.ends_with('/') { text.trim_start_matches('/') } else { &text };
-        // A read of files may start at their root.
+        // Files may be listed, and a new one made, at their root.
         let is_root = matches!(value.as_str(), Some("" | "/")) && folded(&name).ends_with("path");
-        if is_root && head.is_read && at + 1 == pieces.len() {
+        if is_root && (head.is_read || head.method == "POST") && at + 1 == pieces.len() {
             continue;
         }
         if leads_away(text) && !target.contains('?') {
@@ -170,7 +170,11 @@ fn query(fixed: [&str; 2], given: &[(&Parameter, Value)], undeclared: &[(String,
 fn accept(operation: &Operation, bound: &Bound) -> HeaderValue {
     let preferred =
         operation.success().and_then(|success| success.media_types.first()).filter(|media| !media.contains('*'));
-    let stated = bound.media.accept.clone().or_else(|| operation.accept.required.clone());
+    // Servers that answer with a text, such as a log, often refuse to be asked for one.
+    let is_text =
+        operation.success().and_then(|success| success.schema.as_ref()).is_some_and(|schema| schema.is(Type::String));
+    let lenient = |chosen: String| if is_text && chosen == "text/plain" { chosen + ", */*;q=0.5" } else { chosen };
+    let stated = bound.media.accept.clone().map(lenient).or_else(|| operation.accept.required.clone());
     let accept = stated.or_else(|| Some(format!("{}, */*;q=0.5", preferred?))).and_then(|accept| accept.parse().ok());
     accept.unwrap_or(HeaderValue::from_static("application/json, */*;q=0.5"))
 }

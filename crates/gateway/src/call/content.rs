@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use apilens_http::Response;
 use apilens_shape::{Body, Media};
-use apilens_spec::MediaKind;
+use apilens_spec::{MediaKind, is_json_stream};
 use bytes::Bytes;
 use encoding_rs::{Encoding, UTF_8};
 
@@ -144,9 +144,8 @@ fn to_utf8(raw: &Bytes, charset: &'static Encoding) -> (Bytes, bool) {
 pub(super) fn media_of(media_type: &str) -> Option<Media> {
     let essence = apilens_spec::essence(media_type);
     match essence.rsplit(['/', '+']).next().unwrap_or("") {
-        "json" if essence == "application/stream+json" => Some(Media::JsonLines),
+        _ if is_json_stream(&essence) => Some(Media::JsonLines),
         "event-stream" => Some(Media::EventStream),
-        "x-ndjson" | "ndjson" | "jsonl" | "jsonlines" | "x-jsonlines" | "json-seq" => Some(Media::JsonLines),
         "csv" | "tab-separated-values" => Some(Media::Csv),
         "html" => Some(Media::Html),
         "xml" => Some(if essence.contains("xhtml") { Media::Html } else { Media::Xml }),

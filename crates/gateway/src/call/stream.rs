@@ -3,21 +3,21 @@
 use apilens_http::header::CONTENT_LENGTH;
 use apilens_http::{Interruption, Request, Response};
 use apilens_shape::Media;
-use apilens_spec::Operation;
+use apilens_spec::{Operation, Stream};
 use serde::de::IgnoredAny;
 
 use super::content::media_of;
 
-/// Whether the document says that this request gets a stream of JSON values. One value alone does not show it.
+/// Whether the document says that this request gets a stream of JSON values.
 pub(super) fn is_expected(operation: &Operation, request: &Request, response: &Response) -> bool {
-    let offered = operation.success().map_or(&[][..], |success| &success.media_types);
-    // `application/json;stream=watch` is what a request with `watch=true` gets.
-    let is_asked_for =
-        |stream: &str| request.url.query_pairs().any(|(name, value)| name == stream && matches!(&*value, "true" | "1"));
-    let mut streams = offered.iter().filter_map(|media| Some(media.split_once("stream=")?.1));
-    let offers_only_lines =
-        !offered.is_empty() && offered.iter().all(|media| media_of(media) == Some(Media::JsonLines));
-    response.status.is_success() && (offers_only_lines || streams.any(is_asked_for))
+    let is_set =
+        |flag: &str| request.url.query_pairs().any(|(name, value)| name == flag && matches!(&*value, "true" | "1"));
+    response.status.is_success()
+        && match &operation.stream {
+            Stream::Unstated => false,
+            Stream::Always => true,
+            Stream::When(flag) => is_set(flag),
+        }
 }
 
 /// The length of the whole records in a body that did not end. `None` unless it is a stream.

@@ -1,7 +1,6 @@
 //! Which operation a path addresses, where a value may hold slashes and so look like more of the path.
 
 use apilens_spec::template::{self, Piece};
-use apilens_spec::{Location, ResourceName};
 use percent_encoding::percent_decode_str;
 
 use super::{Entry, Registry};
@@ -25,11 +24,7 @@ impl<'p> Reading<'p> {
     pub fn of(entry: &Entry, template: &str, path: &'p str) -> Option<Self> {
         // Only an operation that could match at all is read from the document.
         template::values_spanning(template, path, |_| true)?;
-        let resource_name = |name: &String| -> Option<&ResourceName> {
-            let mut in_path = entry.operation().parameters.iter().filter(|one| one.location == Location::Path);
-            in_path.find(|one| one.name == *name)?.serialization.resource_name.as_ref()
-        };
-        let names: Vec<_> = template::parameter_names(&entry.head().path).iter().map(resource_name).collect();
+        let names = entry.operation().resource_names(&entry.head().path);
         let values = template::values_spanning(template, path, |at| names.get(at).is_some_and(Option::is_some))?;
         let fits = names.iter().zip(&values).filter_map(|(name, value)| {
             let forms = &name.filter(|name| !name.forms.is_empty())?.forms;

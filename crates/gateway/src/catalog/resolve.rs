@@ -8,7 +8,7 @@ use apilens_words::{folded, suggestion};
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
-use super::address::Reading;
+use super::address::{Fit, Reading};
 use super::{Access, Api, Entry, Registry};
 use crate::Fault;
 use crate::bind::gather;
@@ -81,14 +81,43 @@ fn by_route<'r>(candidates: impl Iterator<Item = &'r Entry> + Clone, path: &str)
         return exact;
     }
     let (path, query) = path.split_once('?').unwrap_or((path, ""));
-    let readings = candidates.filter_map(|entry| Some((entry, Reading::of(entry, &entry.head().path, path)?)));
     // A form in the template itself is the only one; those in a description are examples.
     let has_form = |entry: &Entry| {
         template::pieces(&entry.head().path).iter().any(|piece| matches!(piece, Piece::Variable { form: Some(_), .. }))
     };
-    let readings: Vec<_> = readings
-        .filter(|(entry, _)| !has_form(entry) || template::values(&entry.head().path, path).is_some())
-        .collect();
+    let readings = candidates.filter_map(|entry| Some((entry, Reading::of(entry, &entry.head().path, path)?)));
+    closest(
+        readings.filter(|(entry, _)| !has_form(entry) || template::values(&entry.head().path, path).is_some()),
+        query,
+    )
+}
+
+/// A route that holds a file's path, which people write with its slashes though no document allows that.
+fn by_route_to_file<'r>(candidates: impl Iterator<Item = &'r Entry>, path: &str) -> Vec<Match<'r>> {
+    let (path, query) = path.split_once('?').unwrap_or((path, ""));
+    let readings = candidates.filter_map(|entry| {
+        let (template, names) = (&entry.head().path, template::parameter_names(&entry.head().path));
+        // A `key` or a `file` may be an id, and a lenient server takes `5/acl` for 5. Only a read can risk that.
+        let is_last = |at: usize| at + 1 == names.len() && template.ends_with('}');
+        let is_path = |at: usize| folded(&names[at]).ends_with("path");
+        let is_file = |at: usize| {
+            ["filename", "file", "location", "key"].iter().any(|ending| folded(&names[at]).ends_with(ending))
+        };
+        let spans = |at| is_path(at) || entry.is_read && is_last(at) && is_file(at);
+        let at_root = || {
+            names.len().checked_sub(1).filter(|&at| is_last(at) && is_path(at))?;
+            let values = template::values_spanning(template.rsplit_once('{')?.0, path, |_| false)?;
+            Some([values, vec![""]].concat())
+        };
+        let values = template::values_spanning(template, path, spans).or_else(at_root)?;
+        Some((entry, Reading { values, fit: Fit::Unknown }))
+    });
+    closest(readings, query)
+}
+
+/// The operations whose own text covers most of the path, with the arguments that it and the query give them.
+fn closest<'r, 'p>(readings: impl Iterator<Item = (&'r Entry, Reading<'p>)>, query: &str) -> Vec<Match<'r>> {
+    let readings: Vec<_> = readings.collect();
     let rank =
         |reading: &Reading| (reading.values.iter().map(|value| value.len()).sum::<usize>(), Reverse(reading.fit));
     let best = readings.iter().map(|(_, reading)| rank(reading)).min();
@@ -101,27 +130,4 @@ fn by_route<'r>(candidates: impl Iterator<Item = &'r Entry> + Clone, path: &str)
     };
     let best = readings.into_iter().filter(|(_, reading)| Some(rank(reading)) == best);
     best.map(|(entry, reading)| (entry, arguments(entry, reading.values))).collect()
-}
-
-/// A route whose last value is a file's path, which people write with its slashes though no document allows that.
-fn by_route_to_file<'r>(candidates: impl Iterator<Item = &'r Entry>, path: &str) -> Vec<Match<'r>> {
-    const MOST_FOLDERS: usize = 32;
-    let ends_in_path = |entry: &&Entry| {
-        // A `key` or a `file` may be an id, and a lenient server takes `5/acl` for 5. Only a read can risk that.
-        let endings: &[_] = if entry.is_read { &["path", "filename", "file", "location", "key"] } else { &["path"] };
-        matches!(
-            template::pieces(&entry.head().path).last(),
-            Some(Piece::Variable { name, .. }) if endings.iter().any(|ending| folded(name).ends_with(ending))
-        )
-    };
-    let candidates: Vec<_> = candidates.filter(ends_in_path).collect();
-    let (route, query) = path.split_at(path.find('?').unwrap_or(path.len()));
-    let spellings = route.rmatch_indices('/').skip(1).take(MOST_FOLDERS).map(|(slash, _)| {
-        let (folder, file) = route.split_at(slash + 1);
-        format!("{folder}{}{query}", file.replace('/', "%2F"))
-    });
-    spellings
-        .map(|path| by_route(candidates.iter().copied(), &path))
-        .find(|found| !found.is_empty())
-        .unwrap_or_default()
 }

@@ -15,6 +15,7 @@ pub(crate) fn operation(document: &Arc<Document>, head: &Head) -> Operation {
     parameter::show_version(document, &operation, &mut parameters);
     let mut bodies = body::bodies(document, &operation, &declared).into_iter();
     let body = bodies.next();
+    let responses = response::responses(document, &operation);
     Operation {
         description: operation.prose("description"),
         server: (operation.get("servers").and_then(server::first))
@@ -24,7 +25,8 @@ pub(crate) fn operation(document: &Arc<Document>, head: &Head) -> Operation {
         body,
         other_bodies: bodies.collect(),
         accept: parameter::accept(document, &declared),
-        responses: response::responses(document, &operation),
+        stream: response::stream(&head.path, &responses),
+        responses,
         paging: paging::paging(document, &operation),
         security: security::requirements(document, &operation),
         is_inferred: operation.is_true("x-inferred"),

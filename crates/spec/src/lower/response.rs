@@ -4,13 +4,25 @@ use super::operation::{schema, swagger_media_types};
 use crate::document::Document;
 use crate::json::{Json, Object};
 use crate::schema::{Facts, Link};
-use crate::{Example, MediaKind, Response, Schema, Type};
+use crate::{Example, MediaKind, Response, Schema, Stream, Type, is_json_stream};
 
 pub(super) fn responses(document: &Arc<Document>, operation: &Object) -> Vec<Response> {
     let produces = swagger_media_types(document, operation, "produces");
     let table = operation.object("responses");
     let responses = table.iter().filter(|(status, _)| !status.starts_with("x-"));
     responses.map(|(status, node)| response(document, status, &document.object(node), &produces)).collect()
+}
+
+pub(super) fn stream(path: &str, responses: &[Response]) -> Stream {
+    let successes = responses.iter().filter(|response| response.status.starts_with('2'));
+    let offered: Vec<_> = successes.flat_map(|response| &response.media_types).collect();
+    // `application/json;stream=watch` is what a request gets with `watch=true`, or under a path with `watch` in it.
+    match offered.iter().find_map(|media_type| media_type.split_once("stream=")) {
+        Some((_, name)) if path.split('/').any(|segment| segment == name) => Stream::Always,
+        Some((_, name)) => Stream::When(name.into()),
+        None if !offered.is_empty() && offered.iter().all(|media_type| is_json_stream(media_type)) => Stream::Always,
+        None => Stream::Unstated,
+    }
 }
 
 fn response(document: &Arc<Document>, status: &str, response: &Object, produces: &[String]) -> Response {

@@ -65,7 +65,11 @@ impl XmlSchema {
     /// What is at the top of the document. Only a single element makes a well-formed one.
     pub fn nodes(&self, value: &Value) -> Vec<XmlNode> {
         let version = self.document.root("openapi").and_then(Json::text).unwrap_or_default();
-        let builder = Builder { document: &self.document, components_name_elements: &*version >= "3.2" };
+        let builder = Builder {
+            document: &self.document,
+            components_name_elements: &*version >= "3.2",
+            wraps_named_items: self.is_envelope,
+        };
         let schema = Some(self.document.at(self.span));
         if self.is_envelope {
             return builder.content(&Parts::of(&self.document, schema, value), Place::Root, value);
@@ -87,6 +91,9 @@ struct Builder<'d> {
     document: &'d Document,
     /// From OpenAPI 3.2 on, a component's name counts for more than that of the property which refers to it.
     components_name_elements: bool,
+    /// Envelopes come from formats such as Smithy, where a list is wrapped unless it says otherwise, and then gives its
+    /// name to its items.
+    wraps_named_items: bool,
 }
 
 impl<'d> Builder<'d> {
@@ -105,13 +112,18 @@ impl<'d> Builder<'d> {
 
     fn node(&self, parts: &Parts<'d>, place: Place, value: &Value) -> Vec<XmlNode> {
         let is_set = |key| parts.keyword(key).and_then(Json::flag) == Some(true);
+        let names_items = || Parts::of(self.document, parts.get("items"), &Value::Null).keyword("name").is_some();
         let stated = parts.keyword("nodeType").and_then(Json::text);
         let kind = stated.as_deref().unwrap_or(match () {
             () if is_set("attribute") => "attribute",
+            () if self.wraps_named_items && parts.keyword("wrapped").is_none() && names_items() => "element",
             () if value.is_array() && !is_set("wrapped") && !matches!(place, Place::Root) => "none",
             () => "element",
         });
         let node = match kind {
+            "none" if self.wraps_named_items => {
+                return self.content(parts, Place::Property(&self.name(parts, place).local), value);
+            }
             "none" => return self.content(parts, place, value),
             "attribute" | "text" | "cdata" if value.is_null() => return vec![],
             "attribute" => XmlNode::Attribute(self.name(parts, place), text(value)),

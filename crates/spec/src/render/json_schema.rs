@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::MAX_LEVELS;
 use super::media::{OtherShape, choices};
 use crate::prose::{plain, shorten, visible};
-use crate::{Argument, Extra, Operation, Place, Schema, Side, Type};
+use crate::{Argument, Extra, Location, Operation, Place, Schema, Side, Type};
 
 /// One host strips a larger schema of all its descriptions, so we give up detail ourselves.
 const MAX_BYTES: usize = 4600;
@@ -20,13 +20,14 @@ const LIST_LEVELS: usize = 2;
 const DETAILS: [(usize, usize, usize, usize); 6] =
     [(4, 2000, 400, 100), (2, 2000, 100, 100), (1, 2000, 0, 60), (0, 400, 0, 40), (0, 120, 0, 20), (0, 0, 0, 12)];
 
-/// The richest schema that fits. Every argument is named, unless it has only one possible value.
+/// The richest schema that fits. It names every argument, but for those outside the path that have one possible value.
 pub fn input_schema(operation: &Operation) -> Map<String, Value> {
+    let is_in_path = |one: &Argument| matches!(one.place, Place::Parameter(at) if operation.parameters[at].location == Location::Path);
     let mut properties = Map::new();
     for (depth, note_bytes, nested_note_bytes, max_values) in DETAILS {
         let levels = if depth == 0 { LIST_LEVELS } else { MAX_LEVELS };
         let mut writer = Writer { levels, nested_note_bytes, max_values, ancestors: vec![], nodes: 0 };
-        properties = (operation.arguments.iter().filter(|one| one.only_value.is_none()))
+        properties = (operation.arguments.iter().filter(|one| one.only_value.is_none() || is_in_path(one)))
             .map(|one| (one.alias.clone(), writer.described(&one.schema, &one.description, note_bytes, depth)))
             .collect();
         if writer.nodes <= HOPELESS_NODES && serde_json::to_vec(&properties).is_ok_and(|json| json.len() <= MAX_BYTES) {
@@ -40,10 +41,10 @@ pub fn input_schema(operation: &Operation) -> Map<String, Value> {
         properties.insert(name, json!({"type": "string", "enum": offers}));
     }
     let body_is_required = operation.body.as_ref().is_some_and(|body| body.required);
-    let required = operation
-        .arguments
-        .iter()
-        .filter(|one| one.required && (body_is_required || !matches!(one.place, Place::BodyField(_))));
+    let required = operation.arguments.iter().filter(|one| {
+        (one.required || one.only_value.is_some() && is_in_path(one))
+            && (body_is_required || !matches!(one.place, Place::BodyField(_)))
+    });
     object(properties, required.map(|argument| argument.alias.clone()).collect())
 }
 

@@ -111,3 +111,12 @@ proptest! {
         prop_assert_eq!(template::values("/x/{a}/y/{b}.json#tag", &path), Some(vec![("a", &*a), ("b", &*b)]));
     }
 }
+
+#[test]
+fn a_value_with_slashes_is_found_wherever_it_ends() {
+    let values = template::values_spanning("/v1/{parent}/keys/{id}", "/v1/a/keys/b/keys/c", |at| at == 0);
+    assert_eq!(values, Some(vec!["a/keys/b", "c"]));
+    // Trying every way to split this would never end.
+    let path = "/a".repeat(50_000);
+    assert_eq!(template::values_spanning("/{a}/{b}/{c}/{d}/{e}/end", &path, |_| true), None);
+}
