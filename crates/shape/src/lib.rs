@@ -37,7 +37,7 @@ mod tokens;
 mod view;
 
 pub use body::{Body, Media};
-pub use export::{Format, export};
+pub use export::{Format, export, joined_headers};
 pub use malformed::{Cause, Malformed, Repair};
 pub use mark::{clip, has_cut_mark};
 pub use mask::{Masked, mask};

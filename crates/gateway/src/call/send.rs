@@ -239,7 +239,7 @@ impl<'a> Sender<'a> {
             Err(cause) if cause.is_unsent() => return Err(Fault::NotSent { operation, cause }),
             Err(cause) => return Err(failed(operation, cause.to_string())),
         };
-        let interruption = response.interruption.take().map(|cause| match cause {
+        let interruption = response.interruption.clone().map(|cause| match cause {
             Interruption::Body(BodyError::TooLarge { .. }) => format!("{cause}; see --max-response"),
             _ => redactor.message(&cause.to_string()).into(),
         });

@@ -2,6 +2,7 @@
 
 use apilens_shape::{Body, Format, View};
 use apilens_spec::prose::one_line;
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::call::{Content, Context, Coverage, Fetched, MESSAGE_BUDGET};
@@ -55,6 +56,11 @@ impl Label {
     /// How complete the data is comes first, since a small budget cuts the last notes.
     pub(super) fn notes(&self) -> Vec<String> {
         self.coverage.as_ref().and_then(Coverage::note).into_iter().chain(self.notes.iter().cloned()).collect()
+    }
+
+    /// With the values of a repeated header joined.
+    pub(super) fn headers(&self) -> IndexMap<&str, String> {
+        apilens_shape::joined_headers(&self.headers)
     }
 
     /// The status line, with the notes below it.

@@ -55,7 +55,8 @@ impl Presenter<'_> {
         }
         // `fields` and `jq` were written for the answer, not for an error.
         let output = if shaping.output == Output::Csv { Output::View } else { shaping.output };
-        let plain = Shaping { budget: shaping.budget.or(Some(MESSAGE_BUDGET)), output, ..Shaping::default() };
+        let usual_budget = (output != Output::Json).then_some(MESSAGE_BUDGET);
+        let plain = Shaping { budget: shaping.budget.or(usual_budget), output, ..Shaping::default() };
         let is_success = fetched.status.is_some_and(|status| status.is_success());
         let status = format!("{}{}", result.label.status, if is_success { ", with an error" } else { "" });
         Ok(Reply { outcome: Outcome::ApiError, status: Some(status), ..self.present(result, &plain).await? })
@@ -189,7 +190,8 @@ impl Presenter<'_> {
             Err(cause) => return Err(ShapingError::NotStored { size, media_type, cause }),
         };
         let text = if shaping.output == Output::Json {
-            json!({"status": label.status, "notes": label.notes(), "media_type": media_type, "size": size, "result": handle}).to_string()
+            let (status, notes, headers) = (&label.status, label.notes(), label.headers());
+            json!({"status": status, "notes": notes, "headers": headers, "media_type": media_type, "size": size, "result": handle}).to_string()
         } else {
             let mut line = format!("{media_type}, {size} bytes, not text · result {handle}");
             if is_viewable(&media_type, size) {

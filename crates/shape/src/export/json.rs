@@ -137,12 +137,18 @@ fn compose_with(
     text
 }
 
-/// An object with the values of a repeated header joined by commas, or null if it would crowd out the data.
-fn headers(source: &Source) -> String {
+/// Headers as the JSON export gives them, with the values of a repeated one joined by commas.
+pub fn joined_headers(pairs: &[(String, String)]) -> IndexMap<&str, String> {
     let mut headers = IndexMap::<&str, String>::new();
-    for (name, value) in source.request.headers {
+    for (name, value) in pairs {
         headers.entry(name).and_modify(|values| values.extend([", ", value])).or_insert_with(|| value.clone());
     }
+    headers
+}
+
+/// An object, or null if it would crowd out the data.
+fn headers(source: &Source) -> String {
+    let headers = joined_headers(source.request.headers);
     Some(json!(headers).to_string()).filter(|json| fits(json, source.budget() / 4)).unwrap_or_else(|| "null".into())
 }
 

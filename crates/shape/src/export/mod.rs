@@ -3,6 +3,8 @@
 mod csv;
 mod json;
 
+pub use json::joined_headers;
+
 use crate::body::{Body, Content};
 use crate::handle::Placeholder;
 use crate::json::{Document, Node, quote};

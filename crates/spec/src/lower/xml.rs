@@ -2,6 +2,7 @@
 //!
 //! The keywords are read here and not with a schema's other facts, so that an API without XML pays nothing for them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -104,8 +105,8 @@ impl<'d> Builder<'d> {
             return self.node(&parts, place, value);
         }
         // A reference that is an element itself holds whatever its target makes.
-        parts.objects.remove(0);
-        let wrapper = self.name(&Parts { objects: vec![own], component: None }, place);
+        parts.objects[0] = Object::default();
+        let wrapper = self.name(&Parts { objects: vec![own], ..Parts::default() }, place);
         let inner = self.node(&parts, Place::Component(&wrapper.local), value);
         vec![XmlNode::Element(wrapper, inner)]
     }
@@ -191,8 +192,11 @@ impl<'d> Builder<'d> {
 }
 
 /// The schemas that together describe one value, the nearest first.
+#[derive(Default)]
 struct Parts<'d> {
     objects: Vec<Object<'d>>,
+    /// For each of them, where those that it is made of are.
+    members: Vec<Range<usize>>,
     /// The name of the first component among them.
     component: Option<String>,
 }
@@ -200,17 +204,16 @@ struct Parts<'d> {
 impl<'d> Parts<'d> {
     /// Of a union, the member that has most of the value's fields is taken.
     fn of(document: &'d Document, schema: Option<Json<'d>>, value: &Value) -> Self {
-        let mut parts = Self { objects: Vec::from_iter(schema.map(Json::object)), component: None };
-        let mut next = 0;
-        while let Some(object) = parts.objects.get(next).filter(|_| parts.objects.len() < MAX_PARTS) {
+        let mut parts = Self { objects: Vec::from_iter(schema.map(Json::object)), ..Self::default() };
+        while let Some(object) = parts.objects.get(parts.members.len()).filter(|_| parts.objects.len() < MAX_PARTS) {
             let reference = object.string("$ref");
             let mut members = object.array("allOf");
             members.extend(reference.as_ref().and_then(|reference| document.target(reference)));
             let variants = object.array("oneOf").into_iter().chain(object.array("anyOf"));
             members.extend(variants.min_by_key(|variant| unknown_fields(document, *variant, value)));
             parts.component = parts.component.or_else(|| component_name(&reference?));
+            parts.members.push(parts.objects.len()..parts.objects.len() + members.len());
             parts.objects.extend(members.into_iter().map(Json::object));
-            next += 1;
         }
         parts
     }
@@ -226,10 +229,14 @@ impl<'d> Parts<'d> {
     /// Inherited ones first, each with its nearest schema.
     fn properties(&self) -> IndexMap<String, Json<'d>> {
         let mut properties = IndexMap::new();
-        for object in self.objects.iter().rev() {
-            properties.extend(object.object("properties").iter().map(|(name, schema)| (name.to_owned(), schema)));
-        }
+        self.add_properties(0, &mut properties);
         properties
+    }
+
+    fn add_properties(&self, at: usize, properties: &mut IndexMap<String, Json<'d>>) {
+        self.members.get(at).cloned().into_iter().flatten().for_each(|member| self.add_properties(member, properties));
+        let own = self.objects.get(at).map(|object| object.object("properties")).unwrap_or_default();
+        properties.extend(own.iter().map(|(name, schema)| (name.to_owned(), schema)));
     }
 }
 

@@ -44,7 +44,7 @@ fn only_the_headers_that_matter_are_shown() {
     ];
     assert_eq!(shown(200, usual, &declared), "Job-Id: j-7 · X-RateLimit-Remaining: 59");
     assert_eq!(shown(403, usual, &declared), "x-request-id: q-9 · WWW-Authenticate: Bearer error=\"invalid_token\"");
-    assert_eq!(shown(200, &[("Echo", "tok-4471-abcdef")], &["Echo"]), "Echo: [redacted]");
+    assert_eq!(shown(200, &[("Echo", "tok-4471-abcdef")], &["Echo"]), "Echo: [apilens:redacted]");
     assert_eq!(shown(200, &[("ETag", "\"7\"")], &["etag"]), "ETag: \"7\"");
 }
 
@@ -92,4 +92,17 @@ fn the_tag_of_one_page_is_not_given_for_several() {
         &single(&upstream, "get", json!({})).run(&["call", "api.json", "it", "--pages", "all"]).ok(),
         &["ETag"],
     );
+}
+
+#[test]
+fn json_has_every_header_also_of_an_error_or_of_bytes() {
+    for (status, media_type) in [(500, "application/json"), (200, "image/png")] {
+        let upstream = Upstream::new(move |_| {
+            let answer = Sent::bytes(media_type, "{}").status(status);
+            (0..60).fold(answer, |sent, n| sent.header(&format!("X-Hop-{n}"), format!("node {n} of the cluster")))
+        });
+        let printed: Value =
+            single(&upstream, "get", json!({})).run(&["call", "api.json", "it", "--json"]).stdout.parse().unwrap();
+        assert_eq!(printed["headers"]["x-hop-59"], "node 59 of the cluster", "{status}");
+    }
 }

@@ -91,7 +91,7 @@ fn accept_is_the_callers_choice_or_else_what_the_document_requires() {
         let called = single(&upstream, "get", operation).run(&[&["call", "api.json", "it"], arguments].concat());
         if called.code == Some(0) { upstream.last().header("accept").unwrap().to_owned() } else { called.stderr }
     };
-    let both = json!({"responses": {"200": {"content": {"text/csv": {}, "application/json": {}}}}});
+    let both = json!({"summary": "Get the report", "responses": {"200": {"content": {"text/csv": {}, "application/json": {}}}}});
     assert_eq!(asked(both.clone(), &[]), "application/json, */*;q=0.5");
     assert_eq!(asked(both.clone(), &["accept=csv"]), "text/csv");
     assert_eq!(asked(both.clone(), &["accept=application/json;as=Table"]), "application/json;as=Table");
@@ -108,8 +108,8 @@ fn accept_is_the_callers_choice_or_else_what_the_document_requires() {
     assert_eq!(asked(header(false, json!({"default": first})), &[]), "application/json, */*;q=0.5");
 
     let sandbox = single(&upstream, "get", both);
-    assert_has(&sandbox.run(&["search", "api.json", "it as csv"]).ok(), &["it(accept?: json|text/csv)"]);
-    assert_lacks(&sandbox.run(&["search", "api.json", "it"]).ok(), &["accept"]);
+    assert_has(&sandbox.run(&["search", "api.json", "report as csv"]).ok(), &["it(accept?: json|text/csv)"]);
+    assert_lacks(&sandbox.run(&["search", "api.json", "report"]).ok(), &["accept"]);
 }
 
 #[test]

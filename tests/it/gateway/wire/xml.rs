@@ -34,9 +34,10 @@ fn to(name: &str) -> Value {
 fn attributes_lists_and_namespaces_follow_the_schema() {
     let schemas = json!({
         "Base": {"properties": {"id": {"type": "integer", "xml": {"attribute": true}}, "title": {"type": "string"}}},
+        "Print": {"properties": {"year": {}}},
         "Tag": {"type": "string", "xml": {"name": "tag"}},
         "Person": {"properties": {"name": {"type": ["string", "null"]}}},
-        "A": {"xml": {"name": "Book", "namespace": "urn:books"}, "allOf": [to("Base"), {"properties": {
+        "A": {"xml": {"name": "Book", "namespace": "urn:books"}, "allOf": [to("Base"), to("Print"), {"properties": {
             "lang": {"type": "string", "xml": {"attribute": true, "prefix": "l", "namespace": "urn:lang"}},
             "tags": {"type": "array", "items": to("Tag"), "xml": {"wrapped": true}},
             "notes": {"type": "array", "items": {"type": "string"}, "xml": {"name": "ignored"}},
@@ -46,12 +47,12 @@ fn attributes_lists_and_namespaces_follow_the_schema() {
         }}]},
     });
     let book = json!({
-        "price": "1.50", "author": {"name": null, "@born": 1900}, "pages": [1], "notes": ["a", "b"], "tags": ["x"],
+        "year": 1950, "price": "1.50", "author": {"name": null, "@born": 1900}, "pages": [1], "notes": ["a", "b"], "tags": ["x"],
         "lang": "\"en\"\n", "title": "Wax & <honey>", "id": 7,
     });
     let expected = [
         r#"<Book xmlns="urn:books" id="7" xmlns:l="urn:lang" l:lang="&quot;en&quot;&#10;">"#,
-        "<title>Wax &amp; &lt;honey&gt;</title><tags><tag>x</tag></tags><notes>a</notes><notes>b</notes>",
+        "<title>Wax &amp; &lt;honey&gt;</title><year>1950</year><tags><tag>x</tag></tags><notes>a</notes><notes>b</notes>",
         r#"<page><page>1</page></page><author born="1900">"#,
         r#"<name xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:nil="true"></name></author>"#,
         r#"<m:cost xmlns:m="urn:money">1.50</m:cost></Book>"#,
