@@ -56,7 +56,8 @@ fn output(command: &mut Command) -> Vec<u8> {
 fn run(name: &str, project: &str, script: &str) -> (apilens_extract::Extraction, Value) {
     let folder = HOME.join(name);
     write(&folder, project);
-    let entry = ["src/index.ts", "src/index.js", "src"].map(|entry| folder.join(entry)).into_iter().find(|it| it.exists());
+    let entry =
+        ["src/index.ts", "src/index.js", "src"].map(|entry| folder.join(entry)).into_iter().find(|it| it.exists());
     let found = apilens_extract::extract(&entry.unwrap()).unwrap();
     let check = format!(
         "import {{ Validator }} from '@seriousme/openapi-schema-validator'

@@ -87,7 +87,10 @@ fn every_style_of_registration_is_followed() {
     assert_eq!(operation(&found, "GET /api/v1/users")["summary"], "List the users.");
     assert_eq!(parameters(&found, "GET /api/v1/users"), ["page?"]);
     let create = "POST /api/v1/users";
-    assert_eq!(*body(&found, create), json!({"type": "object", "properties": {"name": {}, "age": {}}, "required": ["name"]}));
+    assert_eq!(
+        *body(&found, create),
+        json!({"type": "object", "properties": {"name": {}, "age": {}}, "required": ["name"]})
+    );
     assert_eq!(keys(&operation(&found, create)["responses"]), ["201", "422"]);
     assert_eq!(keys(&response(&found, create, "422")["properties"]), ["error"]);
     assert_eq!(keys(&operation(&found, "GET /health")["responses"]["200"]["content"]), ["text/plain"]);
@@ -143,8 +146,11 @@ fn guards_apply_in_order_and_below_their_mount() {
 
 #[test]
 fn an_app_that_is_built_in_a_callback_is_found() {
-    for (before, after) in [("connect().then(() => {", "})"), ("db.once('open', () => {", "})"), ("new Promise(() => {", "})")] {
-        let code = format!("//- server.js\n{before} require('express')().get('/', (q, s) => s.end()).listen(80) {after}");
+    for (before, after) in
+        [("connect().then(() => {", "})"), ("db.once('open', () => {", "})"), ("new Promise(() => {", "})")]
+    {
+        let code =
+            format!("//- server.js\n{before} require('express')().get('/', (q, s) => s.end()).listen(80) {after}");
         assert_eq!(routes(&extract(&code)), ["GET /"], "{before}");
     }
 }

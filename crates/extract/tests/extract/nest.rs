@@ -94,7 +94,10 @@ fn parameters_and_classes_describe_the_request() {
     let found = extract(&project(code, "", ""));
     assert_eq!(parameters(&found, "GET /pets"), ["kind", "page?", "q?"]);
     assert_eq!(operation(&found, "GET /pets")["summary"], "List pets.");
-    assert_eq!(body(&found, "POST /pets")["properties"]["name"], json!({"type": "string", "maxLength": 9, "description": "Its name"}));
+    assert_eq!(
+        body(&found, "POST /pets")["properties"]["name"],
+        json!({"type": "string", "maxLength": 9, "description": "Its name"})
+    );
     assert_eq!(body(&found, "POST /pets")["required"], json!(["name"]));
     assert!(response(&found, "POST /pets", "201")["$ref"].as_str().unwrap().starts_with("#/components/schemas/Pet"));
     let change = "PUT /pets/{id}";
@@ -145,7 +148,10 @@ fn guards_heed_the_metadata_of_each_route() {
     let found = extract(&project(code, "providers: [{ provide: APP_GUARD, useClass: Jwt }]", ""));
     let security = |route| operation(&found, route)["security"].clone();
     assert!(security("GET /open").is_null() && security("GET /in/up").is_null());
-    assert_eq!([security("GET /closed"), security("GET /in/me")], [json!([{"bearerAuth": []}]), json!([{"session": []}])]);
+    assert_eq!(
+        [security("GET /closed"), security("GET /in/me")],
+        [json!([{"bearerAuth": []}]), json!([{"session": []}])]
+    );
     assert_eq!(operation(&found, "GET /admin")["description"], "Guarded by `RolesGuard([\"admin\"])`.");
     assert_eq!(operation(&found, "GET /closed")["x-guards"], json!(["Jwt"]));
 }

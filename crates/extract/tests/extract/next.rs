@@ -64,7 +64,9 @@ fn an_api_route_has_the_methods_that_it_answers() {
 #[test]
 fn middleware_and_handlers_both_guard() {
     let route = |path: &str, check: &str| {
-        format!("//- app/{path}/route.ts\nimport {{ auth }} from 'auth'\nexport async function GET(request) {{ {check}; return Response.json({{}}) }}\n")
+        format!(
+            "//- app/{path}/route.ts\nimport {{ auth }} from 'auth'\nexport async function GET(request) {{ {check}; return Response.json({{}}) }}\n"
+        )
     };
     let middleware = "//- middleware.ts\nimport { NextResponse } from 'next/server'
         export function middleware(request) {
@@ -73,7 +75,10 @@ fn middleware_and_handlers_both_guard() {
         }
         export const config = { matcher: ['/((?!open|own|keyed).*)'] }\n";
     let own = route("own", "if (!(await auth())) return new Response(null, { status: 401 })");
-    let keyed = route("keyed", "if (request.headers.get('x-api-key') !== process.env.KEY) return new Response(null, { status: 401 })");
+    let keyed = route(
+        "keyed",
+        "if (request.headers.get('x-api-key') !== process.env.KEY) return new Response(null, { status: 401 })",
+    );
     let found = extract(&[middleware.to_owned(), route("open", ""), route("closed", ""), own, keyed].concat());
     assert_eq!(operation(&found, "GET /closed")["security"], json!([{"session": []}]));
     assert_eq!(operation(&found, "GET /keyed")["security"], json!([{"x-api-key": []}]));

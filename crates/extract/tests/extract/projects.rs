@@ -171,7 +171,11 @@ fn the_route_files_of_a_next_project_are_one_app() {
 #[test]
 fn another_framework_is_named_with_the_place_of_its_document() {
     let projects = [
-        ("//- package.json\n{ \"dependencies\": { \"elysia\": \"1\" } }\n//- src/index.ts\n", "uses Elysia", "/openapi/json"),
+        (
+            "//- package.json\n{ \"dependencies\": { \"elysia\": \"1\" } }\n//- src/index.ts\n",
+            "uses Elysia",
+            "/openapi/json",
+        ),
         ("//- api/requirements.txt\nFastAPI==0.115\n//- docs/openapi.yaml\n", "uses FastAPI", "has docs/openapi.yaml"),
     ];
     for (project, name, place) in projects {

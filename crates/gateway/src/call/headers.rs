@@ -15,8 +15,9 @@ const MOST_WARNINGS: usize = 5;
 /// A signed link is of no use unless it is whole.
 const LONGEST_VALUE: usize = 2048;
 const LONGEST_PROSE: usize = 300;
-/// A longer weak tag is a digest that frameworks add to every answer.
-const LONGEST_UNASKED_TAG: usize = 24;
+/// A longer tag is a digest that a framework adds to every answer. A weak one cannot even guard a write (RFC 9110).
+const LONGEST_WEAK_TAG: usize = 24;
+const LONGEST_TAG: usize = 70;
 
 /// Headers that warn of something, and so matter also when a script made the call.
 const NOTICES: [&str; 2] = ["Deprecation", "Sunset"];
@@ -130,7 +131,7 @@ fn is_request_id(name: &str) -> bool {
     REQUEST_IDS.iter().any(|ending| key.ends_with(ending))
 }
 
-/// A weak tag cannot guard a write (RFC 9110, 13.1.1), so a long one is shown only where the document has a use for it.
+/// A long tag is shown only where the document has a use for it.
 fn has_telling_tag(registry: &Registry, entry: &Entry, received: &Received) -> bool {
     let Some(tag) = received.headers.get(ETAG) else { return false };
     let takes_tag = |other: &Entry| {
@@ -140,8 +141,8 @@ fn has_telling_tag(registry: &Registry, entry: &Entry, received: &Received) -> b
     };
     let mut on_path =
         registry.entries().filter(|other| other.belongs_to(&entry.api) && other.head().path == entry.head().path);
-    received.failure.is_none()
-        && (!tag.as_bytes().starts_with(b"W/") || tag.len() <= LONGEST_UNASKED_TAG || on_path.any(takes_tag))
+    let longest = if tag.as_bytes().starts_with(b"W/") { LONGEST_WEAK_TAG } else { LONGEST_TAG };
+    received.failure.is_none() && (tag.len() <= longest || on_path.any(takes_tag))
 }
 
 /// The texts of `299 - "text"`, of which a header may have several.
