@@ -15,7 +15,7 @@ pub const WORKER_ARGUMENT: &str = "worker";
 
 #[derive(Clone, clap::Args)]
 pub struct SourceArgs {
-    /// An OpenAPI file or URL, a TypeScript project, a Postman collection, a HAR file, a site with an API catalog, or a .toml file that lists APIs
+    /// An OpenAPI, Postman or HAR file, the address of a document, an app or a team's server, a project, or a .toml file
     pub source: String,
     #[command(flatten)]
     pub options: Options,
