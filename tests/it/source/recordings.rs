@@ -36,7 +36,7 @@ fn har(origin: &str) -> String {
 fn calls_go_through_a_har_and_are_not_refused_for_what_it_lacks() {
     let (sandbox, upstream) = (Sandbox::new(), Upstream::answering(json!({"id": 8})));
     sandbox.write("shop.har", har(&upstream.url()));
-    snapshot!(sandbox.run(&["describe", "shop.har", "PATCH /api/orders/{order_id}"]).ok(), @"
+    snapshot!(sandbox.run(&["describe", "shop.har", "PATCH /api/orders/{order_id}"]).ok(), @r#"
     patch_api_orders_order_id  PATCH /api/orders/{order_id}
     order_id: integer
     X-Api-Version?: "2"
@@ -45,7 +45,7 @@ fn calls_go_through_a_har_and_are_not_refused_for_what_it_lacks() {
     inferred: it may take or need more, and arguments are sent as given
     returns 200 {id}
     auth: bearer
-    ");
+    "#);
 
     let arguments = ["order_id=A-8", "total=4.5", "note:=null", "gift:=true", "--bearer-token", "mine-own-token"];
     sandbox.run(&[&["call", "shop.har", "patch_api_orders_order_id"], &arguments[..]].concat()).ok();
