@@ -151,6 +151,16 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// [`Self::labelled`] for a function that setup puts in a property, as in `exports.list = …`.
+    pub(super) fn labelled_function(&self, value: Value<'a>, name: Option<&'a str>, site: Site<'a>) -> Value<'a> {
+        match (value, name) {
+            (Value::Function(_), Some(name)) if !self.now().serving && name != "exports" => {
+                self.labelled(value, name, site)
+            }
+            _ => value,
+        }
+    }
+
     /// The strings that an array or object literal lists, each with its place.
     pub(super) fn members_written(
         &self,

@@ -146,7 +146,10 @@ impl<'a> Evaluator<'a> {
                 ObjectPropertyKind::ObjectProperty(property) if property.kind == PropertyKind::Set => {}
                 ObjectPropertyKind::ObjectProperty(property) => {
                     let key = self.key(&property.key, scope);
-                    let value = self.evaluate(&property.value, scope);
+                    let mut value = self.evaluate(&property.value, scope);
+                    if !matches!(property.value, Expression::Identifier(_)) {
+                        value = self.labelled_function(value, key, scope.site(property.span));
+                    }
                     let (site, is_getter) = (Some(scope.site(property.span)), property.kind == PropertyKind::Get);
                     match key {
                         Some(key) => {
@@ -210,6 +213,8 @@ impl<'a> Evaluator<'a> {
             (_, Some(operator)) => self.logical(operator, old(), right),
             _ => right(),
         };
+        let name = assignment.left.as_simple_assignment_target().and_then(|target| target.get_identifier_name());
+        let value = self.labelled_function(value, name, scope.site(assignment.span));
         self.store(&assignment.left, value, scope);
         value
     }

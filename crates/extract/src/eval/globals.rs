@@ -29,7 +29,15 @@ impl<'a> Evaluator<'a> {
             "this" => Value::Unknown,
             "module" => common_js(),
             "exports" => self.member(common_js(), "exports"),
-            _ => self.member(self.package("", module), name),
+            "global" | "globalThis" if !self.now().serving => *self.globals.get_or_init(|| {
+                let globals = self.object([]);
+                globals.rest.set(Some(self.package("", module)));
+                Value::Object(globals)
+            }),
+            _ => match self.globals.get().map(|globals| self.option(*globals, name)) {
+                Some(value) if !value.is_nullish() => value,
+                _ => self.member(self.package("", module), name),
+            },
         }
     }
 

@@ -17,6 +17,8 @@ const MAX_REENTRIES_IN_REQUEST: usize = 2;
 const RESULT_FUEL: u32 = 1_000;
 /// Steps that it spends on a call that may validate what the request holds.
 const INPUT_FUEL: u32 = 5_000;
+/// Steps that setup spends at the least on a call that is given no app, until the call makes one.
+const SETUP_FUEL: u32 = 20_000;
 /// A setup call that takes more steps than this and tells nothing is not followed again.
 const BARREN_STEPS: u32 = 2_000;
 
@@ -140,10 +142,12 @@ impl<'a> Evaluator<'a> {
         let (fuel, effects, earlier) = (self.fuel.get(), self.effects.get(), self.thrown.borrow().len());
         let allowance = fuel.min(match reach {
             Reach::Result if serving => RESULT_FUEL,
+            Reach::Result => (fuel / 3).max(SETUP_FUEL),
             Reach::Input => INPUT_FUEL,
-            _ => fuel,
+            Reach::Framework => fuel,
         });
         self.fuel.set(allowance);
+        self.reserve.set(self.reserve.get() + fuel - allowance);
         if !serving {
             self.entered.borrow_mut().insert(code);
         }
@@ -156,8 +160,10 @@ impl<'a> Evaluator<'a> {
         let result = self.run_body(function, scope);
         scope.leave();
         self.stack.borrow_mut().pop();
-        let (spent, ran_out) = (allowance - self.fuel.get(), self.is_spent());
-        self.fuel.set(fuel - spent);
+        let (spent, ran_out) = (allowance.saturating_sub(self.fuel.get()), self.is_spent());
+        let returned = self.reserve.get().min(fuel - allowance);
+        self.reserve.set(self.reserve.get() - returned);
+        self.fuel.set(self.fuel.get() + returned);
 
         if ran_out || reach == Reach::Result && is_service {
             self.is_unwinding.set(false);

@@ -28,7 +28,7 @@ mod strings;
 mod types;
 mod value;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -105,6 +105,8 @@ pub struct Evaluator<'a> {
     modules: RefCell<FxHashMap<PathBuf, &'a Module<'a>>>,
     now: Cell<Moment>,
     fuel: Cell<u32>,
+    /// What the running calls have been denied, so that one which goes nowhere leaves its caller enough to go on.
+    reserve: Cell<u32>,
     total_fuel: Cell<u32>,
     depth: Cell<u32>,
     /// How many deferred types are being worked out.
@@ -116,6 +118,8 @@ pub struct Evaluator<'a> {
     is_unwinding: Cell<bool>,
     /// The test of the innermost undecided branch.
     condition: Cell<Option<Site<'a>>>,
+    /// What the program has put on `globalThis`.
+    globals: OnceCell<Value<'a>>,
     application: RefCell<Option<decorators::Application<'a>>>,
     /// The properties of functions, by code and scope.
     function_properties: RefCell<FxHashMap<(usize, usize), &'a Object<'a>>>,
@@ -145,6 +149,7 @@ impl<'a> Evaluator<'a> {
             modules: RefCell::default(),
             now: Cell::default(),
             fuel: Cell::new(FUEL),
+            reserve: Cell::new(0),
             total_fuel: Cell::new(TOTAL_FUEL),
             depth: Cell::new(0),
             type_nesting: Cell::new(0),
@@ -152,6 +157,7 @@ impl<'a> Evaluator<'a> {
             thrown: RefCell::default(),
             is_unwinding: Cell::new(false),
             condition: Cell::new(None),
+            globals: OnceCell::new(),
             application: RefCell::default(),
             function_properties: RefCell::default(),
             endings: RefCell::default(),
@@ -247,8 +253,9 @@ impl<'a> Evaluator<'a> {
     pub fn apart<T>(&self, site: Site<'a>, work: impl FnOnce() -> T) -> T {
         let outer =
             (self.now.take(), self.fuel.replace(FUEL), self.stack.take(), self.thrown.take(), self.effects.get());
-        let was_unwinding = self.is_unwinding.take();
+        let (was_unwinding, reserve) = (self.is_unwinding.take(), self.reserve.take());
         let result = work();
+        self.reserve.set(reserve);
         self.is_unwinding.set(was_unwinding);
         if self.is_spent() {
             self.gap(site, "evaluation reached its step limit here, so what this code adds may be missing");
@@ -302,6 +309,10 @@ impl<'a> Evaluator<'a> {
     /// Notes that a stand-in has recorded something.
     pub fn effect(&self) {
         self.effects.set(self.effects.get().wrapping_add(1));
+        if !self.now().serving {
+            // These calls are the ones that build the app.
+            self.fuel.set(self.fuel.get() + self.reserve.take());
+        }
     }
 
     pub fn gap(&self, site: Site<'a>, reason: impl Into<String>) {

@@ -193,7 +193,9 @@ impl<'a> Observer<'a> for Tracer<'a> {
         {
             self.reply(status, 200, None, site);
         }
-        let throws_401 = thrown.iter().any(|error| self.statuses_of_error(*error).contains(&401));
+        let throws_401 = thrown.iter().any(|error| {
+            self.statuses_of_error(*error).contains(&401) || self.option(*error, "code").as_number() == Some(401.0)
+        });
         let mut exchange = self.current.borrow_mut();
         let Exchange { trace, status, .. } = &mut *exchange;
         let new = trace.replies.get(replies_before..).unwrap_or_default();

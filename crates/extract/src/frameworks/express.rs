@@ -33,8 +33,17 @@ struct Chain<'a> {
 }
 
 impl<'a> Express<'a> {
-    fn create(&'a self, site: Site<'a>) -> Value<'a> {
+    fn create(&'a self, is_app: bool, site: Site<'a>) -> Value<'a> {
         let router = self.routers.create(self, site);
+        if !is_app {
+            // This counts only if the router turns out to be mounted nowhere.
+            router.stripped.set(Some(Path::unknown(
+                self.cx,
+                None,
+                "the code that mounts this router was not found",
+                site,
+            )));
+        }
         router.known_as(self.cx.native(App { express: self, router, settings: self.cx.open_object([]) }))
     }
 
@@ -143,9 +152,9 @@ impl<'a> Package<'a> for Express<'a> {
         let cx = self.cx;
         let format = match (callee.package, callee.name) {
             _ if callee.args.is_some() => return None,
-            ("express", "Router") => return Some(self.create(call.site)),
+            ("express", "Router") => return Some(self.create(false, call.site)),
             ("express" | "express-promise-router" | "router", _) if callee.is_main() => {
-                return Some(self.create(call.site));
+                return Some(self.create(callee.package == "express", call.site));
             }
             ("express" | "body-parser", "json") => BodyFormat::Json,
             ("express" | "body-parser", "urlencoded") => BodyFormat::UrlEncoded,

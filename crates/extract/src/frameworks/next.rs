@@ -157,7 +157,8 @@ fn configuration<'a>(cx: &Tracer<'a>, exported: Value<'a>, site: Site<'a>, depth
     }
 }
 
-/// The public path of `route`, if a rewrite from `source` to `destination` leads to it.
+/// The public path of `route`, if a rewrite from `source` to `destination` leads to it. One that leads to every path
+/// is meant for pages, and would only repeat the whole API.
 fn rewritten<'a>(
     source: &[Segment<'a>],
     destination: &[Segment<'a>],
@@ -165,7 +166,7 @@ fn rewritten<'a>(
 ) -> Option<Vec<Segment<'a>>> {
     let is_rest = |segment: &Segment<'a>| matches!(segment, Segment::Parameter { pattern: Some(".+"), .. });
     match (source.split_last(), destination.split_last()) {
-        (Some((from, source)), Some((to, destination))) if is_rest(from) && is_rest(to) => {
+        (Some((from, source)), Some((to, destination))) if is_rest(from) && is_rest(to) && !destination.is_empty() => {
             Some([source, route.strip_prefix(destination)?].concat())
         }
         _ => (destination == route).then(|| source.to_vec()),

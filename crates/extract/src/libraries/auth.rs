@@ -136,6 +136,15 @@ impl<'a> Package<'a> for Auth<'a> {
                 });
                 Some(guard)
             }
+            ("express-session" | "cookie-session", _) if callee.args.is_none() && callee.is_main() => {
+                let usual = if callee.package == "express-session" { "connect.sid" } else { "session" };
+                let name = [cx.option(first, "name"), cx.option(first, "key")].into_iter().find(|it| !it.is_nullish());
+                let cookie = Credential::Cookie(name.map_or(Some(usual), Value::as_str)?);
+                Some(self.guard(callee.package, move |_| {
+                    cx.present_credential(cookie, site);
+                    true
+                }))
+            }
             ("basic-auth", _) if cx.now().serving => {
                 Some(if cx.present_credential(Credential::Basic, site) { Value::Unknown } else { Value::Undefined })
             }

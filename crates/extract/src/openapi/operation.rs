@@ -86,7 +86,8 @@ impl<'a> Writer<'_, 'a> {
         let telling: Vec<_> =
             endpoint.guards.iter().filter(|it| it.is_telling).map(|it| format!("`{}`", it.name)).collect();
         let guarded = (!telling.is_empty()).then(|| format!("Guarded by {}.", telling.join(", ")));
-        let is_unknown = endpoint.has_unknown_credential && self.stated_security(declared).is_none();
+        let is_declared = declared["security"].get(0).is_some() && endpoint.credentials.is_empty();
+        let is_unknown = (endpoint.has_unknown_credential || is_declared) && self.stated_security(declared).is_none();
         if is_unknown {
             self.ev.gap(
                 endpoint.site,

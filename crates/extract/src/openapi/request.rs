@@ -299,8 +299,9 @@ impl<'a> Writer<'_, 'a> {
             true => is_unresolved(read),
             false => !endpoint.reads.iter().any(|it| it.place == read.place && is_cover(it)),
         };
-        let is_listed =
-            |read: &&Read<'a>| read.place == Place::Query || read.place.is_body() && read.place != Place::Text;
+        let is_listed = |read: &&Read<'a>| {
+            read.place == Place::Query || read.place.is_body() && read.place != Place::Text && endpoint.method != "get"
+        };
         let has_validator = endpoint.reads.iter().filter(is_listed).any(is_cover);
         endpoint.may_read_more && !has_validator || endpoint.reads.iter().filter(is_listed).any(is_loose)
     }

@@ -79,6 +79,21 @@ struct Step<'a> {
 }
 
 impl Step<'_> {
+    /// Whether middleware that is called `name` turns callers away for who they are. A 403 or a redirect has other
+    /// causes too, so these count only where a name says so.
+    fn challenges(&self, name: Option<&str>) -> bool {
+        const WHO: &[&str] =
+            &["auth", "login", "logged", "signed", "session", "user", "admin", "role", "perm", "protect", "jwt"];
+        let redirects = self.replies.iter().any(|reply| matches!(reply.status, Some(301..=308)));
+        let leads_to_login =
+            || self.trace.functions.iter().any(|it| rights::mentions(it.source(), &["login", "signin", "sign-in"]));
+        let is_named_so = || name.is_some_and(|name| rights::mentions(name, WHO) && !rights::mentions(name, &["srf"]));
+        self.answers_with(401)
+            || self.trace.challenges
+            || self.answers_with(403) && is_named_so()
+            || redirects && self.trace.continues && (is_named_so() || leads_to_login())
+    }
+
     fn answers_with(&self, status: u16) -> bool {
         self.replies.iter().any(|reply| reply.status == Some(status))
     }
@@ -125,7 +140,7 @@ impl<'t, 'a> Runner<'t, 'a> {
             let route = Route { local_path: below(source.path.length().saturating_sub(1)), ..route };
             source.entry.handlers.iter().for_each(|it| self.pass(&mut progress, *it, source, route, true));
         }
-        row.around.hooks.iter().for_each(|it| self.pass(&mut progress, *it, row, route, true));
+        row.around.hooks.iter().chain(entry.shared).for_each(|it| self.pass(&mut progress, *it, row, route, true));
         own.iter().for_each(|it| self.pass(&mut progress, *it, row, route, false));
 
         let handover = Handover { reads: progress.endpoint.reads.clone(), services: progress.services.clone() };
@@ -265,13 +280,15 @@ impl<'a> Progress<'a> {
 
     fn add(&mut self, middleware: Value<'a>, step: &Step<'a>, is_shared: bool, is_conditional: bool) {
         let (endpoint, trace) = (&mut self.endpoint, &step.trace);
-        let mut asks_for_more = false;
+        let (name, mut asks_for_more) = (rights::name(middleware), false);
         match &step.verdict {
             Some(verdict) => self.admission.add(&trace.credentials, verdict, is_conditional),
-            None if step.answers_with(401) && !is_conditional => asks_for_more = self.admission.challenge(),
+            None if step.challenges(name.as_deref()) && !is_conditional => {
+                asks_for_more = self.admission.challenge() && step.answers_with(401)
+            }
             None => {}
         }
-        if let Some(name) = rights::name(middleware)
+        if let Some(name) = name
             && (step.answers_with(401) || step.answers_with(403) || matches!(step.verdict, Some(Verdict::Required(_))))
             && endpoint.guards.iter().all(|guard| guard.name != name)
         {

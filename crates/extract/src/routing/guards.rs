@@ -21,7 +21,9 @@ pub(super) type Ways<'a> = Vec<Vec<Credential<'a>>>;
 pub(super) enum Verdict<'a> {
     /// It refuses nobody for lacking them, though a later guard may.
     Loads,
-    /// It insists on them only where it is configured to, or refuses only wrong ones.
+    /// It refuses only wrong ones.
+    Accepts(Ways<'a>),
+    /// It insists on them only where it is configured to.
     Optional(Ways<'a>),
     Required(Ways<'a>),
 }
@@ -36,7 +38,7 @@ pub(super) fn judge<'a>(
     let anonymous = send(Sent::None, Probe::WithSettings);
     let is_kept_out = usual.may_pass && !anonymous.may_pass;
     if !is_kept_out && !anonymous.may_be_refused {
-        return if usual.may_be_refused { Verdict::Optional(each_alone(credentials)) } else { Verdict::Loads };
+        return if usual.may_be_refused { Verdict::Accepts(each_alone(credentials)) } else { Verdict::Loads };
     }
     let mut ways: Ways<'a> = each_alone(credentials);
     if is_kept_out && credentials.len() > 1 {
@@ -62,6 +64,7 @@ pub(super) fn judge<'a>(
 pub(super) struct Admission<'a> {
     required: Vec<Ways<'a>>,
     optional: Vec<Ways<'a>>,
+    accepted: Ways<'a>,
     /// Those that have been read, for a later guard to rely on.
     loaded: Vec<Credential<'a>>,
     /// Whether a guard that reads no credential refuses callers for who they are.
@@ -74,6 +77,7 @@ impl<'a> Admission<'a> {
         match verdict {
             Verdict::Required(ways) if !is_conditional => return self.required.push(ways.clone()),
             Verdict::Required(ways) | Verdict::Optional(ways) => self.optional.push(ways.clone()),
+            Verdict::Accepts(ways) => self.accepted.extend(ways.iter().cloned()),
             Verdict::Loads => {}
         }
         self.loaded.extend(credentials);
@@ -95,7 +99,13 @@ impl<'a> Admission<'a> {
     }
 
     pub fn ways_in(&self) -> Ways<'a> {
-        let required = self.required.iter().fold(vec![Vec::new()], |all, ways| together(&all, ways));
+        let mut required = self.required.iter().fold(vec![Vec::new()], |all, ways| together(&all, ways));
+        let each = required.clone();
+        required
+            .retain(|way| !each.iter().any(|less| less.len() < way.len() && less.iter().all(|it| way.contains(it))));
+        if self.required.is_empty() && self.optional.is_empty() && !self.is_challenged {
+            required.extend(self.accepted.iter().cloned());
+        }
         let mut all = self.optional.iter().fold(required, |all, ways| [all.clone(), together(&all, ways)].concat());
         all.truncate(MAX_WAYS_IN);
         // Clients take the first that they can satisfy, so no credential at all comes last.

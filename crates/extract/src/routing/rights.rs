@@ -56,7 +56,7 @@ fn list(parts: impl Iterator<Item = String>) -> Option<String> {
     Some(parts.collect::<Vec<_>>().join(", ")).filter(|joined| !joined.is_empty())
 }
 
-fn mentions(name: &str, words: &[&str]) -> bool {
+pub(super) fn mentions(name: &str, words: &[&str]) -> bool {
     let name = name.to_lowercase();
     words.iter().any(|word| name.contains(word))
 }

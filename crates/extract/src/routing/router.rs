@@ -66,6 +66,8 @@ pub(super) enum Item<'a> {
 pub struct Entry<'a> {
     /// In lower case. Absent for every method.
     pub method: Option<&'a str>,
+    /// Middleware that many routes have, before its own.
+    pub shared: &'a [Value<'a>],
     pub handlers: &'a [Value<'a>],
     pub is_middleware: bool,
     pub is_conditional: bool,
@@ -83,6 +85,7 @@ impl<'a> Entry<'a> {
         Self {
             method: (method != "all").then(|| ev.text(&method)),
             handlers: ev.slice(&handlers.iter().flat_map(|handler| ev.listed(*handler)).collect::<Vec<_>>()),
+            shared: &[],
             is_middleware: false,
             is_conditional: false,
             picks_methods: false,

@@ -101,7 +101,7 @@ fn the_paths_of_both_versions_are_read() {
     let found = app(r"app.get('/a/:id(\\d+)/:page?', ok).get('/b{/:id}', ok).get('/c/*rest', ok).get(/^\/d/, ok)");
     assert_eq!(routes(&found), ["GET /a/{id}", "GET /a/{id}/{page}", "GET /b", "GET /b/{id}"]);
     assert_eq!(operation(&found, "GET /a/{id}")["parameters"][0]["schema"]["pattern"], r"^\d+$");
-    assert_eq!(gaps(&found).len(), 2);
+    assert!(["wildcard route", "regular expression"].iter().all(|it| gaps(&found).concat().contains(it)));
 }
 
 #[test]

@@ -69,13 +69,13 @@ pub(super) fn add<'a>(nest: &'a Nest<'a>, app: &'a App<'a>, controller: &Control
         for own_path in paths(nest, route.call.arg(0), route.site) {
             for path in bases.iter().map(|base| path::join(&path::join(controller.prefix, base), &own_path)) {
                 let bound = controller.bindings.iter().filter(|it| it.applies(nest, class, verb, &path));
-                let handlers: Vec<_> =
-                    bound.flat_map(|it| it.middleware).chain(&guards).copied().chain([handler]).collect();
+                let shared: Vec<_> = bound.flat_map(|it| it.middleware).chain(&guards).copied().collect();
                 let entry = Entry {
                     comment: comment_on(cx, None, Some(own)),
                     is_conditional: controller.is_conditional,
                     settings,
-                    ..Entry::route(cx, verb, &handlers, route.site)
+                    shared: cx.slice(&shared),
+                    ..Entry::route(cx, verb, &[handler], route.site)
                 };
                 app.paths(verb, &path, version).into_iter().for_each(|path| app.router.add(path, entry));
             }

@@ -70,7 +70,10 @@ impl<'a> Walk<'a> {
     fn visit(&mut self, module: Value<'a>, is_conditional: bool, site: Site<'a>) {
         let cx = self.nest.cx;
         match module {
-            Value::Either(each) => each.iter().for_each(|it| self.visit(*it, true, site)),
+            Value::Either(each) => {
+                let has_choice = each.iter().filter(|it| !is_lost(**it)).count() > 1;
+                each.iter().for_each(|it| self.visit(*it, is_conditional || has_choice, site));
+            }
             _ if is_lost(module) => self.app.router.lose(module, site),
             _ if !self.seen.insert(module.identity()) => {}
             Value::Class(class) => {

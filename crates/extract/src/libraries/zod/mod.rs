@@ -48,7 +48,7 @@ impl<'a> Package<'a> for Zod<'a> {
 
     /// A schema that could not be evaluated still shows which part of the request it checks.
     fn unseen_call(&'a self, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
-        if methods::is_parse(name) && self.cx.now().serving {
+        if methods::is_parse(name) && self.cx.input(call.arg(0)).is_none_or(|input| input.name.is_none()) {
             self.cx.validate(self.cx.schema_in(Value::Unknown, call.site), call.arg(0));
         }
         None
