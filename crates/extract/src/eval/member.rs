@@ -88,7 +88,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn select(&self, target: Value<'a>, selector: Value<'a>) -> Value<'a> {
         match (target, selector) {
             (_, Value::Str(key)) => self.member(target, key),
-            (Value::Object(_), Value::Number(_)) => {
+            (Value::Object(_) | Value::Native(_), Value::Number(_)) => {
                 self.as_key(selector).map_or(Value::Unknown, |key| self.member(target, key))
             }
             (_, Value::Number(index)) if index >= 0.0 => self.item(target, index as usize),

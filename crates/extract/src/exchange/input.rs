@@ -130,6 +130,10 @@ impl<'a> Native<'a> for Input<'a> {
             (_, None | Some(Value::Unknown | Value::Typed(Schema { kind: Kind::Number, .. }))) if key == "length" => {
                 Value::NUMBER
             }
+            // An index names a group of the path, and elsewhere an item of a list.
+            _ if key.starts_with(|c: char| c.is_ascii_digit()) && key.len() == 1 && self.place != Place::Path => {
+                Value::Unknown
+            }
             (None, Some(Value::Typed(field))) => {
                 cx.alloc(Input { name: Some(key), stated: Cell::new(Some(field)), ..*self }).value()
             }

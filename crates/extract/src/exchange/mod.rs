@@ -10,6 +10,7 @@ mod tracer;
 mod validate;
 
 pub use credential::{Credential, Sent};
+pub use reply::has_code;
 pub use route::{Fact, Route, Test};
 pub use trace::{BodyFormat, Evidence, Handover, JSON, Place, Read, Reply, TEXT, Trace};
 pub use tracer::Tracer;

@@ -111,3 +111,11 @@ impl<'a> Tracer<'a> {
         Value::Object(error)
     }
 }
+
+/// Whether an error holds `status`, under whatever name its project has for that.
+pub fn has_code(error: Value<'_>, status: u16) -> bool {
+    let Value::Object(error) = error else { return false };
+    let is_it = |value: Value<'_>| value.as_number() == Some(status.into());
+    error.properties.borrow().values().any(|it| is_it(it.value))
+        || matches!(error.rest.get(), Some(Value::Object(base)) if base.properties.borrow().values().any(|it| is_it(it.value)))
+}

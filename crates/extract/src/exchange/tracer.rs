@@ -4,6 +4,7 @@ use std::cell::{RefCell, RefMut};
 use std::ops::Deref;
 
 use super::credential::{self, Credential, Sent};
+use super::reply::has_code;
 use super::route::{Fact, Route, Test};
 use super::trace::{Evidence, Handover, Place, Read, Reply, Trace};
 use crate::eval::schema::Schema;
@@ -193,9 +194,7 @@ impl<'a> Observer<'a> for Tracer<'a> {
         {
             self.reply(status, 200, None, site);
         }
-        let throws_401 = thrown.iter().any(|error| {
-            self.statuses_of_error(*error).contains(&401) || self.option(*error, "code").as_number() == Some(401.0)
-        });
+        let throws_401 = thrown.iter().any(|error| has_code(*error, 401));
         let mut exchange = self.current.borrow_mut();
         let Exchange { trace, status, .. } = &mut *exchange;
         let new = trace.replies.get(replies_before..).unwrap_or_default();

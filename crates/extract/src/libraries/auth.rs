@@ -162,6 +162,16 @@ impl<'a> Package<'a> for Auth<'a> {
         }
     }
 
+    /// Every package that verifies a token throws when it is given none.
+    fn unseen_call(&'a self, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
+        let is_check = matches!(name, "verify" | "verifyAsync" | "jwtVerify" | "verifyIdToken" | "verifyToken");
+        let has_callback = matches!(call.args.last(), Some(Value::Function(_)));
+        if is_check && !has_callback && !call.args.is_empty() && call.arg(0).truthiness() == Some(false) {
+            self.cx.unwind();
+        }
+        None
+    }
+
     /// The classes that `@nestjs/passport` makes.
     fn construct(&'a self, class: &'a Foreign<'a>, call: &Call<'a>) -> Option<Value<'a>> {
         let (cx, site) = (self.cx, call.site);

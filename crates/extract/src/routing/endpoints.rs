@@ -12,7 +12,7 @@ use super::path::{self, Segment};
 use super::rights;
 use super::table::Row;
 use crate::eval::Value;
-use crate::exchange::{Evidence, Handover, Place, Read, Reply, Route, Trace, Tracer};
+use crate::exchange::{Evidence, Handover, Place, Read, Reply, Route, Trace, Tracer, has_code};
 
 /// What a route for every method is documented for.
 const COMMON_METHODS: [&str; 5] = ["get", "post", "put", "patch", "delete"];
@@ -153,7 +153,7 @@ impl<'t, 'a> Runner<'t, 'a> {
         {
             return Outcome::PassesOn;
         }
-        if is_wildcard {
+        if is_wildcard && !progress.name_wildcard(path, &step, cx) {
             cx.gap(entry.site, format!("the wildcard route {} is left out: OpenAPI has no such paths", name(row)));
             return Outcome::LeftOut;
         }
@@ -237,7 +237,8 @@ impl<'t, 'a> Runner<'t, 'a> {
             let succeeds = |reply: &Reply<'a>| reply.status.is_none_or(|status| status < 300);
             let fate = Fate {
                 may_pass: trace.continues || stage == Stage::Handler && trace.replies.iter().any(succeeds),
-                may_be_refused: replies.iter().any(|reply| matches!(reply.status, Some(401 | 403))),
+                may_be_refused: replies.iter().any(|reply| matches!(reply.status, Some(401 | 403)))
+                    || trace.thrown.iter().any(|error| has_code(*error, 401) || has_code(*error, 403)),
             };
             (trace, replies, fate)
         };
@@ -308,6 +309,26 @@ impl<'a> Progress<'a> {
         endpoint.functions.extend(&trace.functions);
         self.services.extend(&trace.services);
         self.body_formats.extend(&trace.body_formats);
+    }
+
+    /// Makes a parameter of the `*` that ends `path`, if the handler takes it for one. Any other is a fallback.
+    fn name_wildcard(&mut self, path: &[Segment<'a>], handler: &Step<'a>, cx: &Tracer<'a>) -> bool {
+        let endpoint = &mut self.endpoint;
+        let Some((Segment::Wildcard("*"), start @ [_, ..])) = path.split_last() else { return false };
+        let in_path = handler.trace.reads.iter().chain(&endpoint.reads).filter(|read| read.place == Place::Path);
+        let mut names = in_path.flat_map(|read| match (read.name, cx.resolved(read.schema).fields()) {
+            (None, Some(fields)) => fields.iter().map(|field| field.name).collect(),
+            (name, _) => Vec::from_iter(name),
+        });
+        let is_new = |name: &&str| endpoint.parameters.iter().all(|(known, _)| known != name);
+        let Some(name) = names.find(is_new).filter(|_| !start.iter().any(|it| matches!(it, Segment::Wildcard(_))))
+        else {
+            return false;
+        };
+        let name = if matches!(name, "*" | "0") { "wildcard" } else { name };
+        let path = [start, &[Segment::Parameter { name, pattern: Some(".+"), is_optional: false }]].concat();
+        (endpoint.path, endpoint.parameters) = (path::write(&path, "{", "}"), path::parameters(&path));
+        true
     }
 
     fn finish(mut self, handler: Step<'a>, is_lost: bool) -> Endpoint<'a> {

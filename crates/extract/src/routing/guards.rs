@@ -21,7 +21,7 @@ pub(super) type Ways<'a> = Vec<Vec<Credential<'a>>>;
 pub(super) enum Verdict<'a> {
     /// It refuses nobody for lacking them, though a later guard may.
     Loads,
-    /// It refuses only wrong ones.
+    /// It does without them, and may refuse wrong ones.
     Accepts(Ways<'a>),
     /// It insists on them only where it is configured to.
     Optional(Ways<'a>),
@@ -38,7 +38,12 @@ pub(super) fn judge<'a>(
     let anonymous = send(Sent::None, Probe::WithSettings);
     let is_kept_out = usual.may_pass && !anonymous.may_pass;
     if !is_kept_out && !anonymous.may_be_refused {
-        return if usual.may_be_refused { Verdict::Accepts(each_alone(credentials)) } else { Verdict::Loads };
+        let is_plainly_one = credentials.iter().all(|it| matches!(it, Credential::Bearer | Credential::Basic));
+        return if usual.may_be_refused || is_plainly_one {
+            Verdict::Accepts(each_alone(credentials))
+        } else {
+            Verdict::Loads
+        };
     }
     let mut ways: Ways<'a> = each_alone(credentials);
     if is_kept_out && credentials.len() > 1 {

@@ -43,6 +43,10 @@ impl<'a> Path<'a> {
         subject: Subject,
         site: Site<'a>,
     ) -> Option<Self> {
+        let value = match value {
+            Value::Regex(regex) if let Some(text) = plain_text(regex.source) => ev.string(&text),
+            other => other,
+        };
         let each = value.alternatives();
         let parse = |text| ev.slice(&syntax.parse(text));
         let known: Vec<_> = each.iter().filter_map(|it| it.as_str()).map(parse).collect();
@@ -131,6 +135,13 @@ impl Open<'_> {
             _ => "this prefix can be set when the program runs, and the paths are given without it".to_owned(),
         }
     }
+}
+
+/// A path that a regular expression is sure to match, if it has nothing but text and optional groups of text.
+fn plain_text(regex: &str) -> Option<String> {
+    let text = regex.trim_start_matches('^').trim_end_matches('$').replace("\\/", "/");
+    let text = text.trim_end_matches("/?").replace("(?:", "").replace(")?", "").replace('(', "");
+    text.chars().all(|c| c.is_alphanumeric() || "/-_".contains(c)).then_some(text)
 }
 
 fn shared_end<'a>(shortest: &'a [Segment<'a>], all: &[&'a [Segment<'a>]]) -> &'a [Segment<'a>] {

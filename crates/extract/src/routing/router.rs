@@ -14,6 +14,8 @@ pub struct Routers<'a> {
     arena: Arena<Router<'a>>,
     pub(super) all: RefCell<Vec<&'a Router<'a>>>,
     by_value: Registry<&'a Router<'a>>,
+    /// Those whose mount has been reported as left out.
+    pub(super) dropped: RefCell<Vec<&'a Router<'a>>>,
     /// How many items have been added to any of them.
     pub(super) clock: Cell<usize>,
 }
@@ -102,7 +104,14 @@ impl<'a> Entry<'a> {
 
 impl<'a> Routers<'a> {
     pub fn new(ev: &'a Evaluator<'a>) -> Self {
-        Self { ev, arena: Arena::new(), all: RefCell::default(), by_value: Registry::default(), clock: Cell::new(0) }
+        Self {
+            ev,
+            arena: Arena::new(),
+            all: RefCell::default(),
+            dropped: RefCell::default(),
+            by_value: Registry::default(),
+            clock: Cell::new(0),
+        }
     }
 
     pub fn create(&'a self, framework: &'a dyn Framework<'a>, site: Site<'a>) -> &'a Router<'a> {
@@ -174,7 +183,10 @@ impl<'a> Router<'a> {
         let is_conditional = self.is_in_doubt() || children.len() > 1;
         for &child in children {
             child.is_mounted.set(child.is_mounted.get() || !std::ptr::eq(child, self));
-            prefix.into_iter().for_each(|prefix| self.push(Item::Mount { prefix, child, mounting, is_conditional }));
+            match prefix {
+                Some(prefix) => self.push(Item::Mount { prefix, child, mounting, is_conditional }),
+                None => self.routers.dropped.borrow_mut().push(child),
+            }
         }
     }
 

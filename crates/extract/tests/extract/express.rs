@@ -98,10 +98,28 @@ fn every_style_of_registration_is_followed() {
 
 #[test]
 fn the_paths_of_both_versions_are_read() {
-    let found = app(r"app.get('/a/:id(\\d+)/:page?', ok).get('/b{/:id}', ok).get('/c/*rest', ok).get(/^\/d/, ok)");
+    let found = app(r"app.get('/a/:id(\\d+)/:page?', ok).get('/b{/:id}', ok).get('/c/*rest', ok).get(/^\/d+/, ok)");
     assert_eq!(routes(&found), ["GET /a/{id}", "GET /a/{id}/{page}", "GET /b", "GET /b/{id}"]);
     assert_eq!(operation(&found, "GET /a/{id}")["parameters"][0]["schema"]["pattern"], r"^\d+$");
     assert!(["wildcard route", "regular expression"].iter().all(|it| gaps(&found).concat().contains(it)));
+}
+
+#[test]
+fn a_wildcard_that_the_handler_reads_is_a_parameter() {
+    let found = app(r"const router = express.Router()
+        router.get('/a/*', (req, res) => res.send(req.params[0])).get('/b/*rest', (req, res) => res.send(req.params.rest))
+        app.use(/^\/api(\/v1)?/, router)");
+    assert_eq!(routes(&found), ["GET /api/v1/a/{wildcard}", "GET /api/v1/b/{rest}"]);
+}
+
+#[test]
+fn start_up_work_that_never_ends_does_not_hide_the_app() {
+    let found = extract(
+        "//- index.js\nconst busy = () => { for (let i = 0; i < 1e3; i++) for (let k = 0; k < 1e3; k++) work(i, k) }
+        function start() { busy(); global.base = '/a'; require('express')().get(global.base, (q, s) => s.end()).listen(80) }
+        start()",
+    );
+    assert_eq!(routes(&found), ["GET /a"]);
 }
 
 #[test]

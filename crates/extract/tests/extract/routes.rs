@@ -211,10 +211,7 @@ fn guards_that_each_insist_need_their_credentials_together() {
         app.get('/both', bearer, key, ok).get('/either', some(bearer, key), ok).get('/lenient', keyIfAny, bearer, ok)");
     assert_eq!(operation(&found, "GET /both")["security"], json!([{"bearerAuth": [], "x-key": []}]));
     assert_eq!(operation(&found, "GET /either")["security"], json!([{"bearerAuth": []}, {"x-key": []}]));
-    assert_eq!(
-        operation(&found, "GET /lenient")["security"],
-        json!([{"bearerAuth": []}, {"bearerAuth": [], "x-key": []}])
-    );
+    assert_eq!(operation(&found, "GET /lenient")["security"], json!([{"bearerAuth": []}]));
 }
 
 #[test]

@@ -128,12 +128,10 @@ pub(super) fn intercept<'a>(nest: &'a Nest<'a>, interceptor: Value<'a>, body: Va
         return body;
     }
     let stream = cx.alloc(Stream { cx, body: body.into() });
+    // What it looks at in the request is not an input of every route that it wraps.
+    let context = cx.native(Execution { nest, request: Value::Unknown, response: Value::Unknown });
     let handler = cx.record_of([("handle", cx.function(move |_| Value::Native(stream)))]);
-    cx.call_method(
-        nest.instance(interceptor, call.site),
-        "intercept",
-        &Call::at(call.site, [execution(nest, call), handler]),
-    );
+    cx.call_method(nest.instance(interceptor, call.site), "intercept", &Call::at(call.site, [context, handler]));
     stream.body.get()
 }
 
