@@ -21,6 +21,9 @@ pub struct Args {
     /// The document, in the same repository
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
+    /// What every path begins with, where the source leaves that open
+    #[arg(long, value_name = "PATH")]
+    prefix: Option<String>,
 }
 
 /// A source and its document, as paths from the top of their repository, where Git runs hooks.
@@ -28,10 +31,14 @@ pub struct Job {
     pub repository: Repository,
     pub source: String,
     pub output: String,
+    pub prefix: Option<String>,
 }
 
 impl Args {
     pub fn locate(&self) -> Result<Job> {
+        if let Some(prefix) = self.prefix.as_ref().filter(|prefix| prefix.contains(char::is_control)) {
+            return Err(usage(format!("a hook cannot name {prefix:?}")));
+        }
         let (source, output) = (files::resolve(&self.source)?, files::resolve(&self.output)?);
         let repository = Repository::around(source.ancestors().find(|folder| folder.is_dir()).unwrap_or(&source))?;
         let inside = |path: &Path| match files::below(&repository.top, path) {
@@ -39,14 +46,14 @@ impl Args {
             Some(relative) => Err(usage(format!("a hook cannot name {relative:?}"))),
             None => Err(usage(format!("{} is outside the repository {}", path.display(), repository.top.display()))),
         };
-        Ok(Job { source: inside(&source)?, output: inside(&output)?, repository })
+        Ok(Job { source: inside(&source)?, output: inside(&output)?, prefix: self.prefix.clone(), repository })
     }
 }
 
 pub fn install(job: &Job) -> Outcome {
-    let Job { repository, source, output } = job;
+    let Job { repository, source, output, prefix } = job;
     // A hook that cannot succeed would stop every commit.
-    let extraction = apilens_extract::extract(&repository.top.join(source))?;
+    let extraction = apilens_extract::extract_under(&repository.top.join(source), prefix.as_deref())?;
     let document = repository.top.join(output);
     let earlier = std::fs::read(&document).ok().and_then(|earlier| super::extract::parse(&earlier));
     super::extract::check_output(&document, earlier.as_ref(), &extraction)?;
@@ -55,7 +62,8 @@ pub fn install(job: &Job) -> Outcome {
     }
 
     program::keep()?;
-    let places = format!("--output={} -- {}", shell_word(output), shell_word(source));
+    let prefix = prefix.as_ref().map(|prefix| format!(" --prefix={}", shell_word(prefix))).unwrap_or_default();
+    let places = format!("--output={}{prefix} -- {}", shell_word(output), shell_word(source));
     let keeps_fresh = format!("keeps {} fresh", shell_word(output));
     let steps = [
         ("pre-commit", format!("run {places}"), &*keeps_fresh),

@@ -9,12 +9,9 @@ use super::hook::Job;
 use crate::app::files;
 use crate::publish::skill::{FOLDERS, Recipe};
 
-/// The endings of a skill's files, of the pages that point to it, and of overlays.
-const ENDINGS: [&str; 3] = [".md", ".yaml", ".yml"];
-
 /// Stages each skill of the job's source or document as `apilens skill` would write it in `copy`, which holds the
 /// staged source and the new document.
-pub async fn refresh(Job { repository, source, output }: &Job, copy: &Path) -> Result<()> {
+pub async fn refresh(Job { repository, source, output, .. }: &Job, copy: &Path) -> Result<()> {
     let copy = &files::resolve(copy)?;
     let subjects = [files::resolve(&copy.join(source))?, files::resolve(&copy.join(output))?];
     let mut recipes = vec![];
@@ -28,7 +25,7 @@ pub async fn refresh(Job { repository, source, output }: &Job, copy: &Path) -> R
         }
     }
     if !recipes.is_empty() {
-        repository.check_out(copy, &|path| ENDINGS.iter().any(|ending| path.ends_with(ending)))?;
+        repository.check_out(copy, &|path| path.ends_with(".md"))?;
     }
     for (root, recipe) in recipes {
         // A skill's paths are relative to the folder that it was made in.

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, ensure};
+use apilens_extract::Error;
 use serde_json::Value;
 
 use super::extract::{check_output, parse, render};
@@ -13,7 +14,7 @@ use super::{merge, skills};
 use crate::app::{Outcome, files};
 
 /// The endings of manifests and of other data that extraction reads.
-const DATA_ENDINGS: [&str; 3] = [".json", ".jsonc", "pnpm-workspace.yaml"];
+const DATA_ENDINGS: [&str; 4] = [".json", ".jsonc", ".yaml", ".yml"];
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -45,7 +46,7 @@ impl Args {
 }
 
 /// Leaves the staged source and its document in the empty folder `copy`.
-fn regenerate(Job { repository, source, output }: &Job, copy: &Path) -> Result<()> {
+fn regenerate(Job { repository, source, output, prefix }: &Job, copy: &Path) -> Result<()> {
     // This marks the top, above which extraction looks for nothing.
     fs_err::create_dir(copy.join(".git"))?;
     // From the whole repository, since imports may lead anywhere.
@@ -54,9 +55,10 @@ fn regenerate(Job { repository, source, output }: &Job, copy: &Path) -> Result<(
     })?;
 
     let refusal = format!("cannot update {output} from the staged {source} (`git commit --no-verify` skips this)");
-    let extraction = apilens_extract::extract(&copy.join(source));
+    let extraction = apilens_extract::extract_under(&copy.join(source), prefix.as_deref());
     let syntax_errors = match &extraction {
         Ok(extraction) => &extraction.syntax_errors[..],
+        Err(Error::NoRoutes { syntax_errors, .. }) => syntax_errors,
         Err(_) => &[],
     };
     let syntax_errors: String = syntax_errors.iter().map(|error| format!("{error}\n")).collect();

@@ -110,7 +110,9 @@ fn run(source: &Path, prefix: Option<&str>) -> Result<Extraction, Error> {
             (findings, Some(framework)) if findings.syntax_errors.is_empty() => {
                 Error::Unsupported { path, framework, documents }
             }
-            (findings, _) => Error::NoRoutes { path, tried, gaps: findings.gaps, documents },
+            (found, _) => {
+                Error::NoRoutes { path, tried, gaps: found.gaps, syntax_errors: found.syntax_errors, documents }
+            }
         });
     }
     let (document, mut coverage) = openapi::document(&ev, &api);

@@ -80,6 +80,8 @@ pub enum Error {
         tried: Vec<String>,
         /// What stood in the way, syntax errors included.
         gaps: Vec<Gap>,
+        /// The files that could not be read or parsed.
+        syntax_errors: Vec<Gap>,
         /// The files in the project that may be its document.
         documents: Vec<String>,
     },

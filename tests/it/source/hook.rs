@@ -123,6 +123,23 @@ fn a_staged_syntax_error_stops_the_commit() {
 }
 
 #[test]
+fn a_syntax_error_that_hides_every_route_is_named_first() {
+    let work = Work::hooked();
+    work.0.write("repo/src/index.ts", BROKEN);
+    work.0.write(ORDERS, "");
+    let refusal = work.git(&[COMMIT, &["-a"]].concat()).failed(1);
+    assert!(refusal.starts_with("error: src/index.ts:2: "), "{refusal}");
+}
+
+#[test]
+fn the_hook_keeps_its_prefix() {
+    let work = Work::new("repo");
+    work.0.run(&["hook", "install", "repo", "-o", "repo/api.json", "--prefix", "/v 1"]).ok();
+    work.commit_route("first").ok();
+    assert_has(&work.committed(), &["/v 1/orders/first"]);
+}
+
+#[test]
 fn a_clean_merge_gets_the_document_of_the_merged_source() {
     let work = Work::hooked();
     work.git(&["switch", "-c", "theirs"]).ok();

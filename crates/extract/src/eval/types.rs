@@ -7,7 +7,7 @@ use oxc_span::Span;
 
 use super::module::Origin;
 use super::schema::{Field, Kind, Rest, Schema};
-use super::{Call, Evaluator, Function, Scope, Value};
+use super::{Call, Evaluator, Function, Scope, Site, Value};
 
 /// A schema that is worked out on first use, which also lets it refer to itself.
 pub struct Deferred<'a> {
@@ -22,6 +22,8 @@ enum Source<'a> {
     Declaration(&'a Declaration<'a>, Span, &'a Scope<'a>),
     /// `z.lazy(() => …)`, or a getter in an object's shape.
     Function(&'a Function<'a>),
+    /// Code of a stand-in.
+    Native(&'a dyn Fn() -> &'a Schema<'a>, Site<'a>),
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +40,11 @@ impl<'a> Evaluator<'a> {
     /// The schema that `function` returns.
     pub fn deferred_schema(&self, function: &'a Function<'a>) -> &'a Schema<'a> {
         self.defer(Source::Function(function))
+    }
+
+    /// The schema that `work` returns, once it is needed.
+    pub fn deferred(&self, site: Site<'a>, work: impl Fn() -> &'a Schema<'a> + Copy + 'a) -> &'a Schema<'a> {
+        self.defer(Source::Native(self.alloc(work), site))
     }
 
     pub(super) fn deferred_type(&self, node: &'a TSType<'a>, scope: &'a Scope<'a>) -> &'a Schema<'a> {
@@ -90,6 +97,7 @@ impl<'a> Evaluator<'a> {
             Source::Type(node, scope) => scope.site(oxc_span::GetSpan::span(node)),
             Source::Declaration(_, span, scope) => scope.site(span),
             Source::Function(function) => function.site(),
+            Source::Native(_, site) => site,
         };
         let nesting = self.type_nesting.get();
         if nesting > MAX_NESTING || self.total_fuel.get() == 0 {
@@ -101,6 +109,7 @@ impl<'a> Evaluator<'a> {
             self.resolved(match source {
                 Source::Type(node, scope) => self.read_type(node, scope),
                 Source::Declaration(declaration, span, scope) => self.read_declaration(declaration, span, scope),
+                Source::Native(work, _) => work(),
                 Source::Function(function) => {
                     self.schema_in(self.invoke(function, Value::Unknown, &Call::at(site, [])), site)
                 }

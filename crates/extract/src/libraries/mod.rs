@@ -8,12 +8,15 @@ pub mod classes;
 mod drizzle;
 mod errors;
 mod express_validator;
+mod fluent;
 mod joi;
 mod json_schema;
+mod parts;
 mod prisma;
 mod stoker;
 mod typebox;
 mod valibot;
+mod validator_js;
 mod zod;
 
 use crate::eval::Package;
@@ -23,9 +26,11 @@ pub struct Libraries<'a> {
     arktype: arktype::ArkType<'a>,
     auth: auth::Auth<'a>,
     classes: classes::Classes<'a>,
+    class_validator: class_validator::ClassValidator<'a>,
     drizzle: drizzle::Drizzle<'a>,
     errors: errors::Errors<'a>,
     express_validator: express_validator::ExpressValidator<'a>,
+    fluent: fluent::Fluent<'a>,
     joi: joi::Joi<'a>,
     json_schema: json_schema::JsonSchema<'a>,
     prisma: prisma::Prisma<'a>,
@@ -41,9 +46,11 @@ impl<'a> Libraries<'a> {
             arktype: arktype::ArkType::new(cx),
             auth: auth::Auth::new(cx),
             classes: classes::Classes::new(cx),
+            class_validator: class_validator::ClassValidator(cx),
             drizzle: drizzle::Drizzle(cx),
             errors: errors::Errors(cx),
             express_validator: express_validator::ExpressValidator::new(cx),
+            fluent: fluent::Fluent(cx),
             joi: joi::Joi::new(cx),
             json_schema: json_schema::JsonSchema::new(cx),
             prisma: prisma::Prisma::new(cx),
@@ -60,9 +67,11 @@ impl<'a> Libraries<'a> {
             &self.arktype,
             &self.auth,
             &self.classes,
+            &self.class_validator,
             &self.drizzle,
             &self.errors,
             &self.express_validator,
+            &self.fluent,
             &self.joi,
             &self.json_schema,
             &self.prisma,

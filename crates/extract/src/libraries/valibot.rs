@@ -108,6 +108,6 @@ fn apply<'a>(ev: &Evaluator<'a>, schema: &Schema<'a>, action: Value<'a>, site: S
         ("uuid" | "ipv4" | "ipv6", _) => schema.with(ev, "format", Value::Str(action.name)),
         ("isoDate", _) => schema.with(ev, "format", Value::Str("date")),
         ("isoTimestamp", _) => schema.with(ev, "format", Value::Str("date-time")),
-        (name, _) => schema.inexact(ev, site, &format!("the rule in `{name}` is not expressed in the schema")),
+        (name, _) => schema.unexpressed(ev, site, name),
     }
 }

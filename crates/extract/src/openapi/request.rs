@@ -151,6 +151,12 @@ impl<'a> Writer<'_, 'a> {
                     .or_insert(value);
                 if known.evidence < value.evidence {
                     *known = value;
+                } else if read.is_certain
+                    && value.evidence == Evidence::Validator
+                    && !std::ptr::eq(known.schema, schema)
+                {
+                    known.schema = self.ev.alloc(known.schema.combined(self.ev, schema));
+                    known.is_required |= is_required;
                 }
             }
         }

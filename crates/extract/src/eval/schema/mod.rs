@@ -1,5 +1,6 @@
 //! One model for what validators accept and what TypeScript types state.
 
+mod combine;
 mod infer;
 mod pattern;
 
@@ -195,6 +196,11 @@ impl<'a> Schema<'a> {
     /// With a rule that the document cannot express.
     pub fn inexact(&self, ev: &Evaluator<'a>, site: Site<'a>, reason: &str) -> Self {
         self.flawed(ev, Flaw { site, reason: ev.text(reason), is_unresolved: false })
+    }
+
+    /// [`Self::inexact`], for the function or keyword called `rule`.
+    pub fn unexpressed(&self, ev: &Evaluator<'a>, site: Site<'a>, rule: &str) -> Self {
+        self.inexact(ev, site, &format!("the rule in `{rule}` is not expressed in the schema"))
     }
 
     /// With a part, named by `what`, that `value` should have given and does not.
