@@ -40,9 +40,9 @@ fn read() -> io::Result<(Request, String)> {
     let mut input = io::stdin().lock();
     let mut header = Header::default();
     input.read_exact(header.0.as_flattened_mut())?;
-    let mut rest = vec![0; header.remaining()];
-    input.read_exact(&mut rest)?;
-    header.decode(rest)
+    let mut parts = header.buffers();
+    parts.iter_mut().try_for_each(|part| input.read_exact(part))?;
+    protocol::decode(parts)
 }
 
 fn write(response: &Response, payload: &str) -> io::Result<()> {
@@ -95,7 +95,7 @@ fn work(requests: &Receiver<(Request, String)>, gauge: Gauge, landlock: bool) ->
 #[derive(Default)]
 struct Job {
     script: Option<Script>,
-    missed_by_filter: Vec<MissingKey>,
+    filter: jq::Remains,
     /// Made ahead for the next script.
     blank: Option<Script>,
 }
@@ -106,7 +106,7 @@ impl Job {
         match (task, &self.script) {
             (Task::CheckFilter { filter, variables }, _) => jq::check(&filter, &variables).map(checked),
             (Task::Filter { filter, variables }, _) => {
-                jq::run(&filter, &variables, &payload, &mut self.missed_by_filter).map(Progress::Finished)
+                jq::run(&filter, variables, payload, &mut self.filter).map(Progress::Finished)
             }
             (Task::CheckScript { code }, _) => Script::blank()?.with_code(code).check().map(checked),
             (Task::Script { code }, _) => {
@@ -120,12 +120,12 @@ impl Job {
     }
 
     fn missing_keys(&self) -> Vec<MissingKey> {
-        self.script.as_ref().map_or_else(|| self.missed_by_filter.clone(), Script::missing_keys)
+        self.script.as_ref().map_or_else(|| self.filter.missing_keys.clone(), Script::missing_keys)
     }
 
     /// Frees what the job held, and after a script gets ready for another. It is done while nobody waits.
     fn clear(&mut self) {
-        self.missed_by_filter.clear();
+        self.filter = jq::Remains::default();
         if self.script.take().is_some() {
             self.blank = Script::blank().ok();
         }

@@ -19,6 +19,7 @@ mod process;
 mod protocol;
 mod report;
 mod script;
+mod tokens;
 mod watchdog;
 
 use std::time::Duration;

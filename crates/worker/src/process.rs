@@ -17,6 +17,10 @@ use crate::protocol::{self, Header, OUT_OF_MEMORY, Request, Response};
 /// How long a worker whose pipe broke gets to finish dying, which tells why it did.
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
+/// In the usual 64 KB, a large body would cross in many turns. A system that refuses this much keeps to that.
+#[cfg(target_os = "linux")]
+const PIPE_BYTES: usize = 1 << 20;
+
 /// A running worker. Dropping this kills it.
 pub struct Process {
     child: Child,
@@ -40,6 +44,8 @@ impl Process {
             .spawn()
             .map_err(|error| Error::Worker(format!("cannot start {}: {error}", program.display())))?;
         let input = child.stdin.take().expect("stdin is piped");
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(&input, PIPE_BYTES);
         let output = BufReader::new(child.stdout.take().expect("stdout is piped"));
         let errors = child.stderr.take().expect("stderr is piped");
         Ok(Self { child, input, output, errors })
@@ -71,9 +77,11 @@ impl Process {
         if header.remaining() > request.memory {
             return Err(io::Error::other("its response is larger than its memory"));
         }
-        let mut rest = vec![0; header.remaining()];
-        self.output.read_exact(&mut rest).await?;
-        header.decode(rest)
+        let mut parts = header.buffers();
+        for part in &mut parts {
+            self.output.read_exact(part).await?;
+        }
+        protocol::decode(parts)
     }
 
     async fn cause_of_death(&mut self, memory: usize) -> io::Result<Error> {

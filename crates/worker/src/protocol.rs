@@ -136,13 +136,16 @@ impl Header {
         self.0.iter().map(|length| u32::from_le_bytes(*length) as usize).sum()
     }
 
-    /// Splits the rest of the frame into its message and payload.
-    pub fn decode<T: DeserializeOwned>(&self, mut rest: Vec<u8>) -> io::Result<(T, String)> {
-        let length = u32::from_le_bytes(self.0[0]) as usize;
-        let message = postcard::from_bytes(&rest).map_err(io::Error::other)?;
-        rest.drain(..length);
-        Ok((message, String::from_utf8(rest).map_err(io::Error::other)?))
+    /// Room for the message and for the payload.
+    pub fn buffers(&self) -> [Vec<u8>; 2] {
+        self.0.map(|length| vec![0; u32::from_le_bytes(length) as usize])
     }
+}
+
+/// The message and the payload in a frame's [buffers](Header::buffers).
+pub fn decode<T: DeserializeOwned>([message, payload]: [Vec<u8>; 2]) -> io::Result<(T, String)> {
+    let message = postcard::from_bytes(&message).map_err(io::Error::other)?;
+    Ok((message, String::from_utf8(payload).map_err(io::Error::other)?))
 }
 
 /// The bytes of a frame up to its payload.

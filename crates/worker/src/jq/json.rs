@@ -2,16 +2,66 @@
 
 use std::io::{self, Write};
 
-use jaq_json::{Num, Val};
-use serde::de::IgnoredAny;
+use bytes::Bytes;
+use jaq_json::{Map, Num, Val};
 
 use super::value::Value;
+use crate::error::abridge;
+use crate::tokens::{Literal, Token, Tokens};
 
 /// Reads one JSON value, keeping every digit of its numbers.
-pub fn parse(text: &str) -> Result<Value, String> {
-    // jaq also reads comments, `NaN` and keys that are not strings, none of which could be written back.
-    serde_json::from_str::<IgnoredAny>(text).map_err(|error| error.to_string())?;
-    jaq_json::read::parse_single(text.as_bytes()).map(Value).map_err(|error| error.to_string())
+pub fn parse(text: String) -> Result<Value, String> {
+    let source = Bytes::from(text);
+    // Not jaq's reader, which copies each string and also takes comments, `NaN` and keys that are not strings.
+    let tokens = str::from_utf8(&source).map_err(|error| error.to_string()).map(Tokens::of)?;
+    let mut reader =
+        Reader { source: &source, tokens: tokens.map_err(|error| error.to_string())?, members: Vec::new() };
+    Ok(Value(reader.next_value()?.unwrap_or_default()))
+}
+
+/// Makes values whose strings are slices of the text.
+struct Reader<'a> {
+    source: &'a Bytes,
+    tokens: Tokens<'a>,
+    /// Those of all open objects, so that each object is allocated once, at its size.
+    members: Vec<(Val, Val)>,
+}
+
+impl Reader<'_> {
+    /// `None` at the end of an array or an object.
+    fn next_value(&mut self) -> Result<Option<Val>, String> {
+        Ok(Some(match self.tokens.next() {
+            None | Some(Token::End) => return Ok(None),
+            Some(Token::Null) => Val::Null,
+            Some(Token::Bool(value)) => Val::Bool(value),
+            Some(Token::Number(digits)) => read_with_jaq(digits)?,
+            Some(Token::String(literal)) => self.string(literal)?,
+            Some(Token::ArrayStart) => {
+                std::iter::from_fn(|| self.next_value().transpose()).collect::<Result<_, _>>()?
+            }
+            Some(Token::ObjectStart) => self.object()?,
+        }))
+    }
+
+    fn object(&mut self) -> Result<Val, String> {
+        let first = self.members.len();
+        while let Some(Token::String(key)) = self.tokens.next() {
+            let member = (self.string(key)?, self.next_value()?.unwrap_or_default());
+            self.members.push(member);
+        }
+        Ok(Val::obj(Map::from_iter(self.members.drain(first..))))
+    }
+
+    fn string(&self, literal: Literal) -> Result<Val, String> {
+        match literal.plain() {
+            Some(text) => Ok(Val::utf8_str(self.source.slice_ref(text.as_bytes()))),
+            None => read_with_jaq(literal.quoted),
+        }
+    }
+}
+
+fn read_with_jaq(token: &str) -> Result<Val, String> {
+    jaq_json::read::parse_single(token.as_bytes()).map_err(|error| format!("in {}, {error}", abridge(token, 60)))
 }
 
 /// Appends `value` as compact JSON, and fails once `out` is longer than `limit`.

@@ -34,25 +34,31 @@ pub fn check(filter: &str, variables: &[String]) -> Result<(), Error> {
     compile(parse(filter)?, variables.iter()).map(drop)
 }
 
-/// Runs `filter` on `input`, and gives a line of JSON for each output. `missing` is filled also when it fails.
+/// What a filter leaves behind, also when it fails.
+#[derive(Default)]
+pub struct Remains {
+    pub missing_keys: Vec<MissingKey>,
+    /// Freeing it takes almost as long as reading it did, so that is left until the output is on its way.
+    _input: Option<Value>,
+}
+
+/// Runs `filter` on `input`, and gives a line of JSON for each output.
 pub fn run(
     filter: &str,
-    variables: &[(String, String)],
-    input: &str,
-    missing: &mut Vec<MissingKey>,
+    variables: Vec<(String, String)>,
+    input: String,
+    remains: &mut Remains,
 ) -> Result<String, Error> {
     let mut tree = parse(filter)?;
     let written = keys::written_in(&mut tree);
     let filter = compile(tree, variables.iter().map(|(name, _)| name))?;
-    let read = |text: &str| json::parse(text).map_err(Error::InvalidInput);
-    let values = variables.iter().map(|(_, value)| read(value)).collect::<Result<Vec<_>, _>>()?;
-    let value = read(input)?;
-    let (output, misses) =
-        keys::watch(written, || evaluate(&filter, values, value, OUTPUT_ALLOWANCE + 2 * input.len()));
-    if !misses.is_empty() {
-        // Parsed anew, since holding on to the first value would make every update copy it.
-        *missing = keys::shapes(&read(input)?.0).confirm(misses);
-    }
+    let limit = OUTPUT_ALLOWANCE + 2 * input.len();
+    let read = |text| json::parse(text).map_err(Error::InvalidInput);
+    let values = variables.into_iter().map(|(_, value)| read(value)).collect::<Result<Vec<_>, _>>()?;
+    let input = read(input)?;
+    let (output, misses) = keys::watch(written, || evaluate(&filter, values, input.clone(), limit));
+    let missing_keys = if misses.is_empty() { Vec::new() } else { keys::shapes(&input.0).confirm(misses) };
+    *remains = Remains { missing_keys, _input: Some(input) };
     output
 }
 

@@ -103,7 +103,7 @@ fn length(value: Value) -> ValR<Value> {
 }
 
 fn from_json(value: &Value) -> ValR<Value> {
-    json::parse(&value.expect_text()?)
+    json::parse(value.expect_text()?.into())
         .map_err(|error| Error::str(format_args!("cannot parse {value} as JSON: {error}")))
 }
 

@@ -156,7 +156,7 @@ fn span(slice: Range<Option<&Value>>, length: usize) -> ValR<Range<usize>, Value
 impl ValT for Value {
     fn from_num(literal: &str) -> ValR<Self> {
         // A literal such as `01.5` is not JSON, so it cannot be kept as it is written.
-        json::parse(literal).or_else(|_| literal.parse::<f64>().map(Self::from)).map_err(Error::str)
+        json::parse(literal.into()).or_else(|_| literal.parse::<f64>().map(Self::from)).map_err(Error::str)
     }
 
     fn from_map<I: IntoIterator<Item = (Self, Self)>>(members: I) -> ValR<Self> {

@@ -3,14 +3,13 @@
 //! The engine's own parser drops digits, and a second pass to restore them and to watch each object would take longer
 //! than the parsing. So the values are built here, in one pass.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use rquickjs::object::Property;
 use rquickjs::{Array, Atom, Ctx, Exception, Function, Object, Result, Value};
-use serde::de::IgnoredAny;
 
 use super::numbers::Kind;
 use crate::missing::Shapes;
+use crate::tokens::{Literal, Token, Tokens};
 
 /// How to watch the objects of a body for keys that they lack.
 pub struct Watch<'a, 'js> {
@@ -24,17 +23,20 @@ pub struct Watch<'a, 'js> {
 /// The value of `json`. `keeper` is the part of `numbers.js` that is told of its numbers.
 pub fn read<'js>(json: &str, keeper: &Object<'js>, watch: Option<Watch<'_, 'js>>) -> Result<Value<'js>> {
     let ctx = keeper.ctx();
-    serde_json::from_str::<IgnoredAny>(json).map_err(|error| Exception::throw_syntax(ctx, &error.to_string()))?;
+    let tokens = Tokens::of(json).map_err(|error| Exception::throw_syntax(ctx, &error.to_string()))?;
     let mut builder = Builder {
         ctx,
         keep_at: keeper.get("keepAt")?,
         prototype: watch.as_ref().map(|watch| watch.prototype.clone()),
         keys: Vec::new(),
-        key_ids: HashMap::new(),
+        key_ids: HashMap::default(),
         open_keys: Vec::new(),
-        shapes: HashSet::new(),
+        shapes: HashMap::default(),
     };
-    let value = builder.build(json)?;
+    let value = match &watch {
+        Some(watch) => detached(&watch.prototype, || builder.build(tokens)),
+        None => builder.build(tokens),
+    }?;
     let Builder { keys, shapes, .. } = builder;
     let note_integer: Function = keeper.get("noteInteger")?;
     for key in keys.iter().filter(|key| key.held_integer) {
@@ -42,12 +44,21 @@ pub fn read<'js>(json: &str, keeper: &Object<'js>, watch: Option<Watch<'_, 'js>>
     }
     if let Some(watch) = watch {
         let name = |id: &KeyId| keys[*id].name();
-        for (place, ids) in shapes {
+        for (place, shapes) in shapes {
             let place = place.as_ref().map_or_else(|| watch.place.clone(), name);
-            watch.shapes.add(place, ids.iter().map(name).collect());
+            shapes.iter().for_each(|ids| watch.shapes.add(place.clone(), ids.iter().map(name).collect()));
         }
     }
     Ok(value)
+}
+
+/// Does `work` while `prototype` inherits nothing, so that assigning to its objects meets no proxy and no setter.
+fn detached<T>(prototype: &Object, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let inherited = prototype.get_prototype();
+    prototype.set_prototype(None)?;
+    let outcome = work();
+    prototype.set_prototype(inherited.as_ref())?;
+    outcome
 }
 
 /// A position in [`Builder::keys`].
@@ -58,6 +69,8 @@ struct Key<'a, 'js> {
     literal: &'a str,
     atom: Atom<'js>,
     held_integer: bool,
+    /// The key that came after it last time.
+    follower: KeyId,
 }
 
 impl Key<'_, '_> {
@@ -95,43 +108,44 @@ struct Builder<'a, 'js> {
     key_ids: HashMap<&'a str, KeyId>,
     /// The keys so far of all open objects, outermost first.
     open_keys: Vec<KeyId>,
-    shapes: HashSet<(Option<KeyId>, Vec<KeyId>)>,
+    /// The lists of keys that objects have, by the key that they lie under.
+    shapes: HashMap<Option<KeyId>, HashSet<Vec<KeyId>>>,
 }
 
 impl<'a, 'js> Builder<'a, 'js> {
-    fn build(&mut self, valid_json: &'a str) -> Result<Value<'js>> {
+    fn build(&mut self, tokens: Tokens<'a>) -> Result<Value<'js>> {
         let top = Array::new(self.ctx.clone())?;
         let mut open = Open { holder: top.clone().into_object(), place: None, next: Slot::Index(0), first_key: 0 };
         let mut around = Vec::new();
-        for token in tokens(valid_json) {
-            let value = match (token.as_bytes()[0], open.next) {
-                (b'"', Slot::AwaitingKey) => {
-                    open.next = Slot::Member(self.key(token)?);
+        for token in tokens {
+            let value = match (token, open.next) {
+                (Token::String(literal), Slot::AwaitingKey) => {
+                    open.next = Slot::Member(self.key(literal)?);
                     continue;
                 }
-                (bracket @ (b'[' | b'{'), _) => {
-                    let inner = self.begin(bracket, &open)?;
+                (Token::ArrayStart | Token::ObjectStart, _) => {
+                    let inner = self.begin(token, &open)?;
                     around.push(std::mem::replace(&mut open, inner));
                     continue;
                 }
-                (b']' | b'}', _) => {
+                (Token::End, _) => {
                     let outer = around.pop().expect("valid JSON closes only what it has opened");
                     self.end(std::mem::replace(&mut open, outer))
                 }
-                (b'"', _) => self.string(token)?,
-                (b'n', _) => Value::new_null(self.ctx.clone()),
-                (b't' | b'f', _) => Value::new_bool(self.ctx.clone(), token == "true"),
-                _ => self.number(token, &open)?,
+                (Token::String(literal), _) => self.string(literal)?,
+                (Token::Null, _) => Value::new_null(self.ctx.clone()),
+                (Token::Bool(value), _) => Value::new_bool(self.ctx.clone(), value),
+                (Token::Number(digits), _) => self.number(digits, &open)?,
             };
             open.next = self.put(value, &open)?;
         }
         top.get(0)
     }
 
-    fn begin(&self, bracket: u8, outer: &Open<'js>) -> Result<Open<'js>> {
+    fn begin(&self, bracket: Token, outer: &Open<'js>) -> Result<Open<'js>> {
         let ctx = self.ctx.clone();
         let (holder, next) = match (bracket, &self.prototype) {
-            (b'[', _) => (Array::new(ctx)?.into_object(), Slot::Index(0)),
+            (Token::ArrayStart, _) => (Array::new(ctx)?.into_object(), Slot::Index(0)),
             (_, Some(prototype)) => (Object::new_proto(ctx, Some(prototype))?, Slot::AwaitingKey),
             (_, None) => (Object::new(ctx)?, Slot::AwaitingKey),
         };
@@ -140,20 +154,29 @@ impl<'a, 'js> Builder<'a, 'js> {
     }
 
     fn end(&mut self, Open { holder, place, next, first_key }: Open<'js>) -> Value<'js> {
-        let keys = self.open_keys.drain(first_key..);
         if self.prototype.is_some() && matches!(next, Slot::AwaitingKey) {
-            self.shapes.insert((place, keys.collect()));
+            let (keys, known) = (&self.open_keys[first_key..], self.shapes.entry(place).or_default());
+            if !known.contains(keys) {
+                known.insert(keys.to_vec());
+            }
         }
+        self.open_keys.truncate(first_key);
         holder.into_value()
     }
 
     /// Adds `value` to `open`, and tells where the one after it goes.
+    #[inline(always)]
     fn put(&self, value: Value<'js>, open: &Open<'js>) -> Result<Slot> {
-        // Defined and not assigned, so that `__proto__` is a key like any other.
-        open.holder.prop(self.atom(open.next)?, Property::from(value).writable().enumerable().configurable())?;
+        let key = self.atom(open.next)?;
+        match self.prototype {
+            // Assigning is quicker, but with the usual prototype `__proto__` would not be a key like any other.
+            Some(_) => open.holder.set(key, value)?,
+            None => open.holder.prop(key, Property::from(value).writable().enumerable().configurable())?,
+        }
         Ok(if let Slot::Index(index) = open.next { Slot::Index(index + 1) } else { Slot::AwaitingKey })
     }
 
+    #[inline(always)]
     fn atom(&self, slot: Slot) -> Result<Atom<'js>> {
         match slot {
             Slot::Index(index) => Atom::from_u32(self.ctx.clone(), index),
@@ -162,21 +185,35 @@ impl<'a, 'js> Builder<'a, 'js> {
         }
     }
 
-    fn key(&mut self, literal: &'a str) -> Result<KeyId> {
-        let id = *self.key_ids.entry(literal).or_insert(self.keys.len());
-        if id == self.keys.len() {
-            let atom = Atom::from_value(self.ctx.clone(), &self.string(literal)?)?;
-            self.keys.push(Key { literal, atom, held_integer: false });
+    fn key(&mut self, literal: Literal<'a>) -> Result<KeyId> {
+        // Records repeat their keys in one order, which spares most look-ups.
+        let expected = self.open_keys.last().map(|last| self.keys[*last].follower);
+        let id = match expected.filter(|id| self.keys[*id].literal == literal.quoted) {
+            Some(id) => id,
+            None => self.look_up(literal)?,
+        };
+        if let Some(&last) = self.open_keys.last() {
+            self.keys[last].follower = id;
         }
         self.open_keys.push(id);
         Ok(id)
     }
 
-    fn string(&self, literal: &str) -> Result<Value<'js>> {
-        if literal.contains('\\') {
-            return self.ctx.json_parse(literal);
+    fn look_up(&mut self, literal: Literal<'a>) -> Result<KeyId> {
+        let id = *self.key_ids.entry(literal.quoted).or_insert(self.keys.len());
+        if id == self.keys.len() {
+            let atom = Atom::from_value(self.ctx.clone(), &self.string(literal)?)?;
+            self.keys.push(Key { literal: literal.quoted, atom, held_integer: false, follower: id });
         }
-        rquickjs::String::from_str(self.ctx.clone(), &literal[1..literal.len() - 1]).map(Value::from_string)
+        Ok(id)
+    }
+
+    #[inline(always)]
+    fn string(&self, literal: Literal) -> Result<Value<'js>> {
+        match literal.plain() {
+            Some(text) => rquickjs::String::from_str(self.ctx.clone(), text).map(Value::from_string),
+            None => self.ctx.json_parse(literal.quoted),
+        }
     }
 
     fn number(&mut self, digits: &str, open: &Open<'js>) -> Result<Value<'js>> {
@@ -194,27 +231,4 @@ impl<'a, 'js> Builder<'a, 'js> {
         }
         Ok(Value::new_number(self.ctx.clone(), value))
     }
-}
-
-/// The brackets, strings, numbers and words of `valid_json`.
-fn tokens(valid_json: &str) -> impl Iterator<Item = &str> {
-    let bytes = valid_json.as_bytes();
-    let is_gap = |byte: &u8| matches!(byte, b',' | b':') || byte.is_ascii_whitespace();
-    let mut end = 0;
-    std::iter::from_fn(move || {
-        let start = end + bytes[end..].iter().position(|byte| !is_gap(byte))?;
-        end = start + 1;
-        match bytes[start] {
-            b'[' | b']' | b'{' | b'}' => {}
-            b'"' => loop {
-                end += memchr::memchr2(b'"', b'\\', &bytes[end..])? + 1;
-                if bytes[end - 1] == b'"' {
-                    break;
-                }
-                end += 1;
-            },
-            _ => end += bytes[end..].iter().take_while(|byte| !is_gap(byte) && !matches!(byte, b']' | b'}')).count(),
-        }
-        Some(&valid_json[start..end])
-    })
 }

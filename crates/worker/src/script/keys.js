@@ -1,7 +1,7 @@
 // Notes the keys that a script spells out and does not find in a body. missing.rs judges them.
 //
-// The objects of a body stay plain, and get a proxy as their prototype. So only a read that finds nothing runs any
-// code of ours, and `in`, `Object.keys` and copies see what the API sent.
+// The objects of a body stay plain, and get a proxy behind their prototype. So only a read that finds nothing runs
+// any code of ours, and `in`, `Object.keys` and copies see what the API sent.
 /**
  * @typedef {object} Keys
  * @property {(code: string) => void} start
@@ -23,7 +23,7 @@
   /** The first object that lacked each key. @type {Map<string, object>} */
   const missed = new Map();
 
-  const watcher = new Proxy(
+  const noticer = new Proxy(
     {},
     {
       get(target, key, record) {
@@ -35,13 +35,14 @@
       },
     },
   );
+  const watcher = Object.create(noticer);
   Object.getPrototypeOf = (value) => {
     const prototype = getPrototypeOf(value);
     return prototype === watcher ? plain : prototype;
   };
 
   /** The identifiers of the code, and what it quotes in brackets, as in `["content-type"]`. */
-  const names = () => [...code.matchAll(/(?<=\[["'`])[^"'`\n]+(?=["'`]\])|[a-z_$\x80-\uffff][\w$\x80-\uffff]*/gi)];
+  const names = () => [...code.matchAll(/(?<=\[["'`])[^"'`\n]+(?=["'`]\])|[A-Za-z_$\x80-\uffff][\w$\x80-\uffff]*/g)];
 
   /** Whether each read of `key` allows for its absence. @type {(key: string) => boolean} */
   const isProbe = (key) => {

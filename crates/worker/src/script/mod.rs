@@ -1,13 +1,14 @@
 //! Runs a script on QuickJS, in a runtime of its own so that nothing is left for the next one.
 
 mod failure;
+mod globals;
 mod json;
 mod literals;
 mod numbers;
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rquickjs::context::EvalOptions;
 use rquickjs::convert::List;
@@ -15,7 +16,6 @@ use rquickjs::function::IntoArgs;
 use rquickjs::{Context, Ctx, FromJs, Function, Object, Persistent, Promise, Runtime, Value};
 
 use self::json::Watch;
-use self::numbers::Kind;
 use crate::missing::{Miss, Shapes};
 use crate::protocol::{EncodedCall, Wait};
 use crate::{Answer, Error, MissingKey, Wants};
@@ -74,7 +74,8 @@ impl Script {
             }
         })));
         let context = Context::full(&runtime).map_err(broken)?;
-        let bridge = context.with(|ctx| install(&ctx).map(|bridge| Persistent::save(&ctx, bridge))).map_err(broken)?;
+        let bridge =
+            context.with(|ctx| globals::install(&ctx).map(|bridge| Persistent::save(&ctx, bridge))).map_err(broken)?;
         Ok(Self { bridge, rejections, shapes: Rc::default(), code: String::new(), context })
     }
 
@@ -208,27 +209,6 @@ fn compile<'js>(ctx: &Ctx<'js>, code: &str) -> Result<Function<'js>, Failure> {
     options.strict = false;
     options.filename = Some(FILE.to_owned());
     Ok(ctx.eval_with_options(format!("{OPENING}{code}\n}})"), options)?)
-}
-
-/// Gives a script its globals, and returns the object through which it is driven.
-fn install<'js>(ctx: &Ctx<'js>) -> rquickjs::Result<Object<'js>> {
-    let host = Object::new(ctx.clone())?;
-    let read = |text: String, keeper: Object<'js>| json::read(&text, &keeper, None);
-    host.set("read", Function::new(ctx.clone(), read)?)?;
-    host.set("kindOf", Function::new(ctx.clone(), |text: String| Kind::of(&text).map(Kind::name))?)?;
-    let began = Instant::now();
-    host.set("now", Function::new(ctx.clone(), move || began.elapsed().as_secs_f64() * 1000.0)?)?;
-    // Each part is a function of the host, and may use the parts before it.
-    for (name, source) in [
-        ("longs", include_str!("longs.js")),
-        ("numbers", include_str!("numbers.js")),
-        ("keys", include_str!("keys.js")),
-        ("timers", include_str!("timers.js")),
-        ("bridge", include_str!("bridge.js")),
-    ] {
-        host.set(name, ctx.eval::<Function, _>(source)?.call::<_, Object>((host.clone(),))?)?;
-    }
-    host.get("bridge")
 }
 
 fn invoke<'js, T: FromJs<'js>>(bridge: &Object<'js>, name: &str, arguments: impl IntoArgs<'js>) -> rquickjs::Result<T> {

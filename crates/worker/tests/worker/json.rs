@@ -35,6 +35,20 @@ fn a_body_is_read_as_the_engine_would_read_it() {
     outcome.unwrap();
 }
 
+#[test]
+fn a_filter_reads_what_serde_reads() {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let pool = pool();
+    let config = Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::with_cases(200) };
+    let outcome = TestRunner::new(config).run(&any_json(), |json| {
+        let expected = serde_json::from_str::<Value>(&json).map(|value| vec![value.to_string()]);
+        let report = runtime.block_on(pool.jq(".", &json, &serde_json::Map::new()));
+        prop_assert_eq!(report.output.ok(), expected.ok());
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
 #[tokio::test]
 async fn malformed_json_is_a_syntax_error() {
     let pool = pool();
