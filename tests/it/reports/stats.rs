@@ -57,6 +57,17 @@ fn calls_are_summed_by_operation_and_listed_by_run() {
     ");
 }
 
+#[test]
+fn the_tokens_of_a_long_export_are_estimated_closely() {
+    let order = |id: usize| json!({"id": id * 7919, "note": "Leave it at the back door. ".repeat(id % 5)});
+    let (sandbox, upstream) = (Sandbox::new(), Upstream::answering((0..4000).map(order).collect()));
+    sandbox.api(&upstream, json!({"/orders": {"get": {"operationId": "orders"}}}));
+    let export = sandbox.run(&["call", "api.json", "orders", "--format", "csv"]).ok();
+    assert!(export.len() > 200_000);
+    let recorded = sandbox.run(&["stats", "--json"]).json()["operations"][0]["usage"]["shown_tokens"].as_f64().unwrap();
+    assert!((recorded / count_tokens(&export) as f64 - 1.0).abs() < 0.03, "{recorded}");
+}
+
 fn call(at: SystemTime, api: &str, operation: &str) -> Call {
     Call {
         at,

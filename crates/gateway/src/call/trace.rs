@@ -7,13 +7,16 @@ use apilens_store::{Call, Outcome, Store};
 
 use serde_json::{Map, Value};
 
-use super::{Asked, Content, Fetched};
+use super::{Asked, Fetched};
 use crate::catalog::{Entry, Registry};
 use crate::{Caller, Environment, Meter};
 
-/// How much of a long body is counted, in each of this many places, to estimate its tokens.
+/// A long text is counted in samples of this size, since counting all of it would take longer than its call.
 const SAMPLE_BYTES: usize = 512;
-const SAMPLES: usize = 4;
+/// The samples of a body, for the metrics.
+const RAW_SAMPLES: usize = 4;
+/// The samples of a reply. They cover all of one that has the usual budget, or four times that.
+const SHOWN_SAMPLES: usize = 64;
 
 /// Is recorded when it is dropped, so that a call which was cancelled is too, as a failed one.
 pub(crate) struct Trace {
@@ -61,8 +64,9 @@ impl Trace {
     pub fn answered(&mut self, fetched: &Fetched) {
         (self.call.status, self.call.raw_bytes) =
             (fetched.status.map(|status| status.as_u16()), fetched.received as u64);
-        if self.meter.is_some() {
-            self.raw_tokens = (tokens_per_byte(&fetched.content) * fetched.received as f64).round() as u64;
+        if self.meter.is_some() && fetched.content.media.is_some() {
+            self.raw_tokens =
+                (tokens_per_byte(&fetched.content.bytes, RAW_SAMPLES) * fetched.received as f64).round() as u64;
         }
     }
 
@@ -70,7 +74,8 @@ impl Trace {
     pub(super) fn end(mut self, outcome: Outcome, shown: &str) {
         self.call.outcome = outcome;
         if self.is_kept() || self.meter.is_some() {
-            self.call.shown_tokens = apilens_shape::count_tokens(shown) as u64;
+            self.call.shown_tokens =
+                (tokens_per_byte(shown.as_bytes(), SHOWN_SAMPLES) * shown.len() as f64).round() as u64;
         }
     }
 
@@ -90,11 +95,10 @@ impl Drop for Trace {
     }
 }
 
-/// Counting a long body whole would take longer than the rest of its call.
-fn tokens_per_byte(content: &Content) -> f64 {
-    let text = if content.media.is_some() { &content.bytes[..] } else { &[] };
-    let (step, length) = match text.len() > SAMPLES * SAMPLE_BYTES {
-        true => (text.len().div_ceil(SAMPLES), SAMPLE_BYTES),
+/// Exact for a text that is no longer than its `samples` together.
+fn tokens_per_byte(text: &[u8], samples: usize) -> f64 {
+    let (step, length) = match text.len() > samples * SAMPLE_BYTES {
+        true => (text.len().div_ceil(samples), SAMPLE_BYTES),
         false => (text.len().max(1), text.len()),
     };
     let samples = text.chunks(step).map(|part| &part[..length.min(part.len())]);
