@@ -1,7 +1,7 @@
 //! A large document is hashed in blocks without being kept, so that later reads of any part can be checked.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
@@ -9,7 +9,8 @@ use std::sync::{Mutex, PoisonError};
 use apilens_spec::Reader;
 use xxhash_rust::xxh3::xxh3_128;
 
-const BLOCK_BYTES: usize = 32 << 10;
+const BLOCK_BYTES: usize = 8 << 10;
+const BLOCKS_PER_READ: usize = 8;
 
 pub(crate) struct Blocks {
     pub length: usize,
@@ -25,12 +26,13 @@ impl Blocks {
     pub fn of_file(path: &Path, limit: usize) -> Option<(Self, File)> {
         let length = path.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
         let length = usize::try_from(length).ok().filter(|length| *length <= limit)?;
-        let (mut file, mut block) = (File::open(path).ok()?, vec![0; BLOCK_BYTES]);
+        let mut file = BufReader::with_capacity(BLOCKS_PER_READ * BLOCK_BYTES, File::open(path).ok()?);
+        let mut block = vec![0; BLOCK_BYTES];
         let hashes = (0..length).step_by(BLOCK_BYTES).map(|start| {
             let block = &mut block[..BLOCK_BYTES.min(length - start)];
             file.read_exact(block).ok().map(|()| xxh3_128(block))
         });
-        Some((Self { length, hashes: hashes.collect::<Option<_>>()? }, file))
+        Some((Self { length, hashes: hashes.collect::<Option<_>>()? }, file.into_inner()))
     }
 
     /// A hash of the whole.
@@ -39,7 +41,7 @@ impl Blocks {
     }
 
     /// Reads from the first of `copies` that still holds the text: a source may be edited, and a cache damaged.
-    pub fn reader(self, copies: [File; 2]) -> Reader {
+    pub fn reader(self, copies: Vec<File>) -> Reader {
         let copies = Mutex::new(copies);
         Box::new(move |range| {
             let mut copies = copies.lock().unwrap_or_else(PoisonError::into_inner);

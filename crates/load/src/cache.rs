@@ -1,16 +1,17 @@
 //! What start-up need not work out twice, by content hash. A missing or damaged entry is only a miss.
 
+use std::fs::File;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::thread::JoinHandle;
 use std::time::Duration;
 
-use apilens_spec::{Catalog, Outline};
+use apilens_spec::Outline;
 use apilens_store::Home;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use url::Url;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+
+use crate::blocks::Blocks;
 
 const MAX_AGE: Duration = Duration::from_secs(90 * 24 * 3600);
 const MAX_BYTES: u64 = 1 << 30;
@@ -29,21 +30,20 @@ pub struct Cache {
     folder: PathBuf,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct CatalogEntry {
     pub outline: Outline,
-    /// Absent when it is the source's own text.
-    pub json: Option<String>,
+    pub json: KeptJson,
     pub location: Url,
     pub dependencies: Vec<Dependency>,
 }
 
-/// A write that is waited for when this is dropped, so that a short command does not cut it off.
-pub(crate) struct Copying(Option<JoinHandle<()>>);
-
-impl Drop for Copying {
-    fn drop(&mut self) {
-        self.0.take().map(JoinHandle::join);
-    }
+/// Where the cache has a catalog's text.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) enum KeptJson {
+    Here(String),
+    /// In the copy with this hash.
+    Copy(u128),
 }
 
 impl Cache {
@@ -65,28 +65,33 @@ impl Cache {
 
     pub fn put(&self, kind: &str, key: u128, value: &impl Serialize) {
         let Ok(payload) = postcard::to_stdvec(value) else { return };
-        self.write(kind, key, &[&xxh3_64(&payload).to_le_bytes(), &payload]);
+        let _ = self.write(kind, key, &[&xxh3_64(&payload).to_le_bytes(), &payload]);
     }
 
-    fn write(&self, kind: &str, key: u128, parts: &[&[u8]]) {
+    fn write(&self, kind: &str, key: u128, parts: &[&[u8]]) -> std::io::Result<()> {
         apilens_store::prune(&self.folder, MAX_AGE, MAX_BYTES);
-        if let Err(error) = apilens_store::write_atomically(&self.path(kind, key), parts) {
-            tracing::debug!("cannot cache the {kind}: {error}");
-        }
+        apilens_store::write_atomically(&self.path(kind, key), parts)
+            .inspect_err(|error| tracing::debug!("cannot cache the {kind}: {error}"))
     }
 
-    /// A document's text as it was when it was hashed. Its reader checks it.
-    pub(crate) fn json_copy(&self, key: u128) -> Option<std::fs::File> {
-        std::fs::File::open(self.path("json", key)).ok()
+    /// The copy of the text with this hash. Its reader checks each part.
+    pub(crate) fn json_copy(&self, key: u128) -> Option<File> {
+        File::open(self.path("json", key)).ok()
     }
 
-    /// Writes it on another thread, since that can take as long as the rest of a cold start.
-    pub(crate) fn keep_json_copy(self, key: u128, catalog: Arc<Catalog>) -> Option<Copying> {
-        if self.path("json", key).exists() {
-            return None;
-        }
-        let write = move || self.write("json", key, &[catalog.json().as_bytes()]);
-        Some(Copying(std::thread::Builder::new().spawn(write).ok()))
+    /// The same, checked whole, for a text that has no other copy to fall back on.
+    pub(crate) fn intact_json_copy(&self, key: u128) -> Option<(Blocks, File)> {
+        Blocks::of_file(&self.path("json", key), usize::MAX).filter(|(blocks, _)| blocks.key() == key)
+    }
+
+    /// `None` if it cannot be written.
+    pub(crate) fn keep_json_copy(&self, json: &str) -> Option<(Blocks, File)> {
+        let blocks = Blocks::of_text(json);
+        let key = blocks.key();
+        self.intact_json_copy(key).or_else(|| {
+            self.write("json", key, &[json.as_bytes()]).ok()?;
+            Some((blocks, self.json_copy(key)?))
+        })
     }
 
     fn path(&self, kind: &str, key: u128) -> PathBuf {
@@ -94,19 +99,10 @@ impl Cache {
     }
 
     pub(crate) fn catalog(&self, key: u128) -> Option<CatalogEntry> {
-        let (outline, json, location, dependencies) = self.get("catalog", Self::of_this_build(key))?;
-        Some(CatalogEntry { outline, json, location, dependencies })
+        self.get("catalog", Self::of_this_build(key))
     }
 
-    pub(crate) fn keep_catalog(
-        &self,
-        key: u128,
-        catalog: &Catalog,
-        with_json: bool,
-        location: &Url,
-        dependencies: &[Dependency],
-    ) {
-        let entry = (catalog.outline(), with_json.then(|| catalog.json()), location, dependencies);
-        self.put("catalog", Self::of_this_build(key), &entry);
+    pub(crate) fn keep_catalog(&self, key: u128, entry: &CatalogEntry) {
+        self.put("catalog", Self::of_this_build(key), entry);
     }
 }

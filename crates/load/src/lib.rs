@@ -2,6 +2,7 @@
 
 mod blocks;
 mod cache;
+mod catalogs;
 mod error;
 mod find;
 mod loader;

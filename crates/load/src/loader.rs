@@ -12,7 +12,8 @@ use url::Url;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::blocks::Blocks;
-use crate::cache::{Copying, Dependency};
+use crate::cache::{Dependency, KeptJson};
+use crate::catalogs::{self, Provenance};
 use crate::find::Documents;
 use crate::local::{Text, within_reach};
 use crate::remote::{Fetched, Purpose, Remote};
@@ -20,8 +21,6 @@ use crate::{Cache, DocumentSettings, LoadError, ReadError, Source, Stamp, hash_o
 
 /// A document may be spread over at most this many files.
 const MAX_FILES: usize = 10_000;
-/// A smaller document is read whole as quickly.
-const WORTH_A_COPY_BYTES: usize = 256 << 10;
 
 /// A document, and what is known of where it came from.
 pub struct Loaded {
@@ -37,7 +36,6 @@ pub struct Loaded {
     pub warnings: Vec<String>,
     /// Whether source that does not parse, or a listed document that is missing, may have made the document too small.
     pub is_partial: bool,
-    _copying: Option<Copying>,
 }
 
 /// Makes one catalog.
@@ -52,8 +50,6 @@ pub(crate) struct Loader<'a> {
     warnings: Vec<String>,
     is_partial: bool,
     is_stale: bool,
-    /// The hash of a text that [`Self::cached_file`] could use next time.
-    worth_a_copy: Option<u128>,
 }
 
 impl<'a> Loader<'a> {
@@ -68,7 +64,6 @@ impl<'a> Loader<'a> {
             warnings: vec![],
             is_partial: false,
             is_stale: false,
-            worth_a_copy: None,
         }
     }
 
@@ -137,11 +132,9 @@ impl<'a> Loader<'a> {
     }
 
     fn finish(self, (catalog, key): (Catalog, u128), url: Option<Url>) -> Loaded {
-        let Self { files, mut warnings, is_partial, cache, worth_a_copy, .. } = self;
+        let Self { files, mut warnings, is_partial, .. } = self;
         warnings.dedup();
-        let catalog = Arc::new(catalog);
-        let _copying = worth_a_copy.and_then(|text| cache.keep_json_copy(text, Arc::clone(&catalog)));
-        Loaded { catalog, key, url, found: None, files, warnings, is_partial, _copying }
+        Loaded { catalog: Arc::new(catalog), key, url, found: None, files, warnings, is_partial }
     }
 
     /// A large JSON file that has been seen before, without holding its text in memory.
@@ -150,10 +143,10 @@ impl<'a> Loader<'a> {
         let (blocks, source) = Blocks::of_file(path, self.limits.bytes)?;
         let copy = self.cache.json_copy(blocks.key())?;
         let key = self.key(&blocks, &[], &[]);
-        let entry = self.cache.catalog(key).filter(|entry| entry.json.is_none())?;
+        let entry = self.cache.catalog(key).filter(|entry| entry.json == KeptJson::Copy(blocks.key()))?;
         self.files.push(stamp);
         let key = hash_of(&(key, &entry.dependencies));
-        Some((Catalog::restore_lazily(blocks.length, blocks.reader([copy, source]), entry.outline), key))
+        Some((catalogs::read_from(vec![copy, source], blocks, entry.outline), key))
     }
 
     fn key(&self, text: &Blocks, overlays: &[(PathBuf, String)], findings: &[Finding]) -> u128 {
@@ -209,16 +202,14 @@ impl<'a> Loader<'a> {
                 self.read(path).map_err(|cause| LoadError::Overlay { path: path.clone(), cause: cause.into() })?;
             overlays.push((path.clone(), overlay));
         }
-        let blocks = Blocks::of_text(&text);
-        let key = self.key(&blocks, &overlays, &findings);
-        let worth_a_copy = (location.scheme() == "file" && blocks.length > WORTH_A_COPY_BYTES).then(|| blocks.key());
+        let key = self.key(&Blocks::of_text(&text), &overlays, &findings);
 
         if let Some(entry) = self.cache.catalog(key)
             && self.are_unchanged(&entry.dependencies, &entry.location, location).await
+            && let whole_key = hash_of(&(key, &entry.dependencies))
+            && let Some(catalog) = catalogs::restore(&self.cache, entry)
         {
-            self.worth_a_copy = worth_a_copy.filter(|_| entry.json.is_none());
-            let key = hash_of(&(key, &entry.dependencies));
-            return Ok((Catalog::restore(entry.json.unwrap_or(text), entry.outline), key));
+            return Ok((catalog, whole_key));
         }
 
         let mut json = match apilens_recording::Format::of(&text) {
@@ -241,11 +232,9 @@ impl<'a> Loader<'a> {
             }
             json = self.bundle(document, location, &mut dependencies, &mut findings).await.to_string();
         }
-        let is_rewritten = json.len() != blocks.length || Blocks::of_text(&json).key() != blocks.key();
-        self.worth_a_copy = worth_a_copy.filter(|_| !is_rewritten);
-        let catalog = Catalog::new(json, findings, self.limits)?;
-        self.cache.keep_catalog(key, &catalog, is_rewritten, &urls::bare(location), &dependencies);
-        Ok((catalog, hash_of(&(key, &dependencies))))
+        let whole_key = hash_of(&(key, &dependencies));
+        let provenance = Provenance { key, location: urls::bare(location), dependencies };
+        Ok((catalogs::make(&self.cache, json, findings, self.limits, provenance)?, whole_key))
     }
 
     fn parse(&self, text: String) -> Result<Value, LoadError> {

@@ -12,8 +12,8 @@ pub struct Catalog {
 
 impl Catalog {
     /// Reads the outline of self-contained JSON from [`to_json`](crate::to_json). `findings` are those made so far.
-    pub fn new(json: String, findings: Vec<Finding>, limits: Limits) -> Result<Self, Error> {
-        let (document, outline) = lower::outline(json, findings, limits)?;
+    pub fn new(json: impl Into<Arc<String>>, findings: Vec<Finding>, limits: Limits) -> Result<Self, Error> {
+        let (document, outline) = lower::outline(json.into(), findings, limits)?;
         Ok(Self { document: Arc::new(document), outline })
     }
 
@@ -36,6 +36,11 @@ impl Catalog {
     /// What is known without reading any operation.
     pub fn outline(&self) -> &Outline {
         &self.outline
+    }
+
+    /// Lets go of the text. The outline can be [restored](Self::restore_lazily).
+    pub fn into_outline(self) -> Outline {
+        self.outline
     }
 
     /// Reads one of this catalog's operations. Whatever is broken in it is left out or takes any value.

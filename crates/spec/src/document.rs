@@ -28,6 +28,10 @@ impl Span {
         let start = node.0.as_ptr().addr() - text.as_ptr().addr();
         Self { start, end: start + node.0.len() }
     }
+
+    pub fn within(self, text: &str) -> Json<'_> {
+        Json(&text[self.start..self.end])
+    }
 }
 
 /// The places of the document's upper levels by a hash of their pointer, so that following a reference
@@ -37,7 +41,8 @@ pub(crate) struct Anchors(Vec<(u64, Span)>);
 
 impl Anchors {
     pub fn new<'a>(places: impl Iterator<Item = (&'a str, Span)>) -> Self {
-        let by_hash: HashMap<_, _> = places.map(|(pointer, span)| (xxh3_64(pointer.as_bytes()), span)).collect();
+        let by_hash: foldhash::HashMap<_, _> =
+            places.map(|(pointer, span)| (xxh3_64(pointer.as_bytes()), span)).collect();
         let mut anchors: Vec<_> = by_hash.into_iter().collect();
         anchors.sort_unstable_by_key(|&(hash, _)| hash);
         Self(anchors)
@@ -113,6 +118,10 @@ impl Document {
                 None => anchored = anchored.rsplit_once('/')?.0,
             }
         };
+        // Each of its members is an anchor, so looking for another would read all the components in vain.
+        if anchored == "/components" && pointer != anchored && !self.is_anchor("#/components/$ref") {
+            return None;
+        }
         for step in pointer[anchored.len()..].split('/').skip(1) {
             let key = unescape_step(step);
             node = loop {
@@ -142,9 +151,18 @@ impl Document {
     }
 
     /// Follows references to the object that they end in.
-    pub fn follow<'a>(&'a self, mut node: Json<'a>) -> Option<(Json<'a>, Object<'a>)> {
+    pub fn follow<'a>(&'a self, node: Json<'a>) -> Option<(Json<'a>, Object<'a>)> {
+        self.follow_with(node, Json::object)
+    }
+
+    /// The same, with another way to `read` an object.
+    pub fn follow_with<'a>(
+        &'a self,
+        mut node: Json<'a>,
+        read: impl Fn(Json<'a>) -> Object<'a>,
+    ) -> Option<(Json<'a>, Object<'a>)> {
         for _ in 0..MAX_REFERENCE_CHAIN {
-            let object = node.object();
+            let object = read(node);
             match object.text("$ref") {
                 Some(reference) => node = self.target(&reference)?,
                 None => return node.is_object().then_some((node, object)),

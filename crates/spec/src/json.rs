@@ -10,6 +10,9 @@ use serde_json::{Number, Value};
 
 use crate::scan::{after_key, children};
 
+/// Few objects have more.
+const USUAL_MEMBERS: usize = 8;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Json<'a>(pub &'a str);
 
@@ -27,7 +30,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn object(self) -> Object<'a> {
-        let mut members = vec![];
+        let mut members = Vec::with_capacity(if self.is_object() { USUAL_MEMBERS } else { 0 });
         if self.is_object() {
             children(self.0, |member, key_length| {
                 let (key, rest) = member.split_at(key_length);
@@ -48,7 +51,9 @@ impl<'a> Json<'a> {
     /// A string, or a number as it is written: YAML authors leave versions and ids unquoted.
     pub fn text(self) -> Option<Cow<'a, str>> {
         match self.0.as_bytes().first()? {
-            b'"' if !self.0.contains('\\') => self.0.get(1..self.0.len() - 1).map(Cow::Borrowed),
+            b'"' if !self.0.bytes().fold(false, |any, byte| any | (byte == b'\\')) => {
+                self.0.get(1..self.0.len() - 1).map(Cow::Borrowed)
+            }
             b'"' => serde_json::from_str(self.0).ok().map(|Text(text)| text),
             b'0'..=b'9' | b'-' => Some(self.0.into()),
             _ => None,
@@ -77,6 +82,13 @@ impl<'a> Json<'a> {
     /// A member of an object, or an item of an array.
     pub fn child(self, key: &str) -> Option<Json<'a>> {
         if self.is_array() { self.array().get(key.parse::<usize>().ok()?).copied() } else { self.object().get(key) }
+    }
+}
+
+/// From keys as they are written, and values.
+impl<'a> FromIterator<(Json<'a>, Json<'a>)> for Object<'a> {
+    fn from_iter<I: IntoIterator<Item = (Json<'a>, Json<'a>)>>(members: I) -> Self {
+        Self(members.into_iter().map(|(key, value)| (key.text().unwrap_or_default(), value)).collect())
     }
 }
 

@@ -1,7 +1,6 @@
 //! Names that every host and model vendor accepts.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 const MAX_LENGTH: usize = 64;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::document::Span;
 use crate::json::Json;
@@ -12,7 +12,7 @@ pub type Reader = Box<dyn Fn(Range<usize>) -> Option<String> + Send + Sync>;
 
 pub(crate) struct Text {
     length: usize,
-    whole: OnceLock<String>,
+    whole: OnceLock<Arc<String>>,
     reader: Option<Reader>,
     /// Nested places in text order. A span is read with the smallest one that holds it.
     pieces: Vec<(Span, OnceLock<String>)>,
@@ -22,6 +22,12 @@ pub(crate) struct Text {
 
 impl From<String> for Text {
     fn from(text: String) -> Self {
+        Arc::new(text).into()
+    }
+}
+
+impl From<Arc<String>> for Text {
+    fn from(text: Arc<String>) -> Self {
         Self { length: text.len(), whole: text.into(), reader: None, pieces: vec![], offsets: Mutex::default() }
     }
 }
@@ -34,7 +40,7 @@ impl Text {
     }
 
     pub fn whole(&self) -> &str {
-        self.whole.get_or_init(|| self.read(0..self.length))
+        self.whole.get_or_init(|| self.read(0..self.length).into())
     }
 
     pub fn at(&self, span: Span) -> Json<'_> {

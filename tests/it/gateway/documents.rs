@@ -154,6 +154,33 @@ fn a_large_document_outlives_damage_to_its_source_or_to_its_cached_copy() {
 }
 
 #[test]
+fn a_large_yaml_document_reads_the_same_whatever_became_of_its_cached_copy() {
+    let sandbox = Sandbox::new();
+    let path = |n| {
+        format!(
+            "  /r{n}: {{get: {{description: {}, parameters: [{{name: own{n}, in: query}}]}}}}\n",
+            "Words. ".repeat(100)
+        )
+    };
+    sandbox.write("api.yaml", YAML.to_owned() + &(0..600).map(path).collect::<String>());
+    let describe = || sandbox.run(&["describe", "api.yaml", "get_r599"]).ok();
+    let cold = describe();
+    assert_has(&cold, &["own599"]);
+    assert_eq!(describe(), cold);
+
+    let state = sandbox.path().join("state");
+    let mut cached = std::fs::read_dir(state.join("cache/documents")).unwrap().map(|file| file.unwrap().path());
+    let copy = cached.find(|path| path.extension().is_some_and(|ending| ending == "json")).unwrap();
+    std::fs::write(&copy, std::fs::read_to_string(&copy).unwrap().replace("own599", "bad599")).unwrap();
+    assert_eq!(describe(), cold);
+    std::fs::remove_file(&copy).unwrap();
+    assert_eq!(describe(), cold);
+    std::fs::remove_dir_all(&state).unwrap();
+    sandbox.write("state", "a file where the folder should be");
+    assert_eq!(describe(), cold);
+}
+
+#[test]
 fn references_lead_through_other_references_and_to_a_schemas_own_parts() {
     let sandbox = Sandbox::new();
     let schema = json!({"$defs": {"Own": {"type": "boolean"}}, "properties": {

@@ -7,7 +7,7 @@ use apilens_words::folded;
 use super::parameter::{Declared, location};
 use crate::document::{Document, Span};
 use crate::json::{Json, Object, escape_step, references};
-use crate::scan::{Member, upper_members};
+use crate::scan::{Member, UpperObjects, upper_members};
 use crate::template::{Piece, pieces};
 use crate::{Error, Finding, Head, Limits, Location};
 
@@ -19,18 +19,22 @@ const INPUT_KEYS: [&str; 2] = ["parameters", "requestBody"];
 /// The keys that valid JSON has twice in one object. [`Catalog::new`](crate::Catalog::new) reports them too, but cannot
 /// once the text has been through [`parse`](crate::parse).
 pub fn repeated_keys(json: &str, limits: Limits) -> Result<Vec<Finding>, Error> {
-    Ok(repeats(&upper_members(json, LEVELS_CHECKED_FOR_REPEATS, limits)?))
+    Ok(repeats(json, &upper_members(json, LEVELS_CHECKED_FOR_REPEATS, limits)?))
 }
 
-pub(super) fn repeats(members: &[Member]) -> Vec<Finding> {
+pub(super) fn repeats(json: &str, members: &[Member]) -> Vec<Finding> {
     let mut findings = vec![];
     let mut keys = [Json(""); LEVELS_CHECKED_FOR_REPEATS];
-    // Each member's parent, by its position.
-    let mut parents = [usize::MAX; LEVELS_CHECKED_FOR_REPEATS + 1];
-    let mut seen = HashSet::with_capacity_and_hasher(members.len(), foldhash::fast::RandomState::default());
-    for (position, &Member { level, key, .. }) in members.iter().enumerate() {
-        (keys[level], parents[level + 1]) = (key, position);
-        if !seen.insert((parents[level], key.0)) {
+    // The keys so far of the object that is open on each level.
+    let mut seen: [foldhash::HashSet<&str>; LEVELS_CHECKED_FOR_REPEATS] = Default::default();
+    for &Member { level, key, .. } in members {
+        keys[level] = key.within(json);
+        if let Some(below) = seen.get_mut(level + 1).filter(|below| !below.is_empty()) {
+            below.clear();
+            // Clearing takes as long as the set is large.
+            below.shrink_to(64);
+        }
+        if !seen[level].insert(keys[level].0) {
             let steps = keys[..=level].iter().map(|key| format!("/{}", escape_step(&key.text().unwrap_or_default())));
             let pointer = format!("#{}", steps.collect::<String>());
             findings.push(Finding::new(pointer, "the key is written twice, and the later one may hide the earlier"));
@@ -51,7 +55,13 @@ pub(super) fn in_path_item(path: &str, node: Json, item: &Object, findings: &mut
 }
 
 /// The arguments that an operation declares in a way that cannot be used. `lists` hold its parameters.
-pub(super) fn in_operation(head: &Head, operation: &Object, lists: &[Json], parameters: &[Declared]) -> Vec<Finding> {
+pub(super) fn in_operation<'a>(
+    upper: &UpperObjects<'a>,
+    head: &Head,
+    operation: &Object<'a>,
+    lists: &[Json],
+    parameters: &[Declared],
+) -> Vec<Finding> {
     let mut faults = vec![];
     for (key, _) in operation.iter().filter(|(key, _)| !key.starts_with("x-") && !INPUT_KEYS.contains(key)) {
         // The opening rules out nearly every key, at far less cost than the distance.
@@ -83,7 +93,7 @@ pub(super) fn in_operation(head: &Head, operation: &Object, lists: &[Json], para
         let which = if name.is_empty() { "a parameter".into() } else { format!("the parameter `{name}`") };
         faults.push(format!("{which} is left out: {reason}"));
     }
-    let body = operation.get("requestBody").map(Json::object).unwrap_or_default();
+    let body = operation.get("requestBody").map(|body| upper.object(body)).unwrap_or_default();
     if body.len() > 0 && body.get("$ref").is_none() && !body.get("content").is_some_and(Json::is_object) {
         faults.push("`requestBody` is left out: it has no `content`".into());
     }

@@ -1,7 +1,9 @@
 //! The one pass over a whole document.
 
-use std::collections::HashSet;
+use std::sync::Arc;
 
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::parameter::Declared;
@@ -9,7 +11,7 @@ use super::{effect, losses, parameter, security, server};
 use crate::document::{Anchors, Document, Span};
 use crate::json::{Json, Object, escape_step};
 use crate::names::{Names, portable, slug};
-use crate::scan::{Member, upper_members};
+use crate::scan::{Member, UpperObjects, upper_members};
 use crate::{Error, Finding, Head, Info, Limits, Outline, Tag, prose};
 
 const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
@@ -17,14 +19,19 @@ const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "
 const LEAST_COMMON_USES: usize = 10;
 const MAX_SUMMARY_BYTES: usize = 200;
 
-pub(crate) fn outline(json: String, mut findings: Vec<Finding>, limits: Limits) -> Result<(Document, Outline), Error> {
+pub(crate) fn outline(
+    json: Arc<String>,
+    mut findings: Vec<Finding>,
+    limits: Limits,
+) -> Result<(Document, Outline), Error> {
     let members = upper_members(&json, losses::LEVELS_CHECKED_FOR_REPEATS, limits)?;
     let places = places(&json, &members)?;
-    findings.extend(losses::repeats(&members));
+    findings.extend(losses::repeats(&json, &members));
     let anchors = Anchors::new(places.iter().map(|(pointer, span)| (&**pointer, *span)));
     let document = Document::new(json.into(), anchors.clone());
 
-    let (mut heads, uses) = heads(&document, &mut findings);
+    let (mut heads, uses) = heads(&document, &UpperObjects { json: document.text(), members: &members }, &mut findings);
+    drop(members);
     if heads.is_empty() {
         return Err(findings.into_iter().next().map_or(Error::NoOperations, Error::NoUsableOperation));
     }
@@ -61,8 +68,8 @@ fn places(json: &str, members: &[Member]) -> Result<Vec<(String, Span)>, Error> 
     for &Member { level, key, value } in members {
         if level < 2 || level == 2 && pointers[0] == "/components" {
             let parent = level.checked_sub(1).map_or("", |above| &pointers[above]);
-            pointers[level] = format!("{parent}/{}", escape_step(&key.text().unwrap_or_default()));
-            places.push((pointers[level].clone(), Span::of(value, json)));
+            pointers[level] = format!("{parent}/{}", escape_step(&key.within(json).text().unwrap_or_default()));
+            places.push((pointers[level].clone(), value));
         }
     }
     let is_document = places.iter().any(|(pointer, _)| ["/openapi", "/swagger", "/paths"].contains(&&**pointer));
@@ -70,19 +77,24 @@ fn places(json: &str, members: &[Member]) -> Result<Vec<(String, Span)>, Error> 
 }
 
 /// The operations, and how many of them have each optional parameter.
-fn heads(document: &Document, findings: &mut Vec<Finding>) -> (Vec<Head>, IndexMap<String, usize>) {
-    let mut uses = IndexMap::new();
-    let mut heads = IndexMap::new();
-    for paths in ["paths", "x-ms-paths"].into_iter().filter_map(|key| document.root(key)) {
-        for (path, node) in document.object(paths).iter().filter(|(path, _)| !path.starts_with("x-")) {
+fn heads<'a>(
+    document: &'a Document,
+    upper: &UpperObjects<'a>,
+    findings: &mut Vec<Finding>,
+) -> (Vec<Head>, IndexMap<String, usize, RandomState>) {
+    let follow = |node| document.follow_with(node, |node| upper.object(node));
+    let mut uses = IndexMap::default();
+    let mut heads = IndexMap::<_, _, RandomState>::default();
+    for (_, paths) in ["paths", "x-ms-paths"].into_iter().filter_map(|key| follow(document.root(key)?)) {
+        for (path, node) in paths.iter().filter(|(path, _)| !path.starts_with("x-")) {
             let path = prose::one_line(path);
             let path = if path.starts_with('/') { path } else { format!("/{path}") };
-            let own = node.object();
+            let own = upper.object(node);
             losses::in_path_item(&path, node, &own, findings);
             let referred = if own.get("$ref").is_some() { document.object(node) } else { Object::default() };
             let shared = |key| own.get(key).or_else(|| referred.get(key)).map(|node| document.span(node));
             for (method, node) in methods(&referred).into_iter().chain(methods(&own)) {
-                let Some((node, operation)) = document.follow(node) else {
+                let Some((node, operation)) = follow(node) else {
                     findings.push(Finding::new(format!("{method} {path}"), "left out: it is not an object"));
                     continue;
                 };
@@ -108,7 +120,7 @@ fn heads(document: &Document, findings: &mut Vec<Finding>) -> (Vec<Head>, IndexM
                     shared_parameters: shared("parameters"),
                     shared_servers: shared("servers"),
                 };
-                findings.extend(losses::in_operation(&head, &operation, &lists, &parameters));
+                findings.extend(losses::in_operation(upper, &head, &operation, &lists, &parameters));
                 heads.insert((method, path), head);
             }
         }
@@ -157,7 +169,7 @@ fn name(heads: &mut [Head], findings: &mut Vec<Finding>) {
     let mut order: Vec<_> = heads.iter_mut().map(|head| (usable_id(head), head)).collect();
     order.sort_by_key(|(id, head)| (id.is_none(), *id != head.id));
 
-    let (mut names, mut ids) = (Names::default(), HashSet::new());
+    let (mut names, mut ids) = (Names::default(), HashSet::default());
     for (id, head) in order {
         let wanted = match id {
             Some(id) if names.is_taken(&id) => format!("{id}_{}", from_route(head)),
