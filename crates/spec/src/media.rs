@@ -140,11 +140,11 @@ impl Body {
     /// The same body under a media type that the document does not name.
     pub fn relabelled(&self, media_type: &str) -> Self {
         let kind = if self.is_structured() { MediaKind::of(media_type) } else { self.kind };
-        Self { media_type: media_type.into(), kind, xml: None, ..self.clone() }.as_its_type_allows()
+        Self { media_type: media_type.into(), kind, xml: None, ..self.clone() }.fitted_to_its_type()
     }
 
     /// JSON is also YAML, and XML is built by its schema. Other text and bytes have no structure that we could write.
-    pub(crate) fn as_its_type_allows(self) -> Self {
+    pub(crate) fn fitted_to_its_type(self) -> Self {
         let has_structure = self.schema.choices().iter().all(|choice| choice.types == [Type::Object]);
         let is_built = self.xml.is_some() || subtype(&self.media_type).ends_with("yaml") && has_structure;
         if self.kind <= MediaKind::Multipart || is_built { self } else { self.unstructured() }

@@ -145,5 +145,5 @@ fn offer(document: &Arc<Document>, stated: &str, node: Option<Json>, holder: &Ob
         is_range: stated.trim().ends_with('*'),
     };
     let xml = node.filter(|_| body.is_xml()).and_then(|node| XmlSchema::new(document, node, &body.schema));
-    Body { xml, ..body }.as_its_type_allows()
+    Body { xml, ..body }.fitted_to_its_type()
 }

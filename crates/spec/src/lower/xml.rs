@@ -51,7 +51,7 @@ impl XmlSchema {
         let parts = Parts::of(document, Some(node), &Value::Null);
         let is_named = parts.keyword("name").is_some() || parts.component.is_some();
         let fields = schema.fields(Side::Request);
-        let is_envelope = !is_named && matches!(&fields[..], [only] if only.schema.is(Type::Object));
+        let is_envelope = !is_named && matches!(&fields[..], [only] if only.schema.has_properties());
         // Documents made from other formats list a raw payload as a field, which must not be put into an element.
         let is_payload = |name: &str| fields.len() == 1 || name.eq_ignore_ascii_case("body");
         let holds_payload = !is_named && !is_envelope && fields.iter().any(|field| is_payload(&field.name));
