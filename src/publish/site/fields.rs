@@ -281,6 +281,7 @@ fn is_structured(schema: &Schema) -> bool {
 
 /// Each member's title or fixed field, by whichever tells them all apart, or else its number.
 fn option_names(choices: &[Schema]) -> Vec<String> {
+    type Naming<'a> = &'a dyn Fn(&Schema) -> Option<String>;
     let fixed_field = |choice: &Schema| {
         choice.property_names().find_map(|name| match &choice.property(name)?.values[..] {
             [only] => Some(format!("{name} = {only}")),
@@ -289,8 +290,8 @@ fn option_names(choices: &[Schema]) -> Vec<String> {
     };
     let required =
         |choice: &Schema| (!choice.required.is_empty()).then(|| format!("With {}", choice.required.join(", ")));
-    let ways: [&dyn Fn(&Schema) -> Option<String>; 3] = [&|choice| choice.title.clone(), &fixed_field, &required];
-    let named_by = |way: &dyn Fn(&Schema) -> Option<String>| {
+    let ways: [Naming; 3] = [&|choice| choice.title.clone(), &fixed_field, &required];
+    let named_by = |way: Naming| {
         let name = |choice| way(choice).or_else(|| (!choice.has_properties()).then(|| kind(choice, 0)));
         let names: IndexSet<_> = choices.iter().filter_map(name).map(|name| shorten(&name, 80)).collect();
         (names.len() == choices.len()).then(|| names.into_iter().collect())

@@ -85,7 +85,10 @@ fn operation(contents: &Contents, entry: &Entry) -> String {
     let details = contents.details(entry, &operation);
     // What a caller with only HTTP needs beyond the signature.
     let placed = |location| {
-        let is_there = |place: &Place| matches!(place, Place::Parameter(index) if operation.parameters[*index].location == location);
+        let is_there = |place: &Place| match place {
+            Place::Parameter(index) => operation.parameters[*index].location == location,
+            _ => false,
+        };
         let there = operation.arguments.iter().filter(|argument| !entry.is_view() && is_there(&argument.place));
         let names = there.map(|argument| redact(&contents.registry, &argument.name));
         Some(names.collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())

@@ -145,7 +145,8 @@ function nearForms(index, word, stem, isKnown) {
   return forms;
 }
 
-/** Whether two words that differ at their start do so by one letter, or one swap. @param {string[]} a @param {string[]} b */
+/** Whether two words that differ at their start do so by one letter, or one swap.
+ * @param {string[]} a @param {string[]} b */
 function isOneEdit(a, b) {
   const agree = (/** @type {number} */ i, /** @type {number} */ j) => a.slice(i).join("") === b.slice(j).join("");
   return agree(1, 1) || agree(1, 0) || agree(0, 1) || (a[0] === b[1] && a[1] === b[0] && agree(2, 2));

@@ -83,7 +83,8 @@ function statedAction(lexicon, words) {
   return texts.length <= 4 && plainVerbs.includes(last) ? actionOf(lexicon, last) : undefined;
 }
 
-/** Whether the object, which ends at the first preposition, is plural. @param {Lexicon} lexicon @param {Word[]} words */
+/** Whether the object, which ends at the first preposition, is plural.
+ * @param {Lexicon} lexicon @param {Word[]} words */
 export function isAboutMany({ lists }, words) {
   for (const { text, role } of words) {
     if (lists.prepositions.includes(text)) break;

@@ -49,7 +49,8 @@ export function split(text) {
   return word ? [...words, word] : words;
 }
 
-/** `listUsers` and `SSHKey` are two words each, but `2FA` and `OAuth` are one. @param {string} word @param {string} rest */
+/** `listUsers` and `SSHKey` are two words each, but `2FA` and `OAuth` are one.
+ * @param {string} word @param {string} rest */
 function startsWord(word, rest) {
   if (!CAPITAL.test([...rest][0])) return false;
   const isLong = bytes(word) > 1;
@@ -85,7 +86,8 @@ export const isPlural = (word) => bytes(word) > 2 && word.endsWith("s") && !/(ss
  * @returns {Action | undefined} */
 export const actionOf = ({ actions }, word) => (Object.hasOwn(actions, word) ? actions[word] : undefined);
 
-/** The words that may stand for some of a query's, as in thesaurus.rs. @param {Lexicon} lexicon @param {string[]} stems */
+/** The words that may stand for some of a query's, as in thesaurus.rs.
+ * @param {Lexicon} lexicon @param {string[]} stems */
 export function synonyms(lexicon, stems) {
   const phrases = (/** @type {string} */ text) => text.match(/[^\s=]+/g) ?? [];
   return lexicon.thesaurus.flatMap((line) => {

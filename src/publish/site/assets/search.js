@@ -2,7 +2,8 @@
 
 import { address, element, request } from "./site.js";
 
-/** @typedef {{name: string, stem: string, method: string, path: string, summary: string, is_deprecated: boolean}} Listed */
+/** @typedef {{name: string, stem: string, method: string, path: string, summary: string,
+ *   is_deprecated: boolean}} Listed */
 
 const HITS_SHOWN = 20;
 

@@ -3,7 +3,8 @@
 /** Whether a server sends the pages, and not a host of files. */
 export const isLive = "live" in document.body.dataset;
 
-/** The address of a path below the site's base. `fetch` refuses one that holds the visitor's token. @param {string} path */
+/** The address of a path below the site's base. `fetch` refuses one that holds the visitor's token.
+ * @param {string} path */
 export function address(path) {
   const url = new URL(path, import.meta.url);
   url.username = url.password = "";

@@ -30,6 +30,7 @@ pub fn form(
     let media: Vec<_> = media_choices(operation).collect();
     let folded_names = folded.iter().map(|argument| &argument.alias).chain(media.iter().map(|choice| &choice.name));
     let folded_names: Vec<_> = folded_names.map(|name| input_name(name)).chain([OTHERS.into()]).collect();
+    let clean = |text: &str| redact(&contents.registry, text).into_owned();
     let input = |argument| input(contents, argument, entered);
     let is_stranger = hosting.visitor.is_none() && hosting.needs_token();
     html! {
@@ -37,22 +38,30 @@ pub fn form(
             h2 { "Try it" }
             @for argument in required.iter().chain(shown) { (input(argument)) }
             details open[folded_names.iter().any(|name| !entered.get(name).is_empty())] {
-                summary { @if folded.is_empty() { "Other arguments" } @else { (counted(folded.len(), "more argument")) } }
+                summary {
+                    @if folded.is_empty() { "Other arguments" } @else { (counted(folded.len(), "more argument")) }
+                }
                 @for argument in folded { (input(argument)) }
                 @for choice in &media {
-                    @let offers: Vec<_> = choice.distinct().iter().map(|offer| redact(&contents.registry, offer).into()).collect();
+                    @let offers: Vec<_> = choice.distinct().into_iter().map(clean).collect();
                     label { code { (choice.name) } (select(&input_name(&choice.name), &offers, entered, false)) }
                 }
                 label {
                     small { "Any others, as one JSON object" }
-                    textarea name=(OTHERS) rows="1" placeholder=r#"{"note": null}"# spellcheck="false" { (entered.get(OTHERS)) }
+                    textarea name=(OTHERS) rows="1" placeholder=r#"{"note": null}"# spellcheck="false" {
+                        (entered.get(OTHERS))
+                    }
                 }
             }
             details open[[FIELDS, JQ, PAGES].iter().any(|name| !entered.get(name).is_empty())] {
                 summary { "Shape the result" }
-                label { code { (FIELDS) } input name=(FIELDS) value=(entered.get(FIELDS)) placeholder="id, owner.name"; }
+                label {
+                    code { (FIELDS) } input name=(FIELDS) value=(entered.get(FIELDS)) placeholder="id, owner.name";
+                }
                 label { code { (JQ) } input name=(JQ) value=(entered.get(JQ)) placeholder="length"; }
-                @if entry.is_read { label { code { (PAGES) } input name=(PAGES) value=(entered.get(PAGES)) placeholder="a number, or all"; } }
+                @if entry.is_read {
+                    label { code { (PAGES) } input name=(PAGES) value=(entered.get(PAGES)) placeholder="3, or all"; }
+                }
             }
             p.actions {
                 button { @if entry.is_read { "Send" } @else { "Review the request" } }
@@ -138,7 +147,8 @@ fn answer(reply: &Reply) -> Markup {
             // HTML drops a first line break here.
             pre.table[reply.text.contains('\t')] { "\n" (reply.text) }
             @if let Some(Attachment::Image { media_type, bytes }) = &reply.attachment {
-                img alt="The picture that comes with the text" src={ "data:" (media_type) ";base64," (BASE64_STANDARD.encode(bytes)) };
+                img alt="The picture that comes with the text"
+                    src={ "data:" (media_type) ";base64," (BASE64_STANDARD.encode(bytes)) };
             }
         }
     }

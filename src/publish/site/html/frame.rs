@@ -51,13 +51,16 @@ impl<'a> Frame<'a> {
     pub fn around(&self, body: Markup) -> String {
         let Self { contents, hosting, root, .. } = self;
         let query = if let Place::Search(query) = self.place { query } else { "" };
+        let title = self.title.map_or_else(|| contents.title.clone(), |title| format!("{title} · {}", contents.title));
         let page = html! {
             (DOCTYPE)
             html lang=(contents.language) {
                 head {
-                    (head(&self.title.map_or_else(|| contents.title.clone(), |title| format!("{title} · {}", contents.title))))
+                    (head(&title))
                     link rel="stylesheet" href={ (root) "style.css" };
-                    @if let Some(path) = &self.markdown { link rel="alternate" type="text/markdown" href={ (root) (path) }; }
+                    @if let Some(path) = &self.markdown {
+                        link rel="alternate" type="text/markdown" href={ (root) (path) };
+                    }
                     link rel="describedby" href={ (root) "llms.txt" };
                     link rel="api-catalog" href={ (root) (CATALOG) };
                     script type="module" src={ (root) "page.js" } {}
@@ -74,7 +77,9 @@ impl<'a> Frame<'a> {
                         }
                     }
                     main {
-                        @if let Some(warning) = contents.registry.mock_warning() { p.banner role="note" lang="en" { (warning) } }
+                        @if let Some(warning) = contents.registry.mock_warning() {
+                            p.banner role="note" lang="en" { (warning) }
+                        }
                         (body)
                     }
                     (self.navigation())
@@ -102,24 +107,31 @@ impl<'a> Frame<'a> {
             nav aria-label="Operations" {
                 a lang="en" href={ (root) "index.html" } aria-current=[current(place == Place::Index)] { "Overview" }
                 @for (position, topic) in topics {
-                    a href={ (root) (topic.stem) ".html" } aria-current=[current(place == Place::Group(position))] { (topic.title) }
+                    a href={ (root) (topic.stem) ".html" } aria-current=[current(place == Place::Group(position))] {
+                        (topic.title)
+                    }
                     @if group == Some(position) && operation.is_some() {
                         @let own = topic.members.iter().position(|member| Some(*member) == operation);
                         div {
                             @for (_, &member) in around(&topic.members, own, NEIGHBOURS_LISTED) {
                                 @let listed = &contents.operations[member];
-                                a href={ (root) (listed.stem) ".html" } aria-current=[current(operation == Some(member))] {
+                                a href={ (root) (listed.stem) ".html" }
+                                    aria-current=[current(operation == Some(member))] {
                                     (method(listed)) span { (shorten(heading(listed), 60)) }
                                 }
                             }
                             @if topic.members.len() > NEIGHBOURS_LISTED {
-                                a.more lang="en" href={ (root) (topic.stem) ".html" } { "All " (topic.members.len()) " operations" }
+                                a.more lang="en" href={ (root) (topic.stem) ".html" } {
+                                    "All " (topic.members.len()) " operations"
+                                }
                             }
                         }
                     }
                 }
                 @if contents.groups.len() > TOPICS_LISTED {
-                    a.more lang="en" href={ (root) "index.html#operations" } { "All " (contents.groups.len()) " topics" }
+                    a.more lang="en" href={ (root) "index.html#operations" } {
+                        "All " (contents.groups.len()) " topics"
+                    }
                 }
             }
         }

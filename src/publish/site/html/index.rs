@@ -20,6 +20,7 @@ const OPENING_BYTES: usize = 400;
 
 pub fn index(contents: &Contents, hosting: &Hosting) -> String {
     let size = counted(contents.operations.len(), "operation");
+    let offered = contents.apis.iter().filter(|api| api.is_offered);
     Frame::at_root(contents, hosting, Place::Index).with_markdown("index.md".into()).around(html! {
         h1 { (contents.title) }
         p.lead lang="en" {
@@ -30,7 +31,7 @@ pub fn index(contents: &Contents, hosting: &Hosting) -> String {
                 "The reference for " (size) ", for people and for AI agents."
             }
         }
-        section #about { @for api in contents.apis.iter().filter(|api| api.is_offered) { (about(api, contents.apis.len() > 1)) } }
+        section #about { @for api in offered { (about(api, contents.apis.len() > 1)) } }
         section #connect lang="en" {
             @match &hosting.mcp {
                 Some(mcp) => (connect(hosting, mcp)),
@@ -73,8 +74,8 @@ fn connect(hosting: &Hosting, mcp: &Url) -> Markup {
                 @if has_token {
                     @if hosting.server.is_none() { "If the server needs a token, ask whoever runs it for one. " }
                     @else { "Ask whoever runs this server for a token. " }
-                    "The settings below take it from the variable " code { "APILENS_AUTH_TOKEN" } ", so set that before you start your host. "
-                    "For Claude Desktop, write it into the settings. "
+                    "The settings below take it from the variable " code { "APILENS_AUTH_TOKEN" } ", "
+                    "so set that before you start your host. For Claude Desktop, write it into the settings. "
                 }
                 @else if admits == Some(Admission::SignIn) { "Your host opens a browser to sign you in." }
                 @else { "This server needs no token." }

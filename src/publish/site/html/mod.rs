@@ -40,7 +40,9 @@ pub fn hits(contents: &Contents, hosting: &Hosting, query: &str, hits: &[&Listed
     frame.with_markdown(markdown).around(html! {
         h1 { "Search: " (query) }
         p.faint lang="en" {
-            @if hits.is_empty() { "No operation matches. Try other words, or " a href="index.html" { "browse them all" } "." }
+            @if hits.is_empty() {
+                "No operation matches. Try other words, or " a href="index.html" { "browse them all" } "."
+            }
             @else { (counted(hits.len(), "operation")) ", best first." }
         }
         (list("./", hits.iter().copied()))

@@ -29,14 +29,16 @@ pub fn notice(notice: &Notice, root: &str) -> String {
                     h1 { (title) }
                     @match notice {
                         Notice::NotFound => {
-                            p { "The operation may have been renamed, or may not be offered to you. Try searching for it." }
+                            p { "An operation may have been renamed, or may not be offered to you. Try a search." }
                             (search_form(root, ""))
                         },
                         Notice::SignIn(reason) => {
                             @if let Some(reason) = reason { p.banner { (reason) } }
-                            p { "This server lets a team's AI agents use its APIs. Ask whoever runs it for a token." }
-                            p { "When your browser asks, give the token as the " b { "password" } ", with any user name. "
-                                "A program sends it as " code { "Authorization: Bearer TOKEN" } "." }
+                            p { "This is a team's server for AI agents. Ask whoever runs it for a token." }
+                            p {
+                                "When your browser asks, give the token as the " b { "password" } ", "
+                                "with any user name. A program sends it as " code { "Authorization: Bearer TOKEN" } "."
+                            }
                             p { a.button href={ (root) (SIGN_IN) } { "Sign in" } }
                         },
                         Notice::Refused(_, reason) => p { (reason) },

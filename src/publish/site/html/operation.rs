@@ -45,7 +45,9 @@ pub fn operation(
                 (Description::new(&details.description).without(|line| line == listed.summary))
                 dl.facts lang="en" {
                     @if let Some(ways) = &details.security { div { dt { "Credentials" } dd { (inline_html(ways)) } } }
-                    @if !details.body_types.is_empty() { div { dt { "Body" } dd { code { (details.body_types.join(", ")) } } } }
+                    @if !details.body_types.is_empty() {
+                        div { dt { "Body" } dd { code { (details.body_types.join(", ")) } } }
+                    }
                 }
                 @if !roots.arguments.is_empty() { h2 lang="en" { "Arguments" } (tree::fields(&roots.arguments)) }
                 @if !roots.responses.is_empty() { h2 lang="en" { "Responses" } (tree::responses(&roots.responses)) }
@@ -57,11 +59,13 @@ pub fn operation(
                     section.card {
                         h2 { "From a terminal" }
                         @let name = if is_served { &listed.name } else { &details.published_name };
-                        (to_copy(&format!("apilens call {} {name}{}", shell_word(hosting.base.as_str()), details.required)))
+                        @let source = shell_word(hosting.base.as_str());
+                        (to_copy(&format!("apilens call {source} {name}{}", details.required)))
                         p.faint {
                             @match hosting.server {
                                 Some(_) if hosting.needs_token() => {
-                                    "This goes through the server, with your token from " code { "APILENS_AUTH_TOKEN" } "."
+                                    "This goes through the server, with your token from "
+                                    code { "APILENS_AUTH_TOKEN" } "."
                                 },
                                 Some(_) => "This goes through the server.",
                                 None => "This calls the API itself.",
@@ -70,7 +74,10 @@ pub fn operation(
                     }
                 }
                 details.card {
-                    summary { "What an agent reads about it: " (counted(apilens_shape::count_tokens(&details.signature), "token")) }
+                    summary {
+                        "What an agent reads about it: "
+                        (counted(apilens_shape::count_tokens(&details.signature), "token"))
+                    }
                     pre { (details.signature) }
                 }
             }

@@ -12,7 +12,11 @@ pub fn fields(fields: &[Field]) -> Markup {
 /// The first success is open from the start.
 pub fn responses(responses: &[Field]) -> Markup {
     let success = responses.iter().position(|one| one.name.starts_with('2') && matches!(one.inside, Inside::Open(_)));
-    html! { ul.fields { @for (position, response) in responses.iter().enumerate() { (row(response, success == Some(position))) } } }
+    html! {
+        ul.fields {
+            @for (position, response) in responses.iter().enumerate() { (row(response, success == Some(position))) }
+        }
+    }
 }
 
 pub fn members(members: &Members) -> Markup {
