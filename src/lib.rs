@@ -77,6 +77,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> app::Outcome {
+    app::let_rotations_finish();
     // One thread answers a lone caller soonest; only the team server has use for more.
     let mut runtime = match command {
         Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),

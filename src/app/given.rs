@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use apilens_http::is_secret_header_line;
+use apilens_words::secrets::is_secret_name;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Args, Command, Error, FromArgMatches};
@@ -36,14 +36,14 @@ pub enum Kind {
     Text,
     Path,
     Url,
-    /// Headers, of which some may be secret.
-    Headers,
+    /// `Name: value` or `name=value`, of which some may be secret.
+    Named,
     Secret,
 }
 
-/// Whether a `--header` may be written down. Nothing vouches for a line that has no name.
-pub fn is_plain_header(line: &str) -> bool {
-    line.contains(':') && !is_secret_header_line(line)
+/// Whether a named value may be written down. Nothing vouches for a line that has no name.
+pub fn is_plain(line: &str) -> bool {
+    line.split_once([':', '=']).is_some_and(|(name, _)| !is_secret_name(name))
 }
 
 impl Given {
@@ -63,8 +63,8 @@ impl Given {
         let is_from_variable = matches.value_source(id) == Some(ValueSource::EnvVariable);
         let kind = if matches.try_get_many::<bool>(id).is_ok() {
             Kind::Switch
-        } else if flag == "header" && !is_from_variable {
-            Kind::Headers
+        } else if matches!(flag, "header" | "oauth-param") && !is_from_variable {
+            Kind::Named
         } else if matches.try_get_many::<SecretString>(id).is_ok() {
             Kind::Secret
         } else if matches.try_get_many::<PathBuf>(id).is_ok() {

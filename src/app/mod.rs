@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod given;
+mod interrupt;
 mod open;
 pub mod program;
 pub mod progress;
@@ -11,6 +12,7 @@ mod terminal;
 pub mod units;
 pub mod yaml;
 
+pub use interrupt::let_rotations_finish;
 pub use open::{SourceArgs, WORKER_ARGUMENT, local_environment};
 pub use serving::{check_at_start, stop_signal, warn_at_start};
 pub use terminal::{Outcome, exit_code, log_to_terminal, print, print_bytes, print_json, spelling, usage};

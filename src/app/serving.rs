@@ -26,6 +26,11 @@ pub fn warn_at_start(gateway: &Gateway) {
 
 /// Ctrl-C, or the signal with which hosts and orchestrators end a server.
 pub async fn stop_signal() {
+    super::interrupt::leave_signals_to_server();
+    signalled().await;
+}
+
+pub(super) async fn signalled() {
     #[cfg(unix)]
     let terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate());
     #[cfg(windows)]

@@ -5,6 +5,7 @@ use std::path::Path;
 use apilens_gateway::Error;
 use apilens_gateway::settings::{CallerGroup, Tuning, ViewDefinition};
 use apilens_load::{Source, read_text};
+use apilens_signin::LoginOperation;
 use apilens_words::suggestion;
 use indexmap::IndexMap;
 use secrecy::SecretString;
@@ -17,9 +18,9 @@ use super::{Options, callers};
 const FORMAT_VERSION: u32 = 1;
 const MAX_BYTES: usize = 16 << 20;
 /// The keys that have no flag, at the top and in an API's table.
-const OWN_KEYS: [&str; 6] = ["version", "api", "caller", "source", "operation", "view"];
+const OWN_KEYS: [&str; 7] = ["version", "api", "caller", "source", "login", "operation", "view"];
 /// What a variable puts into these is sent, and may be a secret whatever its name.
-const SENT_KEYS: [&str; 4] = ["source", "base_url", "header", "headers"];
+const SENT_KEYS: [&str; 5] = ["source", "base_url", "header", "headers", "login"];
 
 /// The file, as it was written.
 #[derive(Default)]
@@ -39,6 +40,7 @@ pub(super) struct ApiTable {
     pub name: Option<String>,
     pub source: String,
     pub options: Options,
+    pub login: Option<LoginOperation>,
     pub operations: IndexMap<String, Tuning>,
     pub views: IndexMap<String, ViewDefinition>,
 }
@@ -74,7 +76,7 @@ fn parse(text: &str, folder: &Path, describe: &dyn Fn(Mistake) -> String) -> Res
     let apis = top.remove("api").map(Spanned::into_inner);
     let mut callers: DeTable = top.remove_entry("caller").into_iter().collect();
     if OWN_KEYS.iter().any(|key| top.contains_key(*key)) {
-        return mistake("`source`, `operation` and `view` belong in an [api.NAME] table");
+        return mistake("`source`, `login`, `operation` and `view` belong in an [api.NAME] table");
     }
     let variables = expand_all(&mut top)?;
     let mut file = File { top: options(top, variables, folder)?, ..File::default() };
@@ -106,6 +108,7 @@ fn api_table(name: String, mut table: DeTable, variables: Variables, folder: &Pa
         return mistake(format!("the API name `{name}` may hold only A-Z, a-z, 0-9, _ and -"));
     }
     let source = take::<String>(&mut table, "source")?;
+    let login = take(&mut table, "login")?;
     let operations = take(&mut table, "operation")?.unwrap_or_default();
     let views = take(&mut table, "view")?.unwrap_or_default();
     let has_foreign_key = OWN_KEYS.iter().any(|key| table.remove(*key).is_some());
@@ -114,7 +117,7 @@ fn api_table(name: String, mut table: DeTable, variables: Variables, folder: &Pa
         return mistake(format!("[api.{name}] needs a `source`, and takes no `api`, `caller` or `version`"));
     };
     let source = if Source::is_url(&source) { source } else { folder.join(source).to_string_lossy().into() };
-    Ok(ApiTable { name: Some(name), source, options, operations, views })
+    Ok(ApiTable { name: Some(name), source, options, login, operations, views })
 }
 
 fn take<T: DeserializeOwned>(table: &mut DeTable, key: &str) -> Result<Option<T>, Mistake> {
@@ -125,16 +128,17 @@ fn take<T: DeserializeOwned>(table: &mut DeTable, key: &str) -> Result<Option<T>
 fn options(table: DeTable, variables: Variables, folder: &Path) -> Result<Options, Mistake> {
     let mut options: Options =
         serde::Deserialize::deserialize(ValueDeserializer::from(Spanned::new(0..0, DeValue::Table(table))))?;
-    let Options { ca_cert, token_dir, files, ai_cache, audit, overlay, .. } = &mut options;
-    for path in [ca_cert, token_dir, files, ai_cache, audit].into_iter().flatten().chain(overlay) {
+    if options.allow_commands.is_some() {
+        return mistake("a file cannot allow its own commands; pass --allow-commands");
+    }
+    let Options {
+        ca_cert, client_cert, client_key, bearer_token_file, token_dir, files, ai_cache, audit, overlay, ..
+    } = &mut options;
+    let single = [ca_cert, client_cert, client_key, bearer_token_file, token_dir, files, ai_cache, audit];
+    for path in single.into_iter().flatten().chain(overlay) {
         *path = folder.join(&path);
     }
-    for path in
-        [&mut options.client_cert, &mut options.client_key, &mut options.bearer_token_file].into_iter().flatten()
-    {
-        *path = folder.join(&path);
-    }
-    Ok(Options { variables, ..options })
+    Ok(Options { variables, folder: Some(folder.into()), ..options })
 }
 
 /// Serde lists all fifty keys after an unknown one, where the nearest is more use, and quotes a value of the wrong

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use apilens_ai::EndpointSettings;
 use apilens_gateway::Error;
-use apilens_gateway::settings::{AiSettings, Filter, LoginSettings, ResultSettings};
-use apilens_http::{CredentialSettings, is_secret_header_line, urls};
+use apilens_gateway::settings::{AiSettings, Filter, ResultSettings};
+use apilens_http::{is_secret_header_line, urls};
 use apilens_shape::MIN_BUDGET;
-use secrecy::ExposeSecret;
+use apilens_words::secrets::is_secret_name;
+use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
 use super::Options;
@@ -83,41 +84,6 @@ impl Layers<'_> {
             keeps_names: self.is_on(|layer| &layer.ai_keep_names),
         })
     }
-
-    pub fn credentials(self) -> CredentialSettings {
-        let unsent = [self.first(|layer| &layer.oauth_client_secret), self.first(|layer| &layer.ai_api_key)];
-        CredentialSettings {
-            headers: self.all(|layer| &layer.header),
-            bearer_token: self.first(|layer| &layer.bearer_token),
-            basic_auth: self.first(|layer| &layer.basic_auth),
-            api_key: self.first(|layer| &layer.api_key),
-            api_key_place: self.first(|layer| &layer.api_key_header),
-            scheme_keys: self.all(|layer| &layer.credential),
-            other_secrets: unsent.into_iter().flatten().collect(),
-            urls: Vec::from_iter(self.first(|layer| &layer.base_url)),
-            variables: self.all(|layer| &layer.variables),
-        }
-    }
-
-    pub fn login(self) -> LoginSettings {
-        let scopes = self.all(|layer| &layer.oauth_scope);
-        let oauth = apilens_oauth::Settings {
-            flow: self.first(|layer| &layer.oauth_flow),
-            authorization_endpoint: self.first(|layer| &layer.oauth_authorization_endpoint),
-            token_endpoint: self.first(|layer| &layer.oauth_token_endpoint),
-            device_endpoint: self.first(|layer| &layer.oauth_device_endpoint),
-            metadata_url: None,
-            client_id: self.first(|layer| &layer.oauth_client_id),
-            client_secret: self.first(|layer| &layer.oauth_client_secret),
-            scopes: scopes.iter().flat_map(|scopes| scopes.split_whitespace()).map(Into::into).collect(),
-            redirect_port: self.first(|layer| &layer.oauth_redirect_port),
-        };
-        LoginSettings {
-            oauth,
-            token_dir: self.first(|layer| &layer.token_dir),
-            opens_browser: !self.is_on(|layer| &layer.no_browser),
-        }
-    }
 }
 
 pub fn check_budgets(budgets: impl IntoIterator<Item = Option<usize>>) -> Result<(), Error> {
@@ -140,12 +106,20 @@ impl Options {
     /// Removes what proves an identity to one API, and says whether there was any.
     pub(super) fn take_credentials(&mut self) -> bool {
         let headers = self.header.extract_if(.., |line| is_secret_header_line(line.expose_secret())).count();
-        let secrets = [&mut self.bearer_token, &mut self.api_key, &mut self.basic_auth, &mut self.oauth_client_secret];
+        let secrets = [
+            &mut self.bearer_token,
+            &mut self.api_key,
+            &mut self.basic_auth,
+            &mut self.oauth_client_secret,
+            &mut self.oauth_user,
+        ];
+        let is_secret = |pair: &mut SecretString| is_secret_name(pair.expose_secret().split('=').next().unwrap_or(""));
+        let parameters = self.oauth_param.extract_if(.., is_secret).count();
         let files = [&mut self.client_cert, &mut self.client_key, &mut self.bearer_token_file];
         let others = [&mut self.bearer_token_command, &mut self.aws_sigv4];
         let taken = secrets.into_iter().filter_map(Option::take).count()
             + files.into_iter().filter_map(Option::take).count()
             + others.into_iter().filter_map(Option::take).count();
-        headers + taken + self.credential.drain(..).count() > 0
+        headers + parameters + taken + self.credential.drain(..).count() > 0
     }
 }

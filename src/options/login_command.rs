@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use apilens_http::urls;
 use apilens_oauth::Flow;
+use apilens_words::secrets::is_secret_name;
+use secrecy::ExposeSecret;
 use url::Url;
 
 use super::Options;
@@ -23,6 +25,7 @@ pub(super) fn login_command(source: &str, flags: &Options) -> String {
         Flow::Code => "code".into(),
         Flow::Device => "device".into(),
         Flow::ClientCredentials => "client-credentials".into(),
+        Flow::Password => "password".into(),
     };
     let repeated = [
         ("--base-url", url(&flags.base_url)),
@@ -31,6 +34,7 @@ pub(super) fn login_command(source: &str, flags: &Options) -> String {
         ("--client-key", path(&flags.client_key)),
         ("--oauth-client-id", flags.oauth_client_id.clone()),
         ("--oauth-flow", flags.oauth_flow.map(flow)),
+        ("--oauth-issuer", url(&flags.oauth_issuer)),
         ("--oauth-authorization-endpoint", url(&flags.oauth_authorization_endpoint)),
         ("--oauth-token-endpoint", url(&flags.oauth_token_endpoint)),
         ("--oauth-device-endpoint", url(&flags.oauth_device_endpoint)),
@@ -44,6 +48,9 @@ pub(super) fn login_command(source: &str, flags: &Options) -> String {
         ("--safe", list(&flags.safe)),
     ];
     let repeated = repeated.into_iter().chain(flags.overlay.iter().map(|file| ("--overlay", absolute(file))));
+    let parameters = flags.oauth_param.iter().map(|pair| pair.expose_secret());
+    let plain = parameters.filter(|pair| pair.split_once('=').is_some_and(|(name, _)| !is_secret_name(name)));
+    let repeated = repeated.chain(plain.map(|pair| ("--oauth-param", Some(pair.into()))));
     let repeated: String =
         repeated.filter_map(|(flag, value)| Some(format!(" {flag} {}", shell_word(&value?)))).collect();
     let switches = [(" --insecure", flags.insecure), (" --read-only", flags.read_only)];

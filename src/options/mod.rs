@@ -11,6 +11,7 @@ mod login_command;
 mod raw;
 mod settle;
 mod shorthand;
+mod sign_in;
 mod unexpanded;
 
 pub use raw::{ModeName, Options, also_usual};

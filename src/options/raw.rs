@@ -11,6 +11,7 @@ use url::Url;
 use super::shorthand::{lines, list, pairs};
 
 const HEADER_VARIABLE: &str = "APILENS_HEADER";
+const PARAMETER_VARIABLE: &str = "APILENS_OAUTH_PARAM";
 
 const UPSTREAM: &str = "Upstream";
 const CREDENTIALS: &str = "Credentials";
@@ -143,17 +144,27 @@ pub struct Options {
     /// [default: from the document or the provider's metadata]
     #[arg(long, value_name = "URL", help_heading = CREDENTIALS)]
     pub oauth_device_endpoint: Option<Url>,
+    /// The provider's address, where its metadata names the endpoints
+    #[arg(long, value_name = "URL", help_heading = CREDENTIALS)]
+    pub oauth_issuer: Option<Url>,
     /// The OAuth 2 application's id
     #[arg(long, value_name = "ID", env = "APILENS_OAUTH_CLIENT_ID", help_heading = CREDENTIALS)]
     pub oauth_client_id: Option<String>,
     /// The OAuth 2 application's secret, if it has one
     #[arg(long, value_name = "SECRET", env = "APILENS_OAUTH_CLIENT_SECRET", hide_env_values = true, help_heading = CREDENTIALS)]
     pub oauth_client_secret: Option<SecretString>,
+    /// Sign in by the OAuth 2 password flow, with no login
+    #[arg(long, value_name = "USER:PASSWORD", env = "APILENS_OAUTH_USER", hide_env_values = true, help_heading = CREDENTIALS)]
+    pub oauth_user: Option<SecretString>,
+    /// One more field for the OAuth 2 provider, such as audience (repeatable; one a line in the variable)
+    #[arg(long, value_name = "NAME=VALUE", env = PARAMETER_VARIABLE, hide_env_values = true, value_delimiter = '\n', help_heading = CREDENTIALS)]
+    #[serde(deserialize_with = "pairs")]
+    pub oauth_param: Vec<SecretString>,
     /// [default: those that the selected operations need]
     #[arg(long, value_name = "SCOPES", value_delimiter = ',', help_heading = CREDENTIALS)]
     #[serde(deserialize_with = "list")]
     pub oauth_scope: Vec<String>,
-    /// code, device or client-credentials [default: what the document offers]
+    /// code, device, client-credentials or password [default: what the document offers]
     #[arg(long, value_name = "FLOW", help_heading = CREDENTIALS)]
     pub oauth_flow: Option<Flow>,
     /// The loopback port that a login returns to [default: any free one]
@@ -280,17 +291,23 @@ pub struct Options {
     #[arg(skip)]
     #[serde(skip)]
     pub(super) variables: Vec<(String, SecretString)>,
+    /// The folder of the `.toml` file, when this layer is from one.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub(super) folder: Option<PathBuf>,
 }
 
 impl Options {
-    /// Secret headers are kept in the variable and plain ones in flags, so a flag must not hide the variable.
-    pub(super) fn add_headers_from_environment(&mut self) {
-        let lines = std::env::var(HEADER_VARIABLE).unwrap_or_default();
-        let lines = lines.split('\n').filter(|line| !line.is_empty());
-        let values = lines.clone().filter_map(|line| line.split_once(':'));
+    /// Secret headers and parameters are kept in a variable and plain ones in flags, so a flag must not hide it.
+    pub(super) fn add_lists_from_environment(&mut self) {
+        let [headers, parameters] =
+            [HEADER_VARIABLE, PARAMETER_VARIABLE].map(|name| std::env::var(name).unwrap_or_default());
+        let values = headers.split('\n').filter_map(|line| line.split_once(':'));
         self.variables.extend(values.map(|(_, value)| (HEADER_VARIABLE.into(), value.trim().into())));
-        let is_new = |line: &&str| self.header.iter().all(|known| known.expose_secret() != *line);
-        let new: Vec<SecretString> = lines.filter(is_new).map(Into::into).collect();
-        self.header.splice(..0, new);
+        for (list, lines) in [(&mut self.header, headers), (&mut self.oauth_param, parameters)] {
+            let is_new = |line: &&str| !line.is_empty() && list.iter().all(|known| known.expose_secret() != *line);
+            let new: Vec<SecretString> = lines.split('\n').filter(is_new).map(Into::into).collect();
+            list.splice(..0, new);
+        }
     }
 }

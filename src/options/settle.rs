@@ -7,6 +7,7 @@ use apilens_gateway::Error;
 use apilens_gateway::settings::{ApiSettings, Mode, Scripts, Selection, ServerSettings, Settings};
 use apilens_http::urls;
 use apilens_load::{DocumentSettings, Source};
+use apilens_signin::TokenSource;
 
 use super::file::{self, ApiTable, File};
 use super::layers::{Layers, check_budgets, invalid};
@@ -52,7 +53,7 @@ fn settle(source: &str, flags: &Options, file: File, audience: Audience) -> Resu
         (Audience::Team, Some(reason)) => return invalid(reason),
     };
     let mut flags = flags.clone();
-    flags.add_headers_from_environment();
+    flags.add_lists_from_environment();
     let mut warnings = unexpanded::remove(&mut flags);
     let has_several_apis = tables.len() + left_out.len() > 1;
     let login_flags = flags.clone();
@@ -93,6 +94,10 @@ fn settle(source: &str, flags: &Options, file: File, audience: Audience) -> Resu
         format!(
             "--insecure: the certificate of {whose} is not checked, so others on the network could read the credentials"
         )
+    }));
+    let forbidden = apis.iter().filter(|api| matches!(api.login.token, Some(TokenSource::ForbiddenCommand)));
+    warnings.extend(forbidden.filter_map(|api| api.name.as_ref()).map(|name| {
+        format!("API {name} cannot be called without --allow-commands; read its bearer_token_command in {source} first")
     }));
     warnings.extend(left_out.iter().map(|(name, reason)| format!("API {name} is not served: {reason}")));
     Ok(Settings { source: source.into(), file: None, server, apis, left_out: left_out.len(), warnings })
@@ -182,7 +187,8 @@ fn api(source: Source, flags: &Options, table: ApiTable, top: &Options) -> Resul
     } else if mock.is_some_and(|mock| mock.size > Some(apilens_mock::MAX_SIZE)) {
         return invalid(format!("--mock-size can be at most {}", apilens_mock::MAX_SIZE));
     }
-    let mut credentials = layers.credentials();
+    let login = layers.sign_in(table.login.clone())?;
+    let mut credentials = layers.credentials(&login)?;
     credentials.urls.extend(source.url().cloned());
     let client = layers.client(&source, &credentials)?;
     Ok(ApiSettings {
@@ -200,7 +206,7 @@ fn api(source: Source, flags: &Options, table: ApiTable, top: &Options) -> Resul
         mock,
         credentials,
         document_credentials: layers.is_on(|layer| &layer.document_credentials),
-        login: layers.login(),
+        login,
         selection: Selection {
             flags: flags.filter(),
             file: vec![top.filter(), table.options.filter()],

@@ -31,16 +31,18 @@ pub(super) fn remove(flags: &mut Options) -> Vec<String> {
         api_key,
         basic_auth,
         oauth_client_secret,
+        oauth_user,
+        oauth_param,
         ai_api_key,
         oauth_client_id,
         header,
         credential,
         ..
     } = flags;
-    for secret in [bearer_token, api_key, basic_auth, oauth_client_secret, ai_api_key] {
+    for secret in [bearer_token, api_key, basic_auth, oauth_client_secret, oauth_user, ai_api_key] {
         secret.take_if(|secret| is_unexpanded(secret.expose_secret()));
     }
-    for list in [header, credential] {
+    for list in [header, credential, oauth_param] {
         list.retain(|line: &SecretString| !is_unexpanded(line.expose_secret()));
     }
     oauth_client_id.take_if(|id| is_unexpanded(id));

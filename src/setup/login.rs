@@ -7,10 +7,10 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail};
 use apilens_gateway::settings::ApiSettings;
 use apilens_gateway::{Api, Error, Gateway, Registry, needed_scopes};
-use apilens_http::Client;
+use apilens_http::{Client, Exchange, Method, Request, Signer, StatusCode};
 use apilens_oauth::{Logins, Prompt};
 use apilens_store::{Home, Vault};
-use reqwest::StatusCode;
+use tokio::time::Instant;
 use url::{Origin, Url};
 
 use crate::app::{Outcome, SourceArgs, local_environment, usage};
@@ -51,8 +51,7 @@ impl Args {
     pub async fn log_in(self) -> Outcome {
         let target = only(self.targets().await?)?;
         let (home, api_settings) = (Home::locate()?, &target.settings);
-        let http = Client::new(api_settings.client.clone());
-        let http = http.get()?;
+        let http = &Client::new(api_settings.client.clone());
         if let Document::Failed(reason) = &target.document {
             // Tokens must not be bound to a host that merely keeps the document.
             match &target.url {
@@ -75,6 +74,7 @@ impl Args {
         }
         let logins = Logins::new(&home, api_settings.login.token_dir.as_deref());
         let tell = |prompt| tell(prompt, api_settings.login.opens_browser);
+        let http = &origin.clone().map_or(http.clone(), |origin| http.for_api(origin));
         apilens_oauth::login(http, &logins, &settings, origin.as_ref(), tell).await.map_err(with_advice)?;
         match origin {
             Some(origin) => tracing::info!("Logged in to {}.", origin.ascii_serialization()),
@@ -163,8 +163,7 @@ impl Target {
             bail!("{reason}\nTo log out of it all the same, run `apilens logout --base-url URL`.");
         }
         if let Some(url) = self.url.as_ref().filter(|url| origins[0] != Some(url.origin()))
-            && let Ok(http) = Client::new(self.settings.client.clone()).get()
-            && asks_for_login(url, http).await
+            && asks_for_login(url, &Client::new(self.settings.client.clone())).await
         {
             origins.push(Some(url.origin()));
         }
@@ -193,16 +192,19 @@ fn names(targets: &[Target]) -> String {
 }
 
 /// Whether the host of a document that did not load issues the tokens itself, or asks for one.
-async fn may_be_the_api(document: &Url, oauth: &apilens_oauth::Settings, http: &reqwest::Client) -> bool {
+async fn may_be_the_api(document: &Url, oauth: &apilens_oauth::Settings, http: &Client) -> bool {
     let mut endpoints =
         [&oauth.token_endpoint, &oauth.authorization_endpoint, &oauth.device_endpoint].into_iter().flatten();
     endpoints.next().is_none_or(|endpoint| endpoint.origin() == document.origin())
         || asks_for_login(document, http).await
 }
 
-async fn asks_for_login(document: &Url, http: &reqwest::Client) -> bool {
-    let answer = http.get(document.clone()).timeout(PROBE_PATIENCE).send().await;
-    answer.is_ok_and(|answer| matches!(answer.status(), StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN))
+async fn asks_for_login(document: &Url, http: &Client) -> bool {
+    let (origin, deadline) = (document.origin(), Instant::now() + PROBE_PATIENCE);
+    let signer = &Signer::none(origin.clone());
+    let exchange = Exchange { client: http, signer, confined_to: Some(&origin), deadline, max_bytes: 0 };
+    let answer = exchange.send(&Request::new(Method::GET, document.clone())).await;
+    answer.is_ok_and(|answer| matches!(answer.status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN))
 }
 
 /// The client of the login that is being replaced. A server needs no client id, so its advice may name none.

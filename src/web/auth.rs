@@ -122,7 +122,7 @@ impl Auth {
                 let audience = args.auth_audience.or_else(|| Some(format!("{}mcp", fixed_base.as_ref()?)));
                 let audience =
                     audience.ok_or_else(|| usage("--auth-issuer needs --public-url, to know a token's audience"))?;
-                Some(Issuer::discover(issuer, audience, registry.client.get().map_err(anyhow::Error::msg)?).await?)
+                Some(Issuer::discover(issuer, audience, &registry.client).await?)
             }
         };
         let scopes = args.auth_scope.iter().flat_map(|scopes| scopes.split_whitespace()).map(Into::into).collect();

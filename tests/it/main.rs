@@ -8,6 +8,7 @@ mod publish;
 mod reports;
 mod security;
 mod setup;
+mod sign_in;
 mod source;
 mod support;
 mod team;

@@ -1,6 +1,6 @@
 //! Why one call gave no answer, in words that let the next try succeed.
 
-use apilens_http::{ClientError, CredentialError, Failure};
+use apilens_http::{CredentialError, Failure};
 use apilens_spec::UnknownField;
 use apilens_store::Outcome;
 
@@ -84,12 +84,8 @@ pub enum Fault {
     #[error("Not called: {cause}. {advice}")]
     LoginNeeded { cause: apilens_oauth::Error, advice: String },
 
-    #[error("Not called, for want of a token: {0}")]
-    NoToken(apilens_oauth::Error),
-    #[error("The login could not be refreshed in time.")]
-    LoginLate,
-    #[error(transparent)]
-    NoClient(#[from] ClientError),
+    #[error("Not called, since it could not be signed in: {0}")]
+    NotSignedIn(apilens_signin::Error),
     #[error("Not sent, since the rate limit cannot be checked: {0}")]
     RateUnchecked(apilens_store::Error),
     #[error("{0} was not sent, since the audit file cannot record it. Tell the server's operator.")]
@@ -172,9 +168,7 @@ impl Fault {
             | Credentials(_)
             | LoginNeeded { .. } => Outcome::Refused,
             Answered { .. } => Outcome::ApiError,
-            NoToken(_)
-            | LoginLate
-            | NoClient(_)
+            NotSignedIn(_)
             | RateUnchecked(_)
             | NotAudited(_)
             | NotSent { .. }

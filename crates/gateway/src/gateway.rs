@@ -146,8 +146,8 @@ impl Gateway {
 
     /// Finishes background work, such as saving a rotated token and the history. Call it before the process exits.
     pub async fn close(&self) {
-        for (_, login) in self.registry().apis.iter().filter_map(|api| api.login.get()) {
-            login.flush().await;
+        for api in &self.registry().apis {
+            api.sign_in().flush().await;
         }
         self.environment.store.flush().await;
     }

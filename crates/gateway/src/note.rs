@@ -23,7 +23,8 @@ pub(crate) enum Note {
     },
     Interrupted(String),
     OutcomeUnknown,
-    Login(String),
+    /// Why the API did not take the credentials.
+    Refused(String),
     ErrorInBody,
     ReportOfFailure,
     WebPage {
@@ -98,7 +99,7 @@ impl fmt::Display for Note {
             Self::OutcomeUnknown => {
                 out.write_str("the outcome is unknown: check whether it took effect before you repeat it")
             }
-            Self::Login(advice) => out.write_str(advice),
+            Self::Refused(cause) => out.write_str(cause),
             Self::ErrorInBody => out.write_str("the body reports an error"),
             Self::ReportOfFailure => out.write_str("it tells of something that failed"),
             Self::WebPage { is_sign_in: true } => out.write_str(

@@ -13,6 +13,7 @@ use crate::{Client, ClientError, Interruption, Request, Response, Signer, tls};
 const MAX_REDIRECTS: usize = 10;
 
 /// The terms on which a request is sent.
+#[derive(Clone, Copy)]
 pub struct Exchange<'a> {
     pub client: &'a Client,
     pub signer: &'a Signer,
@@ -63,8 +64,17 @@ impl Exchange<'_> {
         Ok(self.read(response, request.url).await)
     }
 
+    /// A 401 means that nothing was done, so the request may go again as the server's challenge asks.
     async fn start(&self, request: &Request) -> Result<reqwest::Response, Failure> {
-        let mut request = self.signer.sign(request.clone());
+        let response = self.send_signed(self.signer.sign(request.clone())).await?;
+        let Some(mut challenge) = self.signer.read(&request.url, &response) else { return Ok(response) };
+        let response = self.send_signed(self.signer.sign_for(request.clone(), Some(&mut challenge))).await?;
+        self.signer.read(&request.url, &response);
+        self.signer.remember(challenge, response.status());
+        Ok(response)
+    }
+
+    async fn send_signed(&self, mut request: Request) -> Result<reqwest::Response, Failure> {
         let Request { method, headers, body, .. } = &mut request;
         if body.as_ref().is_none_or(Bytes::is_empty) && [Method::POST, Method::PUT, Method::PATCH].contains(method) {
             headers.insert(CONTENT_LENGTH, HeaderValue::from_static("0"));

@@ -16,7 +16,10 @@ pub mod urls;
 
 pub use body::{BodyError, body_reader, read_body};
 pub use client::{Client, ClientError, ClientSettings, root_cause};
-pub use credentials::{CredentialError, CredentialSettings, Credentials, Signer, is_secret_header_line};
+pub use credentials::{
+    AwsKeys, AwsSettings, CookieJar, CredentialError, CredentialSettings, Credentials, Csrf, Signer,
+    is_secret_header_line,
+};
 pub use exchange::{Exchange, Failure};
 pub use links::{Link, links};
 pub use message::{Interruption, Request, Response, retry_after};

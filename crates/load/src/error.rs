@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use apilens_http::{ClientError, CredentialError, StatusCode};
+use apilens_http::StatusCode;
 
 use crate::local::ReadError;
 
@@ -20,9 +20,7 @@ pub enum LoadError {
     #[error("overlay {}: {cause}", .path.display())]
     Overlay { path: PathBuf, cause: Box<LoadError> },
     #[error(transparent)]
-    Client(#[from] ClientError),
-    #[error(transparent)]
-    Credentials(#[from] CredentialError),
+    SignIn(#[from] apilens_signin::Error),
     /// With its secrets hidden.
     #[error("{0}")]
     Unreachable(String),

@@ -5,11 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use apilens_http::header::{ACCEPT, CACHE_CONTROL, ETAG, HeaderValue, IF_MODIFIED_SINCE, IF_NONE_MATCH, LAST_MODIFIED};
-use apilens_http::{
-    BodyError, Credentials, Exchange, Failure, Interruption, Method, Request, Response, Signer, StatusCode, urls,
-};
-use apilens_oauth::{Logins, Session, Settings};
-use secrecy::SecretString;
+use apilens_http::{BodyError, Exchange, Failure, Interruption, Method, Request, Response, Signer, StatusCode, urls};
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 use url::{Origin, Url};
@@ -112,7 +108,7 @@ impl<'a> Remote<'a> {
 
     /// `message` with its secrets hidden.
     pub fn hidden(&self, message: &str) -> String {
-        self.access.credentials.redactor().message(message).into()
+        self.access.sign_in.credentials.redactor().message(message).into()
     }
 
     /// The failure of an address that a page or an index named.
@@ -187,8 +183,9 @@ impl<'a> Remote<'a> {
         let is_kept = copy.is_some() || purpose == Purpose::KnownApp;
         let patience = if is_kept { PATIENCE_WITH_COPY.min(self.access.timeout) } else { self.access.timeout };
         let is_owed = || !matches!(purpose, Purpose::Probe | Purpose::Catalog) && self.may_sign(url);
-        if !is_owed() && !self.signs_at_once(url, purpose).await? {
-            let response = self.send(&request, &Signer::none(url.origin()), confined_to, patience).await?;
+        if !is_owed() && !self.signs_at_once(url, purpose) {
+            let outcome = self.exchange(&Signer::none(url.origin()), confined_to, patience).send(&request).await;
+            let response = self.judge(&request, outcome).map_err(LoadError::Unreachable)?;
             if !is_refusal(response.status) || !is_owed() {
                 return Ok(response);
             }
@@ -196,22 +193,17 @@ impl<'a> Remote<'a> {
         self.send_signed(request, confined_to, patience).await
     }
 
-    async fn signs_at_once(&self, url: &Url, purpose: Purpose) -> Result<bool, LoadError> {
+    fn signs_at_once(&self, url: &Url, purpose: Purpose) -> bool {
         let origin = url.origin();
         let is_trusted = self.access.base_url.is_some_and(|base| base.origin() == origin);
-        Ok(match purpose {
+        match purpose {
             _ if self.learnt(url, |learnt| learnt.rejected_passwords) >= MAX_REJECTED_PASSWORDS => false,
             _ if self.access.always_signed.as_ref() == Some(&origin) => true,
             Purpose::Found | Purpose::Probe => false,
-            Purpose::Named | Purpose::KnownApp | Purpose::Catalog => is_trusted || self.login(origin).await?.is_some(),
-        })
-    }
-
-    async fn login(&self, origin: Origin) -> Result<Option<SecretString>, LoadError> {
-        let Access { home, client, token_dir, .. } = self.access;
-        let login = Session::new(Logins::new(home, *token_dir), Settings::default(), origin);
-        // A login that has lapsed must not keep a public document from loading.
-        Ok(login.token(client.get()?).await.ok().flatten())
+            Purpose::Named | Purpose::KnownApp | Purpose::Catalog => {
+                is_trusted || self.access.sign_in.is_logged_in(origin)
+            }
+        }
     }
 
     /// The one place where credentials join a request.
@@ -224,26 +216,19 @@ impl<'a> Remote<'a> {
         if let Some(app) = self.app.filter(|app| app.origin() == request.url.origin() && !app.username().is_empty()) {
             let _ = (request.url.set_username(app.username()), request.url.set_password(app.password()));
         }
-        let (credentials, origin) = (self.access.credentials, request.url.origin());
-        let signer = Credentials::new(credentials, &[])?.signer(None, self.login(origin.clone()).await?, origin)?;
-        let response = self.send(&request, &signer, confined_to, patience).await?;
-        let has_password = credentials.basic_auth.is_some() || request.url.password().is_some();
+        let (sign_in, unsigned) = (&self.access.sign_in, Signer::none(request.url.origin()));
+        let outcome = sign_in.send(&request, self.exchange(&unsigned, confined_to, patience)).await?;
+        let response = self.judge(&request, outcome).map_err(LoadError::Unreachable)?;
+        let has_password = sign_in.credentials.basic_auth.is_some() || request.url.password().is_some();
         if has_password && response.status == StatusCode::UNAUTHORIZED {
             self.learnt(&request.url, |learnt| learnt.rejected_passwords += 1);
         }
         Ok(response)
     }
 
-    async fn send(
-        &self,
-        request: &Request,
-        signer: &Signer,
-        confined_to: Option<&Origin>,
-        patience: Duration,
-    ) -> Result<Response, LoadError> {
+    fn exchange<'e>(&'e self, signer: &'e Signer, confined_to: Option<&'e Origin>, patience: Duration) -> Exchange<'e> {
         let (client, deadline) = (self.access.client, Instant::now() + patience);
-        let outcome = Exchange { client, signer, confined_to, deadline, max_bytes: self.max_bytes }.send(request).await;
-        self.judge(request, outcome).map_err(|cause| LoadError::Unreachable(signer.redactor.message(&cause).into()))
+        Exchange { client, signer, confined_to, deadline, max_bytes: self.max_bytes }
     }
 
     /// Learns from an outcome, and words the cause of a failure.
@@ -252,7 +237,7 @@ impl<'a> Remote<'a> {
             Ok(Response { status, interruption: Some(cause), .. }) => {
                 let is_too_large = matches!(cause, Interruption::Body(BodyError::TooLarge { .. }));
                 let advice = if is_too_large { "; see --max-document" } else { "" };
-                Err(format!("the server answered {status}, but {cause}{advice}"))
+                Err(self.hidden(&format!("the server answered {status}, but {cause}{advice}")))
             }
             Ok(response) => {
                 // The refusal of another origin, after a redirect, asks nothing of this one.

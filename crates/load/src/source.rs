@@ -1,10 +1,11 @@
 //! Where a document is, and the terms on which it is read.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use apilens_http::{Client, CredentialSettings, urls};
+use apilens_http::{Client, urls};
+use apilens_signin::DocumentSignIn;
 use apilens_spec::Limits;
 use apilens_store::Home;
 use url::{Origin, Url};
@@ -57,11 +58,9 @@ pub struct Access<'a> {
     pub home: &'a Home,
     pub client: &'a Client,
     pub timeout: Duration,
-    pub credentials: &'a CredentialSettings,
+    pub sign_in: DocumentSignIn<'a>,
     /// The API's address, if the user gave one. Its origin may have the credentials.
     pub base_url: Option<&'a Url>,
     /// The origin that gets them with every request.
     pub always_signed: Option<Origin>,
-    /// Where logins are kept, if not in the home.
-    pub token_dir: Option<&'a Path>,
 }

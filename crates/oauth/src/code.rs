@@ -3,12 +3,13 @@
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
+use apilens_http::Client;
 use axum::Router;
 use axum::extract::Query;
 use axum::http::StatusCode;
 use axum::routing::get;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use reqwest::Client;
+use secrecy::ExposeSecret;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use tokio::net::TcpListener;
@@ -46,7 +47,8 @@ pub(crate) async fn run(
         .append_pair("state", &state)
         .append_pair("code_challenge", &BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(&verifier)))
         .append_pair("code_challenge_method", "S256")
-        .extend_pairs(settings.scope().map(|scope| ("scope", scope)));
+        .extend_pairs(settings.scope().map(|scope| ("scope", scope)))
+        .extend_pairs(settings.parameters.iter().map(|it| (&it.name, it.value.expose_secret())));
     tell(Prompt::Open(url));
 
     let code = receive(listener, state).await?;

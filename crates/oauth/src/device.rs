@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use reqwest::Client;
+use apilens_http::Client;
 use tokio::time::{Instant, sleep_until};
 
 use crate::grant::{Grant, Registration};

@@ -13,8 +13,11 @@ pub enum Error {
     #[error("no OAuth {0} is known")]
     Missing(&'static str),
     /// The text names no flow.
-    #[error("{0:?} is not an OAuth flow; use code, device or client-credentials")]
+    #[error("{0:?} is not an OAuth flow; use code, device, client-credentials or password")]
     UnknownFlow(String),
+    /// A setting is not written as it must be.
+    #[error("{0}")]
+    Malformed(&'static str),
     /// Secrets would cross the network in the clear.
     #[error("refusing to use {0} for OAuth: it must be https, or http on this machine")]
     Insecure(String),

@@ -4,10 +4,13 @@
 
 use std::time::{Duration, SystemTime};
 
-use reqwest::Client;
+use apilens_http::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue};
+use apilens_http::{Client, Method, Request};
+use apilens_words::secrets::is_secret_name;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize, Serializer};
-use url::Url;
+use url::{Url, form_urlencoded};
 
 use crate::provider::{Answer, form_encoded, secure};
 use crate::{Error, Flow, Settings};
@@ -29,11 +32,15 @@ impl Serialize for Secret {
 /// A client as its provider knows it.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Registration {
+    /// Empty where the password flow names no client.
     pub id: String,
     pub secret: Option<Secret>,
     /// Where the provider was found to take the secret.
     secret_in: Option<Placement>,
     token_endpoint: Url,
+    /// Further fields of each request.
+    #[serde(default)]
+    parameters: Vec<(String, Secret)>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -63,12 +70,19 @@ enum Renewal {
 
 impl Registration {
     pub(crate) fn new(settings: &Settings) -> Result<Registration, Error> {
-        let id = settings.client_id.clone().ok_or(Error::Missing("client id"))?;
+        let id = Registration::id(settings)?;
         if settings.flow == Some(Flow::ClientCredentials) && settings.client_secret.is_none() {
             return Err(Error::Missing("client secret"));
         }
         let token_endpoint = secure(settings.token_endpoint.as_ref().ok_or(Error::Missing("token endpoint"))?)?.clone();
-        Ok(Registration { id, secret: settings.client_secret.clone().map(Secret), secret_in: None, token_endpoint })
+        let secret = settings.client_secret.clone().map(Secret);
+        let parameters = settings.parameters.iter().map(|it| (it.name.clone(), Secret(it.value.clone()))).collect();
+        Ok(Registration { id, secret, secret_in: None, token_endpoint, parameters })
+    }
+
+    pub(crate) fn id(settings: &Settings) -> Result<String, Error> {
+        let unnamed = (settings.implied_flow() == Some(Flow::Password)).then(String::new);
+        settings.client_id.clone().or(unnamed).ok_or(Error::Missing("client id"))
     }
 
     /// Posts `form` as this client. RFC 6749 has every provider take the secret in a header, yet many take it only in
@@ -102,18 +116,24 @@ impl Registration {
         form: &[(&str, &str)],
     ) -> Result<Answer, Error> {
         let secret = self.secret.as_ref().map(|secret| secret.0.expose_secret());
-        let (mut request, mut form) = (http.post(url.clone()), form.to_vec());
-        let is_secret = |name| matches!(name, "code" | "code_verifier" | "device_code" | "refresh_token");
+        let (mut request, mut form) = (Request::new(Method::POST, url.clone()), form.to_vec());
+        form.extend(self.parameters.iter().map(|(name, value)| (&**name, value.0.expose_secret())));
+        let is_secret = |name| matches!(name, "code_verifier" | "device_code") || is_secret_name(name);
         let secrets: Vec<_> =
             form.iter().filter(|field| is_secret(field.0)).map(|field| field.1).chain(secret).collect();
         match (secret, place) {
             (Some(secret), Placement::Header) => {
-                request = request.basic_auth(form_encoded(&self.id), Some(form_encoded(secret)));
+                let pair = BASE64_STANDARD.encode(format!("{}:{}", form_encoded(&self.id), form_encoded(secret)));
+                request
+                    .headers
+                    .extend(HeaderValue::try_from(format!("Basic {pair}")).map(|basic| (AUTHORIZATION, basic)));
             }
             (Some(secret), Placement::Body) => form.extend([("client_id", &*self.id), ("client_secret", secret)]),
-            (None, _) => form.push(("client_id", &self.id)),
+            (None, _) => form.extend(Some(("client_id", &*self.id)).filter(|_| !self.id.is_empty())),
         }
-        Answer::fetch(url, request.form(&form), &secrets).await
+        request.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/x-www-form-urlencoded"));
+        request.body = Some(form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish().into());
+        Answer::fetch(http, request, &secrets).await
     }
 
     /// Trades what a person approved for a token.
@@ -121,8 +141,20 @@ impl Registration {
         self.request(http, form, Renewal::Impossible).await
     }
 
+    /// Gets a token with the secrets in `settings` and no person.
+    pub(crate) async fn unattended_grant(&mut self, http: &Client, settings: &Settings) -> Result<Grant, Error> {
+        let scope = settings.scope();
+        if settings.implied_flow() != Some(Flow::Password) {
+            return self.own_grant(http, scope.as_deref()).await;
+        }
+        let (name, password) = settings.name_and_password()?;
+        let mut form = vec![("grant_type", "password"), ("username", name), ("password", password)];
+        form.extend(scope.as_deref().map(|scope| ("scope", scope)));
+        self.redeem(http, &form).await
+    }
+
     /// Gets a token in the client's own name.
-    pub(crate) async fn own_grant(&mut self, http: &Client, scope: Option<&str>) -> Result<Grant, Error> {
+    async fn own_grant(&mut self, http: &Client, scope: Option<&str>) -> Result<Grant, Error> {
         let mut form = vec![("grant_type", "client_credentials")];
         form.extend(scope.map(|scope| ("scope", scope)));
         self.request(http, &form, Renewal::ClientCredentials { scope: scope.map(str::to_owned) }).await
@@ -161,6 +193,10 @@ fn knew_client(answer: &Result<Answer, Error>) -> bool {
 }
 
 impl Grant {
+    pub(crate) fn can_be_renewed(&self) -> bool {
+        !matches!(self.renewal, Renewal::Impossible)
+    }
+
     /// Asks the provider for the next token. A refresh token that it rotates lives on only in the result.
     pub(crate) async fn refresh(&self, http: &Client) -> Result<Grant, Error> {
         let mut client = self.client.clone();

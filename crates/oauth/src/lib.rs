@@ -2,8 +2,6 @@
 //!
 //! [`login`] runs a flow with a person present and keeps all that refreshing needs. A [`Session`] then hands out fresh
 //! tokens for one API and never asks anybody anything. No error or `Debug` output holds a secret.
-//!
-//! The [`reqwest::Client`] that callers pass must not follow redirects, since requests carry secrets in their bodies.
 
 mod code;
 mod device;
@@ -13,6 +11,7 @@ mod grant;
 mod login;
 mod logins;
 mod provider;
+mod rotation;
 mod session;
 mod settings;
 
@@ -21,5 +20,6 @@ pub use error::Error;
 pub use login::{Prompt, login, logout};
 pub use logins::Logins;
 pub use provider::is_loopback;
+pub use rotation::guard_rotations;
 pub use session::Session;
-pub use settings::{Flow, Settings};
+pub use settings::{Flow, Parameter, Settings};

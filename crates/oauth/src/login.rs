@@ -1,6 +1,8 @@
 //! Logging in and out.
 
-use reqwest::Client;
+use std::time::SystemTime;
+
+use apilens_http::Client;
 use url::{Origin, Url};
 
 use crate::grant::Registration;
@@ -26,15 +28,23 @@ pub async fn login(
     origin: Option<&Origin>,
     tell: impl Fn(Prompt),
 ) -> Result<(), Error> {
-    settings.client_id.as_ref().ok_or(Error::Missing("client id"))?;
+    Registration::id(settings)?;
     let settings = discovery::complete(http, settings, origin).await?;
     let mut client = Registration::new(&settings)?;
     logins.prove_writable().await?;
     let grant = match settings.implied_flow().unwrap_or(Flow::Code) {
         Flow::Code => code::run(http, client, &settings, tell).await?,
         Flow::Device => device::run(http, client, &settings, tell).await?,
-        Flow::ClientCredentials => client.own_grant(http, settings.scope().as_deref()).await?,
+        Flow::ClientCredentials | Flow::Password => client.unattended_grant(http, &settings).await?,
     };
+    if !grant.can_be_renewed() {
+        let life = grant.expires_at.and_then(|end| end.duration_since(SystemTime::now()).ok());
+        let end =
+            life.map_or("when its token does".into(), |life| format!("in {} minutes", life.as_secs().div_ceil(60)));
+        tracing::warn!(
+            "no refresh token came, so this login ends {end}; many providers give one only for --oauth-scope offline_access"
+        );
+    }
     logins.add(origin.map(Origin::ascii_serialization), grant).await
 }
 

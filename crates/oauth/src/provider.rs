@@ -6,10 +6,10 @@
 use std::fmt::Display;
 use std::time::Duration;
 
-use apilens_http::{REDACTED, read_body};
-use reqwest::header::ACCEPT;
-use reqwest::{RequestBuilder, StatusCode};
+use apilens_http::header::{ACCEPT, HeaderValue};
+use apilens_http::{Client, Exchange, Failure, Method, REDACTED, Request, Response, Signer, StatusCode};
 use serde_json::{Map, Value};
+use tokio::time::Instant;
 use url::{Host, Url, form_urlencoded};
 
 use crate::Error;
@@ -70,17 +70,26 @@ pub(crate) struct Answer {
 }
 
 impl Answer {
-    /// Sends `request` to `url`. A refusal is an error, with `secrets` kept out of it.
-    pub(crate) async fn fetch(url: &Url, request: RequestBuilder, secrets: &[&str]) -> Result<Answer, Error> {
-        let broken = |error: reqwest::Error| {
-            let error = error.without_url();
-            let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-            unavailable(url, causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+    pub(crate) async fn get(http: &Client, url: &Url) -> Result<Answer, Error> {
+        Answer::fetch(http, Request::new(Method::GET, url.clone()), &[]).await
+    }
+
+    /// Sends `request`, and to no other origin. A refusal is an error, with `secrets` kept out of it.
+    pub(crate) async fn fetch(http: &Client, mut request: Request, secrets: &[&str]) -> Result<Answer, Error> {
+        request.headers.insert(ACCEPT, HeaderValue::from_static("application/json"));
+        let url = secure(&request.url)?;
+        let (origin, deadline) = (url.origin(), Instant::now() + TIMEOUT);
+        let mut signer = Signer::none(origin.clone());
+        secrets.iter().for_each(|secret| signer.redactor.add(secret));
+        let exchange =
+            Exchange { client: http, signer: &signer, confined_to: Some(&origin), deadline, max_bytes: MAX_BYTES };
+        let (status, body) = match exchange.send(&request).await {
+            Ok(Response { interruption: Some(cause), .. }) => return Err(unavailable(url, cause)),
+            Ok(Response { status, body, .. }) => (status, body),
+            Err(Failure::Unreachable { cause, .. }) => return Err(unavailable(url, cause)),
+            Err(Failure::TimedOut) => return Err(unavailable(url, "it did not answer in time")),
+            Err(failure) => return Err(unavailable(url, failure)),
         };
-        secure(url)?;
-        let response = request.header(ACCEPT, "application/json").timeout(TIMEOUT).send().await.map_err(broken)?;
-        let status = response.status();
-        let body = read_body(response, MAX_BYTES).await.map_err(|error| unavailable(url, error))?;
         // Some providers answer with a form whatever they are asked for.
         let form = || form_urlencoded::parse(&body).map(|(name, value)| (name.into_owned(), value.into())).collect();
         let fields = serde_json::from_slice(&body).unwrap_or_else(|_| form());
@@ -95,8 +104,8 @@ impl Answer {
             }
             Some(code) => Err(refusal(code, self.text("error_description"), secrets)),
             None if status.is_success() => Ok(self),
-            None if matches!(status, StatusCode::BAD_REQUEST | StatusCode::UNAUTHORIZED) => {
-                Err(refusal(&status.to_string(), self.text("message"), secrets))
+            None if matches!(status.as_u16(), 400 | 401 | 403 | 422) => {
+                Err(refusal(&status.to_string(), self.text("message").or(self.text("detail")), secrets))
             }
             None => Err(unavailable(&self.url, status)),
         }

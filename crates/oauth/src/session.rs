@@ -6,15 +6,15 @@
 use std::sync::{Arc, Once};
 use std::time::{Duration, Instant, SystemTime};
 
+use apilens_http::Client;
 use apilens_store::{Entry, Lock};
-use reqwest::Client;
 use secrecy::{ExposeSecret, SecretString};
 use tokio::sync::Mutex;
 use url::Origin;
 
 use crate::grant::{Grant, Registration, Secret};
 use crate::logins::Stored;
-use crate::{Error, Flow, Logins, Settings, discovery};
+use crate::{Error, Flow, Logins, Settings, discovery, rotation};
 
 /// How soon an early refresh that failed is tried again.
 const RETRY: Duration = Duration::from_secs(10);
@@ -42,14 +42,15 @@ struct State {
 
 struct Held {
     grant: Grant,
-    /// The login that it came from. Client credentials in the settings have none.
+    /// The login that it came from. A grant that the settings alone got has none.
     stored: Option<Stored>,
 }
 
 /// Where the API's tokens come from at this moment.
 enum Source {
     Login(Entry),
-    ClientCredentials,
+    /// Client credentials, or a user and password.
+    Settings,
 }
 
 impl Session {
@@ -76,6 +77,16 @@ impl Session {
     /// A token to replace one that the API has answered with 401. Calls that had the same one share one refresh.
     pub async fn renew(&self, http: &Client, rejected: &SecretString) -> Result<Option<SecretString>, Error> {
         self.obtain(http, self.api.source()?, Some(rejected)).await
+    }
+
+    /// Whether there is a stored login for it, or settings that need none.
+    pub fn has_token_source(&self) -> bool {
+        matches!(self.api.source(), Ok(Some(_)))
+    }
+
+    /// Whether its tokens come from a stored login, which a person could make again.
+    pub fn uses_stored_login(&self) -> bool {
+        matches!(self.api.source(), Ok(Some(Source::Login(_))))
     }
 
     /// Waits until a refresh whose caller has gone is saved. Call it before the process exits.
@@ -111,13 +122,14 @@ impl Session {
 impl Api {
     fn source(&self) -> Result<Option<Source>, Error> {
         let settings = &self.settings;
-        if settings.flow == Some(Flow::ClientCredentials) && settings.client_secret.is_some() {
-            return Ok(Some(Source::ClientCredentials));
+        if settings.needs_no_login() {
+            return Ok(Some(Source::Settings));
         }
         match self.logins.find(&self.origin_text, settings.client_id.as_deref())? {
             Some(entry) => Ok(Some(Source::Login(entry))),
+            None if settings.flow == Some(Flow::Password) => Ok(Some(Source::Settings)),
             None if settings.client_id.is_none() => Ok(None),
-            None if settings.implied_flow() == Some(Flow::ClientCredentials) => Ok(Some(Source::ClientCredentials)),
+            None if settings.implied_flow() == Some(Flow::ClientCredentials) => Ok(Some(Source::Settings)),
             None => Err(Error::login_needed(format_args!("there is none for {}", self.origin_text))),
         }
     }
@@ -174,24 +186,28 @@ impl Api {
                 }
                 Ok(Held { grant, stored: Some(stored) })
             }
-            Source::ClientCredentials => {
+            Source::Settings => {
                 let settings = discovery::complete(http, &self.settings, Some(&self.origin)).await?;
-                let grant = Registration::new(&settings)?.own_grant(http, settings.scope().as_deref()).await?;
+                let grant = Registration::new(&settings)?.unattended_grant(http, &settings).await?;
                 Ok(Held { grant, stored: None })
             }
         }
     }
 
     async fn refresh(&self, http: &Client, held: &mut Held) -> Result<(), Error> {
-        if held.stored.is_some() {
-            self.logins.prove_writable().await?;
-        }
+        let Some(stored) = &mut held.stored else {
+            held.grant = match held.grant.refresh(http).await {
+                Err(Error::LoginNeeded { .. }) => held.grant.client.unattended_grant(http, &self.settings).await,
+                refreshed => refreshed,
+            }?;
+            return Ok(());
+        };
+        self.logins.prove_writable().await?;
+        let _until_saved = rotation::guard();
         held.grant = held.grant.refresh(http).await?;
-        if let Some(stored) = &mut held.stored {
-            match self.logins.update(stored, &held.grant).await {
-                Ok(updated) => *stored = updated,
-                Err(error) => tracing::warn!("the login for {} is only in memory for now: {error}", self.origin_text),
-            }
+        match self.logins.update(stored, &held.grant).await {
+            Ok(updated) => *stored = updated,
+            Err(error) => tracing::warn!("the login for {} is only in memory for now: {error}", self.origin_text),
         }
         Ok(())
     }
@@ -205,7 +221,7 @@ impl Held {
     fn is_from(&self, source: &Source) -> bool {
         match source {
             Source::Login(entry) => self.stored.as_ref().is_some_and(|stored| stored.entry == *entry),
-            Source::ClientCredentials => self.stored.is_none(),
+            Source::Settings => self.stored.is_none(),
         }
     }
 

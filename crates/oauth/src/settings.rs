@@ -2,7 +2,8 @@
 
 use std::str::FromStr;
 
-use secrecy::SecretString;
+use apilens_words::Vocabulary;
+use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -18,6 +19,8 @@ pub enum Flow {
     Device,
     /// The client's own secret, with no person involved.
     ClientCredentials,
+    /// A user's name and password, with no browser.
+    Password,
 }
 
 impl FromStr for Flow {
@@ -28,7 +31,33 @@ impl FromStr for Flow {
             "code" => Ok(Flow::Code),
             "device" => Ok(Flow::Device),
             "client-credentials" => Ok(Flow::ClientCredentials),
+            "password" => Ok(Flow::Password),
             _ => Err(Error::UnknownFlow(name.to_owned())),
+        }
+    }
+}
+
+/// One more field for each request to the provider, such as `audience`.
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: String,
+    pub value: SecretString,
+}
+
+impl FromStr for Parameter {
+    type Err = Error;
+
+    fn from_str(pair: &str) -> Result<Parameter, Error> {
+        const OF_THE_FLOWS: Vocabulary = Vocabulary::new(
+            "client_id client_secret code code_challenge code_challenge_method code_verifier device_code grant_type \
+             password redirect_uri refresh_token response_type scope state username",
+        );
+        match pair.split_once('=').map(|(name, value)| (name.trim(), value)) {
+            None | Some(("", _)) => Err(Error::Malformed("--oauth-param must be NAME=VALUE")),
+            Some((name, _)) if OF_THE_FLOWS.has(name) => Err(Error::Malformed(
+                "--oauth-param cannot set a field of the flow itself, such as `scope` or `client_id`",
+            )),
+            Some((name, value)) => Ok(Parameter { name: name.into(), value: value.into() }),
         }
     }
 }
@@ -46,10 +75,17 @@ pub struct Settings {
     pub device_endpoint: Option<Url>,
     /// The provider's RFC 8414 or OpenID metadata, which fills in missing endpoints.
     pub metadata_url: Option<Url>,
+    /// The provider's own address, below which that metadata is.
+    pub issuer: Option<Url>,
+    /// The API's base address, which is taken for the provider's when nothing else is known.
+    pub api_url: Option<Url>,
     /// The id that the provider knows this client by.
     pub client_id: Option<String>,
     /// The secret of a confidential client.
     pub client_secret: Option<SecretString>,
+    /// `USER:PASSWORD`, for the password flow.
+    pub user: Option<SecretString>,
+    pub parameters: Vec<Parameter>,
     /// If empty, none are asked for, and the provider grants its default.
     pub scopes: Vec<String>,
     /// The port of the redirect URI, `http://127.0.0.1:PORT/callback`. If absent, any that is free, which
@@ -62,9 +98,23 @@ impl Settings {
     pub(crate) fn implied_flow(&self) -> Option<Flow> {
         let machine = self.token_endpoint.is_some() && self.client_secret.is_some();
         self.flow
+            .or(self.user.is_some().then_some(Flow::Password))
             .or(self.authorization_endpoint.is_some().then_some(Flow::Code))
             .or(self.device_endpoint.is_some().then_some(Flow::Device))
             .or(machine.then_some(Flow::ClientCredentials))
+    }
+
+    /// Whether the settings alone get a token, with no login before.
+    pub fn needs_no_login(&self) -> bool {
+        match self.implied_flow() {
+            Some(Flow::Password) => self.user.is_some(),
+            _ => self.flow == Some(Flow::ClientCredentials) && self.client_secret.is_some(),
+        }
+    }
+
+    pub(crate) fn name_and_password(&self) -> Result<(&str, &str), Error> {
+        let pair = self.user.as_ref().ok_or(Error::Missing("user"))?.expose_secret().trim_end_matches(['\r', '\n']);
+        pair.split_once(':').ok_or(Error::Malformed("--oauth-user must be USER:PASSWORD"))
     }
 
     pub(crate) fn scope(&self) -> Option<String> {

@@ -77,6 +77,7 @@ pub enum SchemeKind {
         name: String,
     },
     Basic,
+    Digest,
     Bearer,
     /// OAuth 2 or OpenID Connect.
     OAuth {
@@ -102,4 +103,5 @@ pub enum OAuthGrant {
     Code,
     Device,
     ClientCredentials,
+    Password,
 }

@@ -198,6 +198,13 @@ impl Schema {
         self.child(&Link::Made(facts.into()))
     }
 
+    /// The same object, where this property may be left out.
+    pub fn without_need_for(&self, name: &str) -> Self {
+        let mut facts = Facts::clone(self);
+        facts.required.retain(|required| required != name);
+        self.made(facts)
+    }
+
     /// Whether both are the same place in the document, which is how recursion shows.
     pub fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.facts, &other.facts)

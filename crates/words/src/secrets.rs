@@ -5,7 +5,7 @@ use crate::{Vocabulary, folded, words};
 /// A word that ends in one of these names a secret, as `apikey` and `xsrftoken` do.
 const ENDINGS: Vocabulary =
     Vocabulary::new("authorization auth token secret key password passwd cookie credential credentials signature jwt");
-const WHOLE_WORDS: Vocabulary = Vocabulary::new("authentication pass passphrase pwd");
+const WHOLE_WORDS: Vocabulary = Vocabulary::new("assertion authentication pass passphrase pwd");
 /// Signed links and function keys use these. Beside another word, as in `country_code`, they mean something else.
 const WHOLE_NAMES: Vocabulary = Vocabulary::new("sig code");
 /// What makes a key or token an ordinary value.

@@ -5,13 +5,13 @@ use std::path::{MAIN_SEPARATOR, Path};
 use apilens_gateway::Registry;
 
 use crate::app::files;
-use crate::app::given::{Given, GivenSource, Kind, is_plain_header};
+use crate::app::given::{Given, GivenSource, Kind, is_plain};
 use crate::publish::site::redact;
 use crate::shell::shell_word;
 use apilens_http::urls::{web_url, without_secrets};
 
 /// The options that decide which operations there are and what they take.
-const OF_SELECTION: [&str; 10] = [
+const OF_SELECTION: [&str; 17] = [
     "tag",
     "allow",
     "deny",
@@ -20,6 +20,13 @@ const OF_SELECTION: [&str; 10] = [
     "overlay",
     "document-credentials",
     "ca-cert",
+    "insecure",
+    "client-cert",
+    "client-key",
+    "bearer-token-file",
+    "bearer-token-command",
+    "allow-commands",
+    "aws-sigv4",
     "max-document",
     "max-nesting",
 ];
@@ -63,7 +70,7 @@ impl Invocation {
 fn committable(option: &Given, value: &str) -> Option<String> {
     match option.kind {
         Kind::Secret => None,
-        Kind::Headers => is_plain_header(value).then(|| value.into()),
+        Kind::Named => is_plain(value).then(|| value.into()),
         Kind::Path | Kind::Url => Some(place(value)),
         Kind::Switch | Kind::Text => Some(value.into()),
     }

@@ -4,14 +4,17 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use apilens_http::AwsKeys;
 use apilens_load::read_text;
+use apilens_signin::TokenCommand;
 use apilens_words::secrets::is_secret_name;
 use indexmap::{IndexMap, IndexSet};
 use url::{Position, Url};
 
 use super::{Host, toml};
-use crate::app::given::{Given, GivenSource, Kind, is_plain_header};
+use crate::app::given::{Given, GivenSource, Kind, is_plain};
 use crate::app::{SourceArgs, files, program, usage};
+use crate::shell::shell_word;
 use crate::team::TOKEN_VARIABLE;
 use apilens_http::urls::web_url;
 
@@ -30,7 +33,6 @@ const SURROUNDINGS: [&str; 11] = [
     "SSL_CERT_DIR",
 ];
 pub const TOKEN_MEANING: &str = "your token for the server";
-const AWS: [&str; 3] = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
 
 pub struct Launch {
     pub command: String,
@@ -75,7 +77,8 @@ impl Launch {
 
     /// The variables that the entry must name: the user's own, and those set here that the host would withhold.
     pub fn passed_on(&self, host: Host) -> IndexSet<String> {
-        let is_read = |name: &str| SURROUNDINGS.contains(&name) || self.signs_for_aws && AWS.contains(&name);
+        let is_read =
+            |name: &str| SURROUNDINGS.contains(&name) || self.signs_for_aws && AwsKeys::VARIABLES.contains(&name);
         let set = std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
         let withheld = set.filter(|(name, value)| {
             let name = name.to_uppercase();
@@ -119,13 +122,15 @@ impl Builder {
                 self.refer(variable()?, format!("the value of {flag}{each}"));
                 return Ok(());
             }
-            Kind::Headers => {
-                let (plain, secret): (Vec<_>, Vec<_>) =
-                    option.values.iter().cloned().partition(|line| is_plain_header(line));
+            Kind::Named => {
+                let (plain, secret): (Vec<_>, Vec<_>) = option.values.iter().cloned().partition(|line| is_plain(line));
                 if !secret.is_empty() {
-                    self.refer(variable()?, header_lines(&secret));
+                    self.refer(variable()?, named_lines(&secret));
                 }
                 plain
+            }
+            Kind::Text if option.flag == "bearer-token-command" => {
+                option.values.iter().map(|line| self.command_line(line)).collect::<Result<_>>()?
             }
             Kind::Switch | Kind::Text => option.values.clone(),
             Kind::Path => option.values.iter().map(|path| self.path(path)).collect::<Result<_>>()?,
@@ -147,6 +152,17 @@ impl Builder {
         }
         let relative = self.working_folder.as_ref().and_then(|folder| files::argument_below(folder, &absolute));
         relative.map_or_else(|| files::text(absolute), Ok)
+    }
+
+    /// `line` with its program's path made to work from wherever the host starts.
+    fn command_line(&self, line: &str) -> Result<String> {
+        let mut words = TokenCommand::words(line).unwrap_or_default();
+        let Some(program) = words.first_mut().filter(|word| Path::new(word).components().count() > 1) else {
+            return Ok(line.into());
+        };
+        // A bare name would be looked for on the PATH.
+        *program = Path::new(".").join(self.path(program)?).to_string_lossy().into();
+        Ok(words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "))
     }
 
     /// `text` with a reference in place of its user and password, and of each secret in its query.
@@ -181,8 +197,11 @@ impl Builder {
     }
 }
 
-/// Secret headers by their names alone.
-fn header_lines(lines: &[String]) -> String {
-    let name = |line: &String| format!("'{}: …'", line.split_once(':').map_or("Name", |(name, _)| name.trim()));
+/// Secret headers or parameters by their names alone.
+fn named_lines(lines: &[String]) -> String {
+    let name = |line: &String| match line.find([':', '=']).map(|at| line.split_at(at)) {
+        Some((name, rest)) if rest.starts_with('=') => format!("'{}=…'", name.trim()),
+        named => format!("'{}: …'", named.map_or("Name", |(name, _)| name.trim())),
+    };
     lines.iter().map(name).collect::<Vec<_>>().join(" and ") + if lines.len() > 1 { ", one a line" } else { "" }
 }

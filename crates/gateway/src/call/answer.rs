@@ -68,5 +68,5 @@ pub(crate) async fn dry_run(context: &Context<'_>, call: Call<'_>) -> Result<Str
         None => call,
     };
     let request = call.prepare(&context.registry)?.request;
-    Ok(Sender::open(context, &call, &request).await?.signer.show(&request))
+    Ok(Sender::open(context, &call, &request).await?.signer().show(&request))
 }

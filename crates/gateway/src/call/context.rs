@@ -56,8 +56,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub(super) fn also_hide(&self, token: &str) {
-        self.met_secrets.lock().unwrap_or_else(PoisonError::into_inner).add(token);
+    pub(super) fn also_hide(&self, secrets: &Redactor) {
+        self.met_secrets.lock().unwrap_or_else(PoisonError::into_inner).extend(secrets);
     }
 
     /// What hides every secret that this call knows of.

@@ -3,7 +3,6 @@
 use apilens_http::Request;
 use apilens_paging::Extent;
 use apilens_shape::Completeness;
-use apilens_spec::SchemeKind;
 
 use super::failure::ApiFailure;
 use super::fetched::Reach;
@@ -60,22 +59,9 @@ fn on_origin(context: &Context, entry: &Entry) -> Vec<Note> {
 
 /// What the status and the headers say that the body does not.
 fn on_headers(context: &Context, entry: &Entry, request: &Request, received: &Received) -> Vec<Note> {
-    let api = &entry.api;
     let mut notes = headers::notes(&context.registry, entry, &request.method, received);
-    let could_log_in = || {
-        let declares_oauth =
-            api.catalog.outline().schemes.iter().any(|scheme| matches!(scheme.kind, SchemeKind::OAuth { .. }));
-        context.caller.credentials.is_empty()
-            && !api.credentials.has_authorization()
-            && (declares_oauth || api.settings.login.oauth.client_id.is_some())
-    };
     let is_web_page = matches!(received.failure, Some(ApiFailure::WebPage { .. }));
-    match received.status.as_u16() {
-        status if !entry.is_read && (is_web_page || matches!(status, 301 | 302 | 502 | 504)) => {
-            notes.push(Note::OutcomeUnknown)
-        }
-        401 if could_log_in() => notes.push(Note::Login(context.login_advice(api))),
-        _ => {}
-    }
+    let is_unknown = is_web_page || matches!(received.status.as_u16(), 301 | 302 | 502 | 504);
+    notes.extend((!entry.is_read && is_unknown).then_some(Note::OutcomeUnknown));
     notes
 }

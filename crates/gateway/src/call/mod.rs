@@ -18,6 +18,7 @@ mod received;
 mod report;
 mod script;
 mod send;
+mod sign_in;
 mod stream;
 mod trace;
 mod view;

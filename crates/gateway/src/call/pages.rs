@@ -33,7 +33,7 @@ pub(super) async fn follow(
     let (mut contents, mut requests) = (vec![first.content.clone()], 1);
     while let Some(step) = walk.next_step() {
         requests += 1;
-        let request = request_for(&step, call, &bound, (&first_request, &first.url), &sender.signer);
+        let request = request_for(&step, call, &bound, (&first_request, &first.url), sender.signer());
         let received = async { sender.send(&request?).await }.await;
         match received {
             Err(fault) => walk.fail(fault.to_string()),

@@ -4,12 +4,11 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use apilens_http::{
-    BodyError, Credentials, Exchange, Failure, Interruption, Method, Request, Response, Signer, StatusCode, retry_after,
+    BodyError, Exchange, Failure, Interruption, Method, Request, Response, Signer, StatusCode, retry_after,
 };
-use apilens_spec::Security;
+use apilens_signin::Visit;
 use apilens_store::Admission;
-use secrecy::{ExposeSecret, SecretString};
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, sleep};
 
 use super::audit::AuditedWrite;
 use super::failure::ApiFailure;
@@ -17,7 +16,7 @@ use super::hide::hide_fields;
 use super::received::Received;
 use super::stream::whole_records;
 use super::writes::{Allowance, WriteOutcome};
-use super::{Call, Context};
+use super::{Call, Context, sign_in};
 use crate::catalog::Entry;
 use crate::{Answer, Fault};
 
@@ -31,72 +30,33 @@ pub(super) struct Sender<'a> {
     allowance: Option<&'a Allowance>,
     /// Whether the tool call may send other writes than this one.
     may_write_again: bool,
-    credentials: Cow<'a, Credentials>,
-    /// The login, if this call uses it.
-    login: Option<&'a apilens_oauth::Session>,
-    token: Option<SecretString>,
-    origin: url::Origin,
+    visit: Visit<'a>,
     deadline: Instant,
-    pub signer: Signer,
     /// Bytes that have come, over all pages.
     pub received: usize,
 }
 
 impl<'a> Sender<'a> {
     pub async fn open(context: &'a Context<'a>, call: &Call<'a>, request: &Request) -> Result<Self, Fault> {
-        let (entry, api, origin) = (call.entry, &call.entry.api, request.url.origin());
-        let is_for_api = |name: &Option<String>| {
-            name.as_ref().map_or(!context.registry.has_several_apis(), |name| name.eq_ignore_ascii_case(&api.name))
-        };
-        let own = context.caller.credentials.iter().find(|credential| is_for_api(&credential.api));
-        let takes_login = own.is_none()
-            && api.settings.mock.is_none()
-            && !api.credentials.has_authorization()
-            && !matches!(entry.operation().security, Security::None);
-        let mut sender = Self {
+        let (entry, api) = (call.entry, &call.entry.api);
+        let deadline = Instant::now() + api.settings.timeout;
+        let visit = api.sign_in().visit(sign_in::purpose(context, entry, request.url.origin()), deadline).await;
+        let visit = visit.map_err(|error| sign_in::fault(context, api, error))?;
+        context.also_hide(&visit.signer.redactor);
+        Ok(Self {
             context,
             entry,
             allowance: call.allowance,
             may_write_again: call.is_scripted
                 || (request.method == Method::POST && call.pages.is_some_and(|pages| pages.limit() > 1)),
-            credentials: match own {
-                _ if !api.is_trusted(&origin) => Cow::Owned(Credentials::default()),
-                Some(own) => Cow::Owned(api.credentials.of_caller(&own.secret)),
-                None => Cow::Borrowed(&api.credentials),
-            },
-            login: api.login.get().filter(|(home, _)| takes_login && *home == origin).map(|(_, login)| login),
-            token: None,
-            signer: Signer::none(origin.clone()),
-            origin,
-            deadline: Instant::now() + api.settings.timeout,
+            visit,
+            deadline,
             received: 0,
-        };
-        sender.authenticate().await?;
-        Ok(sender)
+        })
     }
 
-    /// Gets a token, or a new one in place of the one that is held.
-    async fn authenticate(&mut self) -> Result<(), Fault> {
-        if let Some(login) = self.login {
-            let http = self.entry.api.client.get()?;
-            let token = async {
-                match &self.token {
-                    Some(rejected) => login.renew(http, rejected).await,
-                    None => login.token(http).await,
-                }
-            };
-            self.token =
-                timeout_at(self.deadline, token).await.map_err(|_| Fault::LoginLate)?.map_err(|cause| match cause {
-                    apilens_oauth::Error::LoginNeeded { .. } => {
-                        Fault::LoginNeeded { cause, advice: self.context.login_advice(&self.entry.api) }
-                    }
-                    _ => Fault::NoToken(cause),
-                })?;
-            self.token.iter().for_each(|token| self.context.also_hide(token.expose_secret()));
-        }
-        self.signer =
-            self.credentials.signer(Some(&self.entry.operation().security), self.token.clone(), self.origin.clone())?;
-        Ok(())
+    pub fn signer(&self) -> &Signer {
+        &self.visit.signer
     }
 
     /// The one way to an API. Every write passes its guards here.
@@ -110,7 +70,7 @@ impl<'a> Sender<'a> {
             self.confirm(request).await?;
         }
         let (writes, name, mut position) = (&self.context.writes, &self.entry.name, None);
-        let route = format!("{} {}", request.method, self.signer.redactor.message(request.url.path()));
+        let route = format!("{} {}", request.method, self.signer().redactor.message(request.url.path()));
         let mut audited = AuditedWrite::begin(self.context, self.entry, request).await?;
         let mut record = |outcome| {
             writes.settle(*position.get_or_insert_with(|| writes.begin(name, route.clone())), outcome);
@@ -129,7 +89,7 @@ impl<'a> Sender<'a> {
         let name = || self.entry.name.clone();
         let asker = self.context.caller.asker.as_ref().ok_or_else(|| Fault::CannotAsk(name()))?;
         let asked_at = Instant::now();
-        let shown = spelled_out(&self.signer.show(request));
+        let shown = spelled_out(&self.signer().show(request));
         let asking = match self.may_write_again {
             true => asker.confirm_one_of_several(&shown, self.context.writes.clone()),
             false => asker.confirm(&shown),
@@ -146,13 +106,13 @@ impl<'a> Sender<'a> {
         }
     }
 
-    /// Renews a token that is refused, and tries a read again after a passing fault. `record` is told how things stand.
+    /// Renews a refused credential, and tries a read again after a passing fault. `record` is told how things stand.
     async fn send_patiently(
         &mut self,
         request: &Request,
         mut record: impl FnMut(WriteOutcome),
     ) -> Result<Result<Response, Failure>, Fault> {
-        let (mut retries, mut is_renewed) = (0, false);
+        let mut retries = 0;
         loop {
             self.wait_for_turn().await?;
             record(WriteOutcome::Unknown);
@@ -162,14 +122,10 @@ impl<'a> Sender<'a> {
                 Err(failure) if failure.is_unsent() => WriteOutcome::NotSent,
                 Err(_) => WriteOutcome::Unknown,
             });
-            // A 401 means that nothing was done, so even a write may go again.
-            let is_unauthorized =
-                |response: &Response| response.status == StatusCode::UNAUTHORIZED && self.signer.covers(&response.url);
-            if outcome.as_ref().is_ok_and(is_unauthorized)
-                && self.token.is_some()
-                && !std::mem::replace(&mut is_renewed, true)
+            // A refusal means that nothing was done, so even a write may go again.
+            if let Ok(response) = &outcome
+                && self.renews_after(request, response).await?
             {
-                self.authenticate().await?;
                 continue;
             }
             let backoff = FIRST_BACKOFF * 2u32.pow(retries);
@@ -186,6 +142,12 @@ impl<'a> Sender<'a> {
             }
             retries += 1;
         }
+    }
+
+    async fn renews_after(&mut self, request: &Request, response: &Response) -> Result<bool, Fault> {
+        let renews = self.visit.renews_after(request, response, self.deadline).await;
+        self.context.also_hide(&self.visit.signer.redactor);
+        renews.map_err(|error| sign_in::fault(self.context, &self.entry.api, error))
     }
 
     fn patience(&self) -> Duration {
@@ -217,19 +179,14 @@ impl<'a> Sender<'a> {
             return Ok(self.entry.mocked().respond(request));
         }
         let max_bytes = api.settings.max_response.saturating_sub(self.received);
-        let client = match api.is_trusted(&self.origin) {
-            true => &api.client.for_api(self.origin.clone()),
-            false => &*api.client,
-        };
         let mut request = Cow::Borrowed(request);
         self.context.caller.trace_context.iter().for_each(|trace| trace.add_to(&mut request.to_mut().headers));
-        Exchange { client, signer: &self.signer, confined_to: None, deadline: self.deadline, max_bytes }
-            .send(&request)
-            .await
+        let Visit { client, signer, .. } = &self.visit;
+        Exchange { client, signer, confined_to: None, deadline: self.deadline, max_bytes }.send(&request).await
     }
 
     fn conclude(&mut self, request: &Request, outcome: Result<Response, Failure>) -> Result<Received, Fault> {
-        let (operation, redactor) = (self.entry.name.clone(), &self.signer.redactor);
+        let (operation, redactor) = (self.entry.name.clone(), &self.visit.signer.redactor);
         let failed = |operation, cause: String| match (self.entry.is_read, redactor.message(&cause).into()) {
             (true, cause) => Fault::ReadFailed { operation, cause },
             (false, cause) => Fault::OutcomeUnknown { operation, cause },
@@ -253,9 +210,12 @@ impl<'a> Sender<'a> {
             response.body.truncate(usable);
         }
         self.received += response.body.len();
+        let refusal =
+            self.visit.refusal(&response).map(|refusal| sign_in::note(self.context, &self.entry.api, refusal));
         let mut received = Received::new(self.entry.operation(), request, response, interruption, redactor);
         // The mock fills in every field of a success, also those that only an error would have.
         received.failure.take_if(|failure| *failure == ApiFailure::InBody && self.entry.api.settings.mock.is_some());
+        received.notes.extend(refusal);
         hide_fields(self.entry, &mut received);
         Ok(received)
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use apilens_ai::StoredRewrites;
 use apilens_http::{Client, Credentials, Redactor, urls};
 use apilens_load::Loaded;
-use apilens_oauth::Session;
+use apilens_signin::{SignIn, Supply};
 use apilens_spec::{Catalog, Operation};
 use apilens_store::Home;
 use url::Url;
@@ -24,8 +24,9 @@ pub struct Api {
     pub(crate) loaded: Loaded,
     pub(crate) client: Arc<Client>,
     pub(crate) credentials: Credentials,
-    /// The OAuth 2 login, and the one origin that it is for.
-    pub(crate) login: OnceLock<(url::Origin, Session)>,
+    pub(crate) supply: Supply,
+    /// Set once the operations are known, and before anything is served.
+    pub(crate) sign_in: OnceLock<SignIn>,
 }
 
 impl Api {
@@ -33,6 +34,7 @@ impl Api {
         settings: ApiSettings,
         client: Arc<Client>,
         loaded: Loaded,
+        home: &Home,
         warnings: &mut Vec<String>,
     ) -> Result<Self, Error> {
         let catalog = Arc::clone(&loaded.catalog);
@@ -43,9 +45,13 @@ impl Api {
         let credentials = Credentials::new(&settings.credentials, &outline.schemes)
             .map_err(|error| Error::Usage(error.to_string()))?;
         warnings.extend(loaded.warnings.iter().map(|warning| credentials.redactor.message(warning).into()));
-        let mut api = Self { name, catalog, settings, loaded, client, credentials, login: OnceLock::new() };
+        let supply = Supply::new(&credentials, &settings.login);
+        let mut api = Self { name, catalog, settings, loaded, client, credentials, supply, sign_in: OnceLock::new() };
+        if let Ok(origin) = api.login_origin() {
+            api.supply.count_login(&api.settings.login, home, origin);
+        }
         if let Err(ServerUrlError::Untrusted(server)) = api.login_origin()
-            && api.settings.credentials.take_credentials() | api.settings.login.oauth.client_secret.take().is_some()
+            && api.settings.credentials.take_credentials() | api.settings.login.take_credentials()
         {
             warnings.push(format!("no credentials go to {server}, which only a document that was found names; name it with --base-url to send them"));
         }
@@ -55,6 +61,10 @@ impl Api {
     /// Whether the user, and not only a catalog, has named this origin.
     pub(crate) fn is_trusted(&self, origin: &url::Origin) -> bool {
         self.settings.base_url.is_some() || self.settings.site.as_ref().is_none_or(|site| site == origin)
+    }
+
+    pub(crate) fn sign_in(&self) -> &SignIn {
+        self.sign_in.get_or_init(|| SignIn::fixed(self.credentials.clone()))
     }
 
     /// The title for a reader.

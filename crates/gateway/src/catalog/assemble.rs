@@ -5,7 +5,9 @@ use std::sync::Arc;
 use apilens_http::Client;
 use apilens_load::{DocumentSettings, LoadError, Loaded, Opened, Source, open};
 use apilens_paging::Pager;
+use apilens_signin::DocumentSignIn;
 use apilens_spec::names::{Names, slug};
+use apilens_store::Home;
 use apilens_words::suggestion;
 use apilens_worker::Confinement;
 use futures_util::future::join_all;
@@ -13,7 +15,7 @@ use indexmap::IndexSet;
 
 use super::rewrites::ServedNames;
 use super::select::{idle_patterns, is_named};
-use super::{Access, Api, Entry, Registry, define_view, groups, oauth};
+use super::{Access, Api, Entry, Registry, define_view, groups, login, oauth};
 use crate::settings::{ApiSettings, Scripts, Settings};
 use crate::{Environment, Error, names};
 
@@ -48,8 +50,9 @@ pub(crate) async fn assemble(
     let mut first_failure = None;
     for (settings, client, loaded) in attempts {
         let name = settings.name.clone().unwrap_or_default();
-        let api = loaded.and_then(|loaded| Api::new(settings, client, loaded, &mut registry.warnings));
-        if let Err(error) = api.and_then(|api| add(&mut registry, Arc::new(api), &mut names)) {
+        let api =
+            loaded.and_then(|loaded| Api::new(settings, client, loaded, &environment.home, &mut registry.warnings));
+        if let Err(error) = api.and_then(|api| add(&mut registry, Arc::new(api), &mut names, &environment.home)) {
             registry.warnings.push(format!("API {name} is not served: {error}"));
             first_failure.get_or_insert(error);
         }
@@ -61,7 +64,7 @@ pub(crate) async fn assemble(
     groups::grant(&mut registry);
     // Last, so that what is selected never depends on what a model wrote.
     served.apply_rewrites(&mut registry, &environment.home);
-    registry.apis.iter().for_each(|api| oauth::start_login(&registry, api, &environment.home));
+    registry.apis.iter().for_each(|api| oauth::start_sign_in(&registry, api, &environment.home));
     let idle: IndexSet<_> =
         registry.apis.iter().flat_map(|api| idle_patterns(&api.settings.selection, &registry.all)).collect();
     if registry.entries().next().is_none() {
@@ -105,14 +108,13 @@ fn access<'a>(api: &'a ApiSettings, client: &'a Client, environment: &'a Environ
         home: &environment.home,
         client,
         timeout: api.timeout,
-        credentials: &api.credentials,
+        sign_in: DocumentSignIn::new(&api.credentials, &api.login, &environment.home, api.base_url.as_ref()),
         base_url: api.base_url.as_ref(),
         always_signed: api.document.source.url().filter(|_| api.document_credentials).map(url::Url::origin),
-        token_dir: api.login.token_dir.as_deref(),
     }
 }
 
-fn add(registry: &mut Registry, api: Arc<Api>, names: &mut Names) -> Result<(), Error> {
+fn add(registry: &mut Registry, api: Arc<Api>, names: &mut Names, home: &Home) -> Result<(), Error> {
     let selection = &api.settings.selection;
     let heads = api.catalog.outline().heads.iter().enumerate();
     let mut entries: Vec<_> = heads
@@ -130,6 +132,7 @@ fn add(registry: &mut Registry, api: Arc<Api>, names: &mut Names) -> Result<(), 
         };
         entry.is_pinned = is_named(entry, &selection.pin);
     }
+    login::reserve(&mut entries, &api, home)?;
     registry.all.append(&mut entries);
     registry.apis.push(api);
     Ok(())

@@ -167,9 +167,10 @@ impl Entry {
         match &self.view {
             Some(view) => view.add_inherited(&mut operation),
             None => {
+                self.api.supply.withdraw(&mut operation, self.head(), self.catalog.outline());
                 let Operation { arguments, parameters, .. } = &mut operation;
                 arguments.retain(|argument| match argument.place {
-                    Place::Parameter(index) => !self.is_supplied(parameters[index].location, &parameters[index].name),
+                    Place::Parameter(index) => !is_set_by_http(parameters[index].location, &parameters[index].name),
                     _ => true,
                 });
             }
@@ -181,11 +182,6 @@ impl Entry {
             operation.description = prose::visible(own);
         }
         operation
-    }
-
-    fn is_supplied(&self, location: Location, name: &str) -> bool {
-        self.api.credentials.supplies(location, name)
-            || location == Location::Header && TRANSPORT_HEADERS.iter().any(|header| header.eq_ignore_ascii_case(name))
     }
 
     /// What the operator's settings add to the operation's description.
@@ -268,6 +264,10 @@ impl Entry {
         }
         .render(field)
     }
+}
+
+fn is_set_by_http(location: Location, name: &str) -> bool {
+    location == Location::Header && TRANSPORT_HEADERS.iter().any(|header| header.eq_ignore_ascii_case(name))
 }
 
 /// The field names of the records that an operation returns.

@@ -9,6 +9,7 @@ mod entry;
 mod groups;
 mod hints;
 mod index;
+mod login;
 mod oauth;
 mod registry;
 mod resolve;

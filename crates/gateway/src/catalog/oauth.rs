@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use apilens_oauth::{Flow, Logins, Session, Settings};
+use apilens_oauth::{Flow, Settings};
+use apilens_signin::SignIn;
 use apilens_spec::{OAuthGrant, Operation, SchemeKind, Security};
 use apilens_store::Home;
 use indexmap::IndexSet;
@@ -14,22 +15,35 @@ use super::{Access, Api, Registry};
 /// The scope without which OpenID providers give no refresh token.
 const OFFLINE_SCOPE: &str = "offline_access";
 
-/// Comes after the selection, which decides the scopes of client credentials.
-pub(super) fn start_login(registry: &Registry, api: &Arc<Api>, home: &Home) {
-    let Ok(origin) = api.base_url(None).map(|base| base.origin()) else { return };
-    let mut settings = api.complete(api.settings.login.oauth.clone());
-    if settings.flow == Some(Flow::ClientCredentials) && settings.scopes.is_empty() {
-        settings.scopes = needed_scopes(registry, api, settings.flow);
-    }
-    let logins = Logins::new(home, api.settings.login.token_dir.as_deref());
-    api.login.get_or_init(|| (origin.clone(), Session::new(logins, settings, origin)));
+/// Comes after the selection, which decides the scopes of a grant that needs no login.
+pub(super) fn start_sign_in(registry: &Registry, api: &Arc<Api>, home: &Home) {
+    api.sign_in.get_or_init(|| {
+        let mut oauth = api.complete(api.settings.login.oauth.clone());
+        if matches!(oauth.flow, Some(Flow::ClientCredentials | Flow::Password)) && oauth.scopes.is_empty() {
+            oauth.scopes = needed_scopes(registry, api, oauth.flow);
+        }
+        let settings = apilens_signin::Settings { oauth, ..api.settings.login.clone() };
+        SignIn::new(api.credentials.clone(), &settings, home, api.base_url(None).ok().map(|base| base.origin()))
+    });
 }
 
 impl Api {
     /// OAuth 2 settings, with what they leave unsaid taken from the document.
     pub fn complete(&self, mut settings: Settings) -> Settings {
         let base = self.base_url(None).ok();
-        let resolve = |url: &Option<String>| Url::options().base_url(base.as_ref()).parse(url.as_ref()?).ok();
+        let is_password = settings.flow == Some(Flow::Password);
+        // FastAPI's `tokenUrl: "token"` is one of the API's own paths, also below a prefix.
+        let as_folder = |base: &Url| base.join(&format!("{}/", base.path().trim_end_matches('/'))).ok();
+        let below = base.as_ref().filter(|_| is_password).and_then(as_folder).or(base.clone());
+        // A document that was only found must not say where else a user's password goes.
+        let is_allowed = |url: &Url| {
+            !is_password
+                || self.settings.site.is_none()
+                || base.as_ref().is_some_and(|base| base.origin() == url.origin())
+        };
+        let resolve =
+            |url: &Option<String>| Url::options().base_url(below.as_ref()).parse(url.as_ref()?).ok().filter(is_allowed);
+        settings.api_url.clone_from(&base);
         let schemes = self.catalog.outline().schemes.iter().filter_map(|scheme| match &scheme.kind {
             SchemeKind::OAuth { flows, metadata_url } => Some((flows, metadata_url)),
             _ => None,
@@ -45,8 +59,8 @@ impl Api {
         let Some(offer) = usable.min_by_key(|offer| offer.grant as u8).or_else(|| offered().next()) else {
             return settings;
         };
-        // Without a client there is no OAuth set-up, whatever the document offers.
-        if settings.client_id.is_some() {
+        // Without a client or a user there is no OAuth set-up, whatever the document offers.
+        if settings.client_id.is_some() || is_password {
             let flow = *settings.flow.get_or_insert(flow_of(offer.grant));
             let start = resolve(&offer.authorization_url).filter(|_| flow == flow_of(offer.grant));
             let endpoint =
@@ -125,5 +139,6 @@ fn flow_of(grant: OAuthGrant) -> Flow {
         OAuthGrant::Code => Flow::Code,
         OAuthGrant::Device => Flow::Device,
         OAuthGrant::ClientCredentials => Flow::ClientCredentials,
+        OAuthGrant::Password => Flow::Password,
     }
 }

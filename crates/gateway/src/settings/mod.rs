@@ -78,7 +78,7 @@ pub struct ApiSettings {
     pub credentials: CredentialSettings,
     /// Whether the credentials go with the request for the document, wherever that is.
     pub document_credentials: bool,
-    pub login: LoginSettings,
+    pub login: apilens_signin::Settings,
     pub selection: Selection,
     pub results: ResultSettings,
     /// Paths of the response fields that nobody is shown.
@@ -129,14 +129,6 @@ pub struct ResultSettings {
     pub max_budget: usize,
     /// The only folder that files are uploaded from and saved to.
     pub files: Option<PathBuf>,
-}
-
-/// How an OAuth 2 login is made and kept.
-#[derive(Clone)]
-pub struct LoginSettings {
-    pub oauth: apilens_oauth::Settings,
-    pub token_dir: Option<PathBuf>,
-    pub opens_browser: bool,
 }
 
 /// Which operations are served.

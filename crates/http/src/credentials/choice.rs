@@ -1,10 +1,10 @@
 //! Which of the user's credentials go with a request, and where.
 
-use apilens_spec::{Requirement, Scheme, Security};
-use secrecy::{ExposeSecret, SecretString};
+use apilens_spec::{Requirement, Scheme, SchemeKind, Security};
+use secrecy::SecretString;
 use url::Origin;
 
-use super::given::{authorization, is_basic, is_bearer};
+use super::given::{is_basic, is_bearer};
 use super::signer::KeyPlace;
 use super::{CredentialError, Credentials, Signer};
 
@@ -12,19 +12,13 @@ use super::{CredentialError, Credentials, Signer};
 const USUAL_KEY_HEADER: &str = "X-API-Key";
 
 impl Credentials {
-    /// What goes to `origin` for an operation. `token` is that of a login.
+    /// What goes to `origin` for an operation.
     ///
     /// When one of the operation's alternatives can be met, that one is sent, with whatever the document has no scheme
     /// for. Otherwise everything is, since many documents declare no requirement or the wrong one.
-    pub fn signer(
-        &self,
-        security: Option<&Security>,
-        token: Option<SecretString>,
-        origin: Origin,
-    ) -> Result<Signer, CredentialError> {
-        let mut signer = Signer::new(origin, self.fixed.clone(), self.redactor.clone());
-        let bearer = self.bearer.as_ref().or(token.as_ref());
-        bearer.into_iter().for_each(|token| signer.redactor.add(token.expose_secret()));
+    pub fn signer(&self, security: Option<&Security>, origin: Origin) -> Result<Signer, CredentialError> {
+        let mut signer = Signer::new(origin, self.fixed.clone(), self.redactor.clone(), self.challenges.clone());
+        let bearer = self.bearer.as_ref();
         let alternatives = match security {
             Some(Security::None) => return Ok(signer),
             Some(Security::AnyOf(alternatives)) => alternatives.as_slice(),
@@ -45,19 +39,24 @@ impl Credentials {
 
         for (place, key) in &keys {
             if is_wanted(&|scheme| KeyPlace::of(scheme).as_ref() == Some(place)) {
-                signer.put(place, key.expose_secret())?;
+                signer.put_key(place, key)?;
             }
         }
         // Both take the same header, which the first keeps.
         let basic = self.basic.as_ref().filter(|_| is_wanted(&|scheme| is_basic(&scheme.kind)));
         let bearer = bearer.filter(|_| is_wanted(&|scheme| is_bearer(&scheme.kind)));
-        let mut offers = [("Bearer", bearer), ("Basic", basic)];
-        if met.iter().flatten().any(|scheme| is_basic(&scheme.kind)) {
-            offers.reverse();
+        let is_password_met = met.iter().flatten().any(|scheme| is_basic(&scheme.kind));
+        if let Some(token) = bearer.filter(|_| !is_password_met) {
+            signer.put_token(Some("Bearer"), token)?;
         }
-        for (kind, secret) in offers.into_iter().filter_map(|(kind, secret)| Some((kind, secret?))) {
-            signer.put(&authorization(), &format!("{kind} {}", secret.expose_secret()))?;
+        if let Some(pair) = basic {
+            // Basic shows the password to whoever reads the request, which Digest is there to avoid.
+            let offered = met.filter(|_| is_password_met).unwrap_or_else(|| self.schemes.iter().collect());
+            let mut kinds = offered.iter().map(|scheme| &scheme.kind).filter(|kind| is_basic(kind)).peekable();
+            let is_digest_only = kinds.peek().is_some() && kinds.all(|kind| matches!(kind, SchemeKind::Digest));
+            signer.put_password(pair, !is_digest_only)?;
         }
+        signer.aws.clone_from(&self.aws);
         Ok(signer)
     }
 

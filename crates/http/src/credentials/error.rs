@@ -11,4 +11,6 @@ pub enum CredentialError {
     ControlCharacter(String),
     #[error("the API key could go in {}; the user must choose one with --api-key-header NAME", .0.join(" or "))]
     SeveralPlaces(Vec<String>),
+    #[error("--aws-sigv4 needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, which the user must set")]
+    NoAwsKeys,
 }

@@ -5,8 +5,9 @@ use apilens_words::secrets::is_secret_name;
 use reqwest::header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderName};
 use secrecy::{ExposeSecret, SecretString};
 
-use super::CredentialError;
+use super::challenge::Challenges;
 use super::signer::{KeyPlace, header_value};
+use super::{AwsSettings, CredentialError};
 use crate::Redactor;
 
 /// The credentials and fixed headers of one API, as the user wrote them.
@@ -22,6 +23,9 @@ pub struct CredentialSettings {
     pub api_key_place: Option<String>,
     /// `SCHEME=KEY` pairs.
     pub scheme_keys: Vec<SecretString>,
+    pub aws: Option<AwsSettings>,
+    /// `USER:PASSWORD` pairs that are not sent from here, and must be hidden all the same.
+    pub other_users: Vec<SecretString>,
     /// Secrets that are not sent from here, and must be hidden all the same.
     pub other_secrets: Vec<SecretString>,
     /// Addresses that may have secrets in them.
@@ -35,7 +39,8 @@ impl CredentialSettings {
     pub fn take_credentials(&mut self) -> bool {
         let headers = self.headers.extract_if(.., |line| is_secret_header_line(line.expose_secret())).count();
         let secrets = [&mut self.bearer_token, &mut self.api_key, &mut self.basic_auth];
-        headers + secrets.into_iter().filter_map(Option::take).count() + self.scheme_keys.drain(..).count() > 0
+        let keys = self.scheme_keys.drain(..).count() + usize::from(self.aws.take().is_some());
+        headers + secrets.into_iter().filter_map(Option::take).count() + keys > 0
     }
 
     /// What hides all these secrets, even where they are too faulty to be sent.
@@ -45,7 +50,11 @@ impl CredentialSettings {
 
     fn unsent_secrets(&self) -> Redactor {
         let mut redactor = Redactor::default();
-        self.other_secrets.iter().for_each(|secret| redactor.add(secret.expose_secret()));
+        let secrets = self.other_secrets.iter().chain(self.aws.iter().flat_map(AwsSettings::secrets));
+        secrets.for_each(|secret| redactor.add(secret.expose_secret()));
+        for (user, password) in self.other_users.iter().filter_map(|pair| pair.expose_secret().split_once(':')) {
+            redactor.add_pair(user, password);
+        }
         self.urls.iter().for_each(|url| redactor.add_url(url));
         let is_host = |value: &str| {
             self.urls
@@ -78,12 +87,15 @@ pub struct Credentials {
     pub(super) unplaced: Option<SecretString>,
     /// Where `--api-key-header` puts the key.
     chosen_place: Option<KeyPlace>,
+    pub(super) aws: Option<AwsSettings>,
+    pub(super) challenges: Challenges,
     pub redactor: Redactor,
 }
 
 impl Credentials {
     pub fn new(settings: &CredentialSettings, schemes: &[Scheme]) -> Result<Self, CredentialError> {
         let mut this = Self { schemes: schemes.to_vec(), redactor: settings.unsent_secrets(), ..Self::default() };
+        this.aws.clone_from(&settings.aws);
         for line in settings.headers.iter().filter(|line| !line.expose_secret().trim().is_empty()) {
             this.add_header(line)?;
         }
@@ -92,7 +104,7 @@ impl Credentials {
             secret.as_ref().map(|secret| secret.expose_secret().trim().to_owned()).filter(|text| !text.is_empty())
         };
         if let Some(token) = given(&settings.bearer_token) {
-            this.bearer = Some(this.secret(token.strip_prefix("Bearer ").unwrap_or(&token)));
+            this.set_bearer(&token);
         }
         if let Some(pair) = given(&settings.basic_auth) {
             let (user, password) = pair
@@ -118,6 +130,11 @@ impl Credentials {
     fn secret(&mut self, secret: &str) -> SecretString {
         self.redactor.add(secret);
         secret.into()
+    }
+
+    /// Takes a bearer token, in place of any earlier one.
+    pub fn set_bearer(&mut self, token: &str) {
+        self.bearer = Some(self.secret(token.strip_prefix("Bearer ").unwrap_or(token)));
     }
 
     fn add_key(&mut self, key: &str) {
@@ -161,24 +178,33 @@ impl Credentials {
     pub fn of_caller(&self, secret: &SecretString) -> Self {
         let plain = self.fixed.iter().filter(|(_, value)| !value.is_sensitive());
         let fixed = plain.map(|(name, value)| (name.clone(), value.clone())).collect();
-        let mut own = Self { bearer: None, basic: None, placed: vec![], unplaced: None, fixed, ..self.clone() };
+        let mut own =
+            Self { bearer: None, basic: None, placed: vec![], unplaced: None, aws: None, fixed, ..self.clone() };
+        own.add_token(secret);
+        own
+    }
+
+    /// Takes a token or key for the place that the document names, or a whole `Authorization` value.
+    pub fn add_token(&mut self, secret: &SecretString) {
         let takes_key = self.chosen_place.is_some()
             || self.schemes.iter().any(|scheme| KeyPlace::of(scheme).is_some_and(|place| place != authorization()))
                 && !self.declares(is_bearer);
         match secret.expose_secret().trim().split_once(' ') {
-            Some((kind, token)) if kind.eq_ignore_ascii_case("bearer") => own.bearer = Some(own.secret(token)),
+            Some((kind, token)) if kind.eq_ignore_ascii_case("bearer") => self.set_bearer(token),
             Some((kind, pair)) if kind.eq_ignore_ascii_case("basic") => {
-                own.redactor.add_encoded_pair(pair);
-                own.basic = Some(pair.into());
+                self.redactor.add_encoded_pair(pair);
+                self.basic = Some(pair.into());
             }
-            _ if takes_key => own.add_key(secret.expose_secret()),
-            Some((_, token)) => {
-                own.redactor.add(token);
-                own.placed.push((authorization(), secret.clone()));
-            }
-            None => own.bearer = Some(own.secret(secret.expose_secret())),
+            _ if takes_key => self.add_key(secret.expose_secret()),
+            Some(_) => self.add_authorization(secret),
+            None => self.set_bearer(secret.expose_secret()),
         }
-        own
+    }
+
+    /// Takes a whole `Authorization` value, such as `Token 1a2b`.
+    pub fn add_authorization(&mut self, value: &SecretString) {
+        self.redactor.add(value.expose_secret().split_once(' ').map_or(value.expose_secret(), |(_, token)| token));
+        self.placed.push((authorization(), value.clone()));
     }
 
     fn declares(&self, kind: fn(&SchemeKind) -> bool) -> bool {
@@ -190,10 +216,37 @@ impl Credentials {
         self.bearer.is_some() || self.fixed.contains_key(AUTHORIZATION)
     }
 
+    /// Whether there is anything that proves an identity.
+    pub fn has_any(&self) -> bool {
+        [&self.bearer, &self.basic, &self.unplaced].iter().any(|secret| secret.is_some())
+            || !self.placed.is_empty()
+            || self.aws.is_some()
+    }
+
+    /// Fails when these could sign no request.
+    pub fn check(&self) -> Result<(), CredentialError> {
+        if self.aws.as_ref().is_some_and(|aws| aws.keys.is_none()) { Err(CredentialError::NoAwsKeys) } else { Ok(()) }
+    }
+
+    pub fn bearer(&self) -> Option<&SecretString> {
+        self.bearer.as_ref()
+    }
+
+    /// The API key, if neither the user nor any scheme says where it goes.
+    pub fn key_without_place(&self) -> Option<&SecretString> {
+        self.unplaced.as_ref().filter(|_| self.schemes.iter().all(|scheme| KeyPlace::of(scheme).is_none()))
+    }
+
+    /// The ways to authenticate that the document declares.
+    pub fn schemes(&self) -> &[Scheme] {
+        &self.schemes
+    }
+
     /// Whether a declared parameter is filled from these, so that a caller is not asked for it.
     pub fn supplies(&self, location: Location, name: &str) -> bool {
         let place = KeyPlace { location, name: name.into() };
         self.is_filled(&place)
+            || self.aws.is_some() && AwsSettings::sets(name)
             || self.unplaced.is_some() && self.schemes.iter().filter_map(KeyPlace::of).any(|declared| declared == place)
     }
 
@@ -215,5 +268,5 @@ pub(super) fn is_bearer(kind: &SchemeKind) -> bool {
 }
 
 pub(super) fn is_basic(kind: &SchemeKind) -> bool {
-    matches!(kind, SchemeKind::Basic)
+    matches!(kind, SchemeKind::Basic | SchemeKind::Digest)
 }

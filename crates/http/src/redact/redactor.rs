@@ -60,7 +60,7 @@ impl Redactor {
 
     /// Also hides the secrets of `other`.
     pub fn extend(&mut self, other: &Self) {
-        self.0.extend_from_slice(&other.0);
+        other.0.iter().for_each(|(secret, kind)| self.add_as(secret.expose_secret(), *kind));
     }
 
     /// A request or an error, with every secret hidden.

@@ -19,9 +19,7 @@ impl Redactor {
         // Cookies, and the parameters of schemes such as `OAuth key="…", signature="…"`.
         let separators: &[char] = if name == COOKIE { &[';'] } else { &[';', ',', ' '] };
         for (key, value) in value.split(separators).filter_map(|pair| pair.split_once('=')) {
-            if value.len() >= SHORTEST_UNNAMED || is_secret_name(key) && !value.starts_with('=') {
-                self.add(value.trim().trim_matches('"'));
-            }
+            self.add_named(key, value);
         }
         if name == COOKIE {
             return;
@@ -33,6 +31,13 @@ impl Redactor {
             None => self.add(value),
         }
         self.add(value.rsplit(' ').next().unwrap_or(""));
+    }
+
+    /// Adds the value of a cookie or the like, unless it is short and plainly named.
+    pub(crate) fn add_named(&mut self, name: &str, value: &str) {
+        if value.len() >= SHORTEST_UNNAMED || is_secret_name(name) && !value.starts_with('=') {
+            self.add(value.trim().trim_matches('"'));
+        }
     }
 
     /// Adds a user and password, and gives them as Basic authentication sends them.

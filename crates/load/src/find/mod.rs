@@ -160,7 +160,7 @@ impl LoadError {
     fn is_absence(&self) -> bool {
         match self {
             Self::Status(status) => status.is_client_error() && *status != StatusCode::TOO_MANY_REQUESTS,
-            Self::Unreachable(_) | Self::Client(_) | Self::Credentials(_) => false,
+            Self::Unreachable(_) | Self::SignIn(_) => false,
             _ => true,
         }
     }

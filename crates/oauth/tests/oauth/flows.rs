@@ -33,10 +33,10 @@ async fn the_code_flow_outlasts_stray_requests() {
         let idle = tokio::net::TcpStream::connect(("127.0.0.1", redirect.port().unwrap())).await.unwrap();
         let no_code = format!("?state={}", query["state"]);
         for stray in ["/favicon.ico", "", "?code=x", "?code=x&state=y", "?error=access_denied&state=y", &no_code] {
-            assert!(world.http.get(redirect.join(stray).unwrap()).send().await.unwrap().status().is_client_error());
+            assert!(world.browser.get(redirect.join(stray).unwrap()).send().await.unwrap().status().is_client_error());
         }
-        let back = world.http.get(url).send().await.unwrap().headers()["location"].to_str().unwrap().to_owned();
-        assert!(world.http.get(back).send().await.unwrap().text().await.unwrap().contains("close this page"));
+        let back = world.browser.get(url).send().await.unwrap().headers()["location"].to_str().unwrap().to_owned();
+        assert!(world.browser.get(back).send().await.unwrap().text().await.unwrap().contains("close this page"));
         drop(idle);
     });
     outcome.await.unwrap();
@@ -49,7 +49,7 @@ async fn a_person_may_say_no() {
     let outcome = browse(&world, async |_, query| {
         let (redirect, state) = (&query["redirect_uri"], &query["state"]);
         let url = format!("{redirect}?state={state}&error=access_denied&error_description=No%1B[2Jthanks");
-        world.http.get(url).send().await.unwrap();
+        world.browser.get(url).send().await.unwrap();
     });
     assert_eq!(outcome.await.unwrap_err().to_string(), "the provider refused: access_denied (No [2Jthanks)");
     assert_eq!(world.token(&world.session()).await, "none");
@@ -189,9 +189,8 @@ async fn answers_are_read_as_providers_write_them() {
 async fn plain_http_is_for_loopback_only() {
     let world = World::new().await;
     // Were the refusal missing, the request would go to our own provider.
-    let proxy = reqwest::Proxy::all(world.provider.url.clone()).unwrap();
-    let http = reqwest::Client::builder().tls_certs_only([]).proxy(proxy).build().unwrap();
-    let plain = Url::parse("http://user:pass@localhost.invalid/x?key=k").ok();
+    let host = format!("[::ffff:7f00:1]:{}", world.provider.url.port().unwrap());
+    let plain = Url::parse(&format!("http://user:pass@{host}/x?key=k")).ok();
     let cases = [
         Settings { token_endpoint: plain.clone(), ..world.settings() },
         Settings { authorization_endpoint: plain.clone(), ..world.settings() },
@@ -199,8 +198,8 @@ async fn plain_http_is_for_loopback_only() {
         Settings { metadata_url: plain, ..naming("cli") },
     ];
     for settings in cases {
-        let outcome = login(&http, &world.logins(), &settings, None, |prompt| panic!("{prompt:?}")).await;
-        assert!(matches!(outcome, Err(Error::Insecure(url)) if url == "http://localhost.invalid/x"));
+        let outcome = login(&world.http, &world.logins(), &settings, None, |prompt| panic!("{prompt:?}")).await;
+        assert!(matches!(outcome, Err(Error::Insecure(url)) if url == format!("http://{host}/x")));
     }
 }
 

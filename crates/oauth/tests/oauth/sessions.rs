@@ -6,12 +6,11 @@ use std::time::Duration;
 
 use apilens_oauth::{Session, Settings, logout};
 use apilens_store::{Entry, Home, Vault};
-use reqwest::redirect;
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
 
-use crate::world::{World, api, client, logins, text};
+use crate::world::{World, api, logins, text};
 
 #[tokio::test]
 async fn a_fresh_token_is_used_as_it_is() {
@@ -85,7 +84,7 @@ async fn eight_processes_share_one_refresh() {
     const ROOT: &str = "APILENS_TEST_ROOT";
     if let Some(root) = std::env::var_os(ROOT) {
         let session = Session::new(logins(root.as_ref()), Settings::default(), api(1));
-        return assert_eq!(text(session.token(&client(redirect::Policy::none())).await), "access-2");
+        return assert_eq!(text(session.token(&apilens_http::Client::default()).await), "access-2");
     }
     let world = World::expired().await;
     let brake = world.provider.brake.write().await;

@@ -16,7 +16,9 @@ use crate::provider::Provider;
 pub struct World {
     pub provider: Arc<Provider>,
     pub root: TempDir,
-    pub http: Client,
+    pub http: apilens_http::Client,
+    /// One that follows no redirect.
+    pub browser: Client,
 }
 
 pub fn client(redirects: redirect::Policy) -> Client {
@@ -55,7 +57,7 @@ pub fn approve(prompt: Prompt) {
 impl World {
     pub async fn new() -> World {
         let (provider, root) = (Provider::start().await, tempfile::tempdir().unwrap());
-        World { provider, root, http: client(redirect::Policy::none()) }
+        World { provider, root, http: apilens_http::Client::default(), browser: client(redirect::Policy::none()) }
     }
 
     /// With a login for `api(1)` whose first token, `access-1`, lives this long. Later ones live an hour.

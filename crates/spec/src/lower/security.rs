@@ -19,6 +19,7 @@ fn kind(scheme: &Object) -> SchemeKind {
             _ => SchemeKind::Other,
         },
         ("basic", _) | ("http", "basic") => SchemeKind::Basic,
+        ("http", "digest") => SchemeKind::Digest,
         ("http", "bearer") => SchemeKind::Bearer,
         ("oauth2" | "openidconnect", _) => {
             let mut flows: Vec<_> =
@@ -37,6 +38,7 @@ fn flow(name: &str, flow: &Object) -> Option<OAuthFlow> {
             "authorizationCode" | "accessCode" => OAuthGrant::Code,
             "deviceAuthorization" => OAuthGrant::Device,
             "clientCredentials" | "application" => OAuthGrant::ClientCredentials,
+            "password" => OAuthGrant::Password,
             _ => return None,
         },
         authorization_url: flow.string("authorizationUrl").or_else(|| flow.string("deviceAuthorizationUrl")),

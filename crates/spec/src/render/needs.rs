@@ -29,6 +29,7 @@ pub(super) fn credential(security: &Security, schemes: &[Scheme]) -> Option<Stri
         let kind = match schemes.iter().find(|known| known.name == *scheme).map(|known| &known.kind) {
             Some(SchemeKind::ApiKey { location, name }) => format!("{} {name}", location.as_str()),
             Some(SchemeKind::Basic) => "basic".into(),
+            Some(SchemeKind::Digest) => "digest".into(),
             Some(SchemeKind::Bearer) => "bearer".into(),
             Some(SchemeKind::OAuth { .. }) => "oauth".into(),
             Some(SchemeKind::Other) | None => scheme.clone(),
