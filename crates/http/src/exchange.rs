@@ -46,7 +46,7 @@ impl Failure {
 impl Exchange<'_> {
     /// Once a status has come there is a response, since a write may then be done: see its `interruption`.
     pub async fn send(&self, request: &Request) -> Result<Response, Failure> {
-        let mut request = request.clone();
+        let (method, mut request) = (&request.method, request.clone());
         let mut response = self.start(&request).await?;
         for redirects in 0.. {
             let Some(next) = self.redirect(&request, &response) else { break };
@@ -61,7 +61,7 @@ impl Exchange<'_> {
                 Err(cause) => return Ok(Response { interruption: Some(cause), ..Response::new(status, request.url) }),
             }
         }
-        Ok(self.read(response, request.url).await)
+        Ok(Response { follows_write: request.method != *method, ..self.read(response, request.url).await })
     }
 
     /// A 401 means that nothing was done, so the request may go again as the server's challenge asks.
@@ -134,6 +134,6 @@ impl Exchange<'_> {
             Ok(read) => read.err().map(Interruption::from),
             Err(_) => Some(Interruption::Late),
         };
-        Response { status, headers, body: body.into(), url, interruption }
+        Response { status, headers, body: body.into(), url, follows_write: false, interruption }
     }
 }

@@ -66,6 +66,8 @@ pub struct Response {
     pub body: Bytes,
     /// After redirects, and without credentials.
     pub url: Url,
+    /// Whether this answers the GET that a write's 303 led to, so that the write itself is done.
+    pub follows_write: bool,
     /// Why the body holds only what had come of it.
     pub interruption: Option<Interruption>,
 }
@@ -73,7 +75,7 @@ pub struct Response {
 impl Response {
     /// With no headers and no body.
     pub fn new(status: StatusCode, url: Url) -> Self {
-        Self { status, headers: HeaderMap::new(), body: Bytes::new(), url, interruption: None }
+        Self { status, headers: HeaderMap::new(), body: Bytes::new(), url, follows_write: false, interruption: None }
     }
 
     pub fn header(&self, name: impl AsHeaderName) -> Option<&str> {

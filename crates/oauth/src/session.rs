@@ -236,6 +236,11 @@ impl Held {
 
     /// A failed refresh is no reason to fail a call while the token still works.
     fn make_do(&mut self, error: Error, rejected: Option<&SecretString>) -> Result<(), Error> {
+        if self.stored.is_none() && matches!(error, Error::Refused { .. }) {
+            // Whoever counts the tries of a password must not take the old token for a success.
+            (self.grant.refresh_at, self.grant.expires_at) =
+                (Some(SystemTime::UNIX_EPOCH), Some(SystemTime::UNIX_EPOCH));
+        }
         if !self.is_good_until(self.grant.expires_at, rejected) {
             return Err(error);
         }

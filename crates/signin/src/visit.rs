@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use apilens_http::{Client, Credentials, Request, Response, Signer, StatusCode};
+use apilens_http::{Client, Credentials, Request, Response, Signer, StatusCode, urls};
 use apilens_spec::Security;
 use tokio::time::{Instant, timeout_at};
 
@@ -72,7 +72,7 @@ impl<'a> Visit<'a> {
         let Some((way, refused)) = self.way.zip(self.proof.clone()) else { return Ok(false) };
         let (renewals, Purpose { caller, operation, .. }) = (&self.sign_in.renewals, self.purpose.clone());
         let was_on_trial = std::mem::take(&mut self.is_on_trial);
-        if !self.signer.covers(&response.url) || !way.is_refusal(request, response) {
+        if response.follows_write || !self.signer.covers(&response.url) || !way.is_refusal(request, response) {
             renewals.note_accepted(caller);
         } else if was_on_trial {
             renewals.note_futile(caller, operation);
@@ -99,7 +99,7 @@ impl<'a> Visit<'a> {
             Some(Refusal::WantsPrefix(prefix))
         } else if signer.lacks_prefix(&response.headers) {
             Some(Refusal::MayWantPrefix)
-        } else if signer.has_credentials() {
+        } else if signer.has_credentials() || urls::without_secrets(&response.url) != response.url {
             let of_way = self.way.filter(|_| self.proof.is_some()).map(Way::rejection);
             let whose = if purpose.own_credential.is_some() { "your own credential" } else { "the credentials" };
             is_certain.then(|| of_way.unwrap_or(Refusal::Rejected(whose)))

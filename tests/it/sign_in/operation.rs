@@ -183,6 +183,31 @@ fn a_login_route_also_opens_the_document() {
 }
 
 #[test]
+fn a_write_that_is_done_is_not_repeated_when_its_result_is_forbidden() {
+    let sandbox = Sandbox::new();
+    let api = Upstream::new(|request| match request.path() {
+        "/session" => Sent::json(json!({})).header("Set-Cookie", "sid=sid-7731"),
+        "/hive" => Sent::json(json!({})).status(303).header("Location", "/vault"),
+        _ => refused().status(403),
+    });
+    describe(&sandbox, &api, Value::Null);
+    configure(&sandbox, "session_create", SECRET, COOKIES);
+    sandbox.run(&["call", "apis.toml", "feed"]);
+    assert_eq!(requests_for(&api, "POST", "/hive"), 1);
+}
+
+#[test]
+fn a_form_that_is_shown_again_is_no_session() {
+    let sandbox = Sandbox::new();
+    let form = "<html>Try again: <input TYPE='password'></html>";
+    let api = Upstream::new(move |_| Sent::bytes("text/html", form).header("Set-Cookie", "sid=sid-7731"));
+    describe(&sandbox, &api, Value::Null);
+    configure(&sandbox, "session_create", SECRET, "");
+    assert_has(&sandbox.run(&["call", "apis.toml", "look"]).failed(1), &["set no session cookie"]);
+    assert_eq!(api.received().len(), 1);
+}
+
+#[test]
 fn a_logins_password_follows_no_redirect_to_another_origin() {
     let sandbox = Sandbox::new();
     let other = Upstream::answering(json!({}));

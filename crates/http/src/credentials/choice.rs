@@ -37,6 +37,7 @@ impl Credentials {
             None => true,
         };
 
+        signer.meets_requirement = met.is_some();
         for (place, key) in &keys {
             if is_wanted(&|scheme| KeyPlace::of(scheme).as_ref() == Some(place)) {
                 signer.put_key(place, key)?;

@@ -33,12 +33,10 @@ impl CookieJar {
         self.csrf_token().is_some()
     }
 
-    /// The cookies other than that one, each as `name=value`.
-    pub fn session(&self) -> Vec<String> {
-        let is_csrf = |name| self.csrf.as_ref().is_some_and(|csrf| csrf.cookie == name);
-        let cookies = self.cookies();
-        let others = cookies.iter_unexpired().filter(|cookie| !is_csrf(cookie.name().to_owned()));
-        others.map(|cookie| format!("{}={}", cookie.name(), cookie.value())).collect()
+    /// Whether it holds any other.
+    pub fn has_session(&self) -> bool {
+        let csrf = self.csrf.as_ref().map(|csrf| &*csrf.cookie);
+        self.cookies().iter_unexpired().any(|cookie| Some(cookie.name()) != csrf)
     }
 
     pub(super) fn store(&self, url: &Url, headers: &HeaderMap) {

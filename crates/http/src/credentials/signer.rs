@@ -55,6 +55,8 @@ pub struct Signer {
     password: Option<SecretString>,
     challenges: Challenges,
     pub(super) aws: Option<AwsSettings>,
+    /// Whether it has all that the operation asks for, perhaps in a header whose name sounds like no secret.
+    pub(super) meets_requirement: bool,
     /// The session that requests belong to, which also takes the cookies of responses.
     pub cookies: Option<Arc<CookieJar>>,
     pub redactor: Redactor,
@@ -77,6 +79,7 @@ impl Signer {
             password: None,
             challenges,
             aws: None,
+            meets_requirement: false,
             cookies: None,
             redactor,
         }
@@ -129,7 +132,8 @@ impl Signer {
 
     /// Whether it adds anything that proves an identity.
     pub fn has_credentials(&self) -> bool {
-        self.headers.values().any(HeaderValue::is_sensitive)
+        self.meets_requirement
+            || self.headers.values().any(HeaderValue::is_sensitive)
             || !self.pairs.is_empty()
             || self.password.is_some()
             || self.aws.is_some()

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use apilens_http::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
-use apilens_http::{CookieJar, CredentialError, Csrf, Exchange, Method, Request, Response, Signer, StatusCode};
+use apilens_http::{CookieJar, CredentialError, Csrf, Exchange, Method, Request, Response, Signer};
 use apilens_spec::scalar;
 use apilens_store::Home;
 use futures_util::future::BoxFuture;
@@ -114,13 +114,11 @@ impl OperationWay {
         if let Some(page) = &self.csrf_page {
             send(&Request::new(Method::GET, page.clone()), &signer, asking).await?;
         }
-        let mut cookies_before = jar.session();
         let mut response = send(&self.request, &signer, asking).await?;
         // A login that is itself guarded against CSRF is refused before its password is looked at.
         if self.csrf.is_some() && self.csrf_page.is_none() && matches!(response.status.as_u16(), 403 | PAGE_EXPIRED) {
             send(&Request::new(Method::GET, self.request.url.clone()), &signer, asking).await?;
             if jar.has_csrf_token() {
-                cookies_before = jar.session();
                 response = send(&self.request, &signer, asking).await?;
             }
         }
@@ -129,8 +127,7 @@ impl OperationWay {
             return Err(Error::LoginRefused(status));
         }
         let Some(path) = &self.settings.token else {
-            // A form that is shown again, with its complaint, has the status of a success.
-            let is_signed_in = !jar.session().is_empty() && (jar.session() != cookies_before || !is_page(&response));
+            let is_signed_in = jar.has_session() && !self.shows_form_again(&response);
             return is_signed_in
                 .then(|| Proof { token: None, cookies: Some(jar) })
                 .ok_or(Error::LoginWithoutCookie(status));
@@ -143,10 +140,12 @@ impl OperationWay {
         };
         Ok(Proof { token: Some(token), cookies: self.csrf.is_some().then_some(jar) })
     }
-}
 
-fn is_page(response: &Response) -> bool {
-    response.status == StatusCode::OK && response.media_type().is_some_and(|media| media.subtype() == "html")
+    /// A form that complains of the password has the status of a success, and may set a cookie too.
+    fn shows_form_again(&self, response: &Response) -> bool {
+        let page = String::from_utf8_lossy(&response.body).to_ascii_lowercase().replace(['"', '\''], "");
+        response.url.path() == self.request.url.path() && page.contains("type=password")
+    }
 }
 
 /// The password is in the request itself, so no redirect may take that to another origin.
