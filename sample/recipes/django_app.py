@@ -45,11 +45,11 @@ settings.configure(
 django.setup()
 
 # These can be imported only once Django is set up.
-from django.contrib.auth.models import Group, User  # noqa: E402
-from drf_spectacular.views import SpectacularAPIView  # noqa: E402
-from rest_framework import routers, serializers, viewsets  # noqa: E402
-from rest_framework.authtoken.models import Token  # noqa: E402
-from rest_framework.authtoken.views import obtain_auth_token  # noqa: E402
+from django.contrib.auth.models import Group, User
+from drf_spectacular.views import SpectacularAPIView
+from rest_framework import routers, serializers, viewsets
+from rest_framework.authtoken.models import Token
+from rest_framework.authtoken.views import obtain_auth_token
 
 
 class GroupSerializer(serializers.ModelSerializer):
