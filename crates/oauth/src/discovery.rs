@@ -65,9 +65,9 @@ fn places(settings: &Settings, origin: Option<&Origin>) -> Vec<Url> {
         return well_known(issuer);
     }
     if let Some(url) = &settings.metadata_url {
-        // Some documents give the issuer's address in the place of its metadata's.
+        // Some documents give the issuer's address in the place of its metadata's, which a failure should name.
         let below = if url.path().contains("/.well-known/") { vec![] } else { well_known(url) };
-        return [url.clone()].into_iter().chain(below).collect();
+        return below.into_iter().chain([url.clone()]).collect();
     }
     let known = [&settings.token_endpoint, &settings.authorization_endpoint, &settings.device_endpoint];
     let below = match known.into_iter().flatten().next() {

@@ -178,7 +178,7 @@ fn a_login_route_also_opens_the_document() {
         (_, answer) => answer,
     });
     configure(&sandbox, "POST /enter", SECRET, "token = '.'");
-    sandbox.write("apis.toml", sandbox.read("apis.toml").replace("api.json", &(api.url() + "/openapi.json")));
+    sandbox.write("apis.toml", sandbox.read("apis.toml").replace("api.json", &api.url()));
     assert_has(&sandbox.run(&["call", "apis.toml", "look"]).ok(), &["buzzing"]);
 }
 

@@ -63,8 +63,9 @@ impl AwsSettings {
         if self.is_s3() {
             spell_path_as_s3_does(&mut request.url);
         }
-        let signature = self.signature(request).unwrap_or_default();
-        request.headers.extend(signature);
+        for (name, value) in self.signature(request).unwrap_or_default() {
+            request.headers.insert(name, value);
+        }
     }
 
     fn is_s3(&self) -> bool {

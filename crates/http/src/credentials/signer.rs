@@ -175,7 +175,9 @@ impl Signer {
             Challenge::Digest(digest) => challenge::answer_digest(digest, self.password.as_ref()?, &request),
             Challenge::Prefix(prefix) => Some(prefixed(Some(prefix), self.token.as_ref()?)),
         });
-        request.headers.extend(authorization.and_then(|value| Some((AUTHORIZATION, value.try_into().ok()?))));
+        if let Some(value) = authorization.and_then(|value| HeaderValue::try_from(value).ok()) {
+            request.headers.insert(AUTHORIZATION, value);
+        }
         self.aws.iter().for_each(|aws| aws.sign(&mut request));
         request
     }
