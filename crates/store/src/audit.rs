@@ -110,7 +110,7 @@ impl AuditFile {
 
     /// Makes the file if it is missing, and fails where appending would.
     pub fn check(&self) -> Result<(), Error> {
-        self.open().map(drop)
+        self.with_sink(|_| Ok(())).map(drop)
     }
 
     /// Once this returns, the line outlives the process.
@@ -134,7 +134,11 @@ impl AuditFile {
         struct Versioned {
             version: u32,
         }
-        let (mut reader, mut unread) = (BufReader::new(fs_err::File::open(&self.0)?), 0);
+        let file = fs_err::File::open(&self.0)?;
+        // Windows would refuse each read that met a writer's lock.
+        #[cfg(windows)]
+        file.file().lock_shared()?;
+        let (mut reader, mut unread) = (BufReader::new(file), 0);
         while let Some(text) = next_line(&mut reader)? {
             match serde_json::from_str::<AuditLine>(&text) {
                 _ if text.is_empty() => {}
@@ -151,29 +155,38 @@ impl AuditFile {
     fn write(&self, line: &AuditLine) -> Result<Sink, Error> {
         let mut text = serde_json::to_vec(line).map_err(|cause| self.error(cause.into()))?;
         text.push(b'\n');
-        let mut sink = self.open()?;
-        let written = match &mut sink {
-            Sink::File(file) => file.lock().and_then(|()| append_whole(file, &text).and(file.unlock())),
+        self.with_sink(|sink| match sink {
+            Sink::File(file) => append_whole(file, &text),
             Sink::Stream(stream) => stream.write_all(&text),
-        };
-        written.map(|()| sink).map_err(|cause| self.error(cause))
+        })
     }
 
-    fn open(&self) -> Result<Sink, Error> {
+    /// A file is locked from before its first line is read, since Windows lets nobody read past another's lock.
+    fn with_sink(&self, work: impl FnOnce(&mut Sink) -> io::Result<()>) -> Result<Sink, Error> {
         let is_stream = self.0.metadata().is_ok_and(|it| !it.is_file());
         let file = open_private(&self.0, OpenOptions::new().read(!is_stream).append(true).create(true))?;
-        if is_stream {
-            return Ok(Sink::Stream(file));
+        let mut sink = if is_stream { Sink::Stream(file) } else { Sink::File(file) };
+        let admitted = match &sink {
+            Sink::File(file) => file.lock().map_err(|cause| self.error(cause)).and_then(|()| self.admit(file)),
+            Sink::Stream(_) => Ok(()),
+        };
+        let done = admitted.and_then(|()| work(&mut sink).map_err(|cause| self.error(cause)));
+        if let Sink::File(file) = &sink {
+            // If this fails, closing the file unlocks it.
+            let _ = file.unlock();
         }
+        done.map(|()| sink)
+    }
+
+    fn admit(&self, file: &File) -> Result<(), Error> {
         // A mistyped path, or a `.toml` that came with a clone, must not add to a file of another kind.
-        let first = next_line(&mut BufReader::new(&file)).map_err(|cause| self.error(cause))?.unwrap_or("{}".into());
+        let first = next_line(&mut BufReader::new(file)).map_err(|cause| self.error(cause))?.unwrap_or("{}".into());
         let is_ours = first.starts_with("{\"version\":")
             || serde_json::from_str(&first).is_ok_and(|line: Map<_, _>| !line.values().any(Value::is_object));
         if !is_ours {
             return Err(Error::NotAnAuditFile(self.0.clone()));
         }
-        keep_others_out(&file).map_err(|cause| self.error(cause))?;
-        Ok(Sink::File(file))
+        keep_others_out(file).map_err(|cause| self.error(cause))
     }
 
     fn error(&self, cause: io::Error) -> Error {

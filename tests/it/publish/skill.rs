@@ -8,7 +8,7 @@ const SKILL: &str = ".agents/skills/shop-api/SKILL.md";
 #[test]
 fn the_skill_repeats_the_options_but_no_secret() {
     let (sandbox, upstream) = shop();
-    let source = sandbox.write("my api.json", sandbox.read("api.json")).canonicalize().unwrap();
+    let source = sandbox.write("my api.json", sandbox.read("api.json"));
     let base = upstream.url().replace("//", "//ann:secret-one@");
     let options = [
         "--tag",

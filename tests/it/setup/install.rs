@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 
 use crate::support::{Client, Finished, Sandbox, Upstream, assert_has, assert_lacks, document, snapshot};
 
-const PROGRAM: &str = env!("CARGO_BIN_EXE_apilens");
 const PROJECT_FILES: [(&str, &str); 5] = [
     ("claude-code", ".mcp.json"),
     ("cursor", ".cursor/mcp.json"),
@@ -13,6 +12,10 @@ const PROJECT_FILES: [(&str, &str); 5] = [
     ("codex", ".codex/config.toml"),
     ("gemini", ".gemini/settings.json"),
 ];
+
+fn program() -> std::path::PathBuf {
+    std::path::absolute(env!("CARGO_BIN_EXE_apilens")).unwrap()
+}
 
 fn project() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -57,7 +60,7 @@ fn each_host_gets_an_entry_that_starts_a_working_server() {
         assert_eq!(sandbox.read(file), written);
 
         let entry = entry(&written);
-        assert_eq!((entry["command"].as_str(), entry["type"].is_string()), (Some(PROGRAM), host == "vscode"));
+        assert_eq!((entry["command"].as_str(), entry["type"].is_string()), (program().to_str(), host == "vscode"));
         let arguments: Vec<_> = entry["args"].as_array().unwrap().iter().filter_map(Value::as_str).collect();
         assert_eq!(arguments[1] == "shop.json", !matches!(host, "cursor" | "codex"), "{host}");
         assert!(arguments.contains(&"--read-only"));
@@ -90,7 +93,7 @@ fn the_users_own_settings_get_absolute_paths() {
 fn a_shared_file_names_the_program_when_it_is_on_the_path() {
     let sandbox = project();
     let mut command = sandbox.command(&["install", "shop.json", "--client", "claude-code"]);
-    Finished::from(command.env("PATH", std::path::Path::new(PROGRAM).parent().unwrap()).output().unwrap()).ok();
+    Finished::from(command.env("PATH", program().parent().unwrap()).output().unwrap()).ok();
     let expected = "{\n  \"mcpServers\": {\n    \"shop\": {\n      \"command\": \"apilens\",\n      \"args\": [\n        \"mcp\",\n        \"shop.json\"\n      ]\n    }\n  }\n}\n";
     assert_eq!(sandbox.read(".mcp.json"), expected);
 }

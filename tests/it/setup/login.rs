@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::provider::{CLIENT_SECRET, Provider, SECRETS, log_in, shop};
 use super::{Browser, parameter, with_person};
-use crate::support::{Sandbox, Upstream, assert_has, assert_lacks, snapshot, wait_for};
+use crate::support::{Sandbox, Upstream, assert_has, assert_lacks, snapshot};
 
 fn files_under(folder: &Path) -> Vec<PathBuf> {
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
@@ -272,7 +272,7 @@ fn only_login_opens_a_browser() {
     assert!(provider.server.received().is_empty());
 
     let login = with_person(command("login"), |url| {
-        wait_for("the browser", || opened.metadata().unwrap().len() > 0);
+        crate::support::wait_for("the browser", || opened.metadata().unwrap().len() > 0);
         assert_eq!(sandbox.read("opened"), format!("{url}\n"));
         Browser::default().open(&url);
     });

@@ -10,12 +10,13 @@ use crate::support::{Client, Finished, Sandbox, assert_has, shop};
 const PROGRAM: &str = env!("CARGO_BIN_EXE_apilens");
 const INSTALL: [&str; 4] = ["install", "api.json", "--client", "claude-code"];
 
-/// A hard link, since Linux refuses to run a copy while another test's child process still has it open.
 fn placed(folder: &str) -> (tempfile::TempDir, PathBuf) {
     let root = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let program = root.path().join(folder).join(Path::new(PROGRAM).file_name().unwrap());
     std::fs::create_dir_all(program.parent().unwrap()).unwrap();
-    std::fs::hard_link(PROGRAM, &program).unwrap();
+    // Windows cannot delete a link to a running program, and Linux cannot run a copy that a forked child has open.
+    if cfg!(windows) { std::fs::copy(PROGRAM, &program).map(drop) } else { std::fs::hard_link(PROGRAM, &program) }
+        .unwrap();
     (root, program)
 }
 

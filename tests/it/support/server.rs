@@ -54,6 +54,7 @@ impl Server {
     }
 
     /// The lines that have not been read yet, once the server has ended.
+    #[cfg(unix)]
     pub fn logs_to_end(&self) -> Vec<String> {
         self.logs.iter().collect()
     }

@@ -7,7 +7,10 @@ use std::fmt::Display;
 use super::HANDLE;
 
 /// What differs between runs or systems, and what a snapshot shows in its place.
-pub const VARYING: [(&str, &str); 4] = [
+pub const VARYING: [(&str, &str); 6] = [
+    // A Windows path needs quotes in a shell.
+    (r"'([A-Z]:\\[^' ]*)'", "$1"),
+    (r"(?m)^.*scripts are off, since this system cannot confine them.*\n", ""),
     (HANDLE, "[HANDLE]"),
     (r"127\.0\.0\.1:\d{4,5}", "127.0.0.1:[PORT]"),
     (r"(?:[A-Z]:)?[/\\][\w/\\~?.-]*\.tmp\w{6}[/\\]", "[SANDBOX]/"),

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::support::server::{Headers, Server, tool_text};
-use crate::support::{Sandbox, Sent, Upstream, assert_has, assert_lacks, shop, shop_paths, snapshot};
+use crate::support::{assert_has, assert_lacks, shop, snapshot};
 
 #[test]
 fn both_generations_call_with_no_session() {
@@ -116,6 +116,8 @@ fn logs_are_json_with_no_secret_or_argument() {
 #[cfg(unix)]
 #[test]
 fn a_call_in_progress_outlives_the_signal_to_stop() {
+    use crate::support::{Sandbox, Sent, Upstream, shop_paths};
+
     let gate = std::sync::Arc::new(std::sync::Barrier::new(2));
     let held = gate.clone();
     let upstream = Upstream::new(move |_| {

@@ -74,8 +74,11 @@ impl ServerCertVerifier for Trust {
         if self.named.iter().any(|named| named == certificate) {
             return self.verify_named(certificate, name, now).map(|()| ServerCertVerified::assertion());
         }
-        let system =
-            self.system.get_or_init(|| Verifier::new_with_extra_roots(self.named.clone(), Arc::clone(&self.provider)));
+        // On Windows, extra roots take a chain engine of their own, even when there are none.
+        let system = self.system.get_or_init(|| match self.named.as_slice() {
+            [] => Verifier::new(Arc::clone(&self.provider)),
+            named => Verifier::new_with_extra_roots(named.to_vec(), Arc::clone(&self.provider)),
+        });
         system.as_ref().map_err(Clone::clone)?.verify_server_cert(certificate, intermediates, name, ocsp, now)
     }
 
