@@ -67,7 +67,7 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
         path.pop();
         path.push(target);
     }
-    match (path.canonicalize(), path.parent(), path.file_name()) {
+    match (dunce::canonicalize(&path), path.parent(), path.file_name()) {
         (Err(error), Some(folder), Some(name)) if error.kind() == ErrorKind::NotFound => {
             Ok(resolve(folder)?.join(name))
         }

@@ -7,6 +7,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::app::files;
+
 pub const FILE_MODE: &str = "100644";
 const LINK_MODE: &str = "120000";
 const SUBMODULE_MODE: &str = "160000";
@@ -41,7 +43,7 @@ impl Repository {
         // Inside a hook, Git's variables hold only for the folder that the hook starts in.
         let is_in_hook = REPOSITORY_VARIABLES.iter().any(|name| std::env::var_os(name).is_some());
         let start = Self { top: if is_in_hook { ".".into() } else { folder.into() }, index: Index::Inherited };
-        Ok(Self { top: fs_err::canonicalize(start.line(&["rev-parse", "--show-toplevel"])?)?, ..start })
+        Ok(Self { top: files::resolve(Path::new(&start.line(&["rev-parse", "--show-toplevel"])?))?, ..start })
     }
 
     /// The submodule at `path`, if it is checked out.

@@ -33,7 +33,8 @@ pub struct Sandbox(tempfile::TempDir);
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        // The binary sees its folder under its real name: /private/var on macOS, and no RUNNER~1 on Windows.
+        Self(tempfile::tempdir_in(dunce::canonicalize(std::env::temp_dir()).unwrap()).unwrap())
     }
 
     pub fn path(&self) -> &Path {
@@ -63,6 +64,7 @@ impl Sandbox {
             .filter(|(name, _)| ["PATH", "SYSTEMROOT"].iter().any(|kept| name.eq_ignore_ascii_case(kept)));
         command.args(arguments).current_dir(self.path()).stdin(Stdio::null()).env_clear().envs(kept);
         command.env("HOME", self.path()).env("USERPROFILE", self.path()).env("APILENS_HOME", self.path().join("state"));
+        command.env("APPDATA", self.path().join("AppData")).env("LOCALAPPDATA", self.path().join("AppData"));
         command.env("APILENS_KEYCHAIN", "off");
         command
     }
