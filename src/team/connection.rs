@@ -42,7 +42,8 @@ impl Team {
             let value = HeaderValue::from_bytes(value.trim().as_bytes());
             let mut value = value.map_err(|_| usage(format!("{source} must hold one value, on one line")))?;
             value.set_sensitive(true);
-            anyhow::Ok(drop(headers.insert(name, value)))
+            headers.insert(name, value);
+            anyhow::Ok(())
         };
         let address = &server.address;
         let own = server.headers.iter().map(ExposeSecret::expose_secret).filter(|line| is_upstream_header(line));

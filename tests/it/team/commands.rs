@@ -141,8 +141,12 @@ fn a_server_is_not_bypassed_when_it_is_down_or_one_of_its_pages_is_named() {
     caller.run(&["call", &address, "cancelOrder", "id=7"]).ok();
     assert_has(&caller.run(&["call", &server.url("/llms.txt"), "cancelOrder", "id=7"]).failed(2), &["is a page of"]);
     // This keeps copies of the server's catalog and document, which name the real API.
-    [&caller, &lister].map(|machine| machine.run(&["dump-operations", &address]).ok());
+    for machine in [&caller, &lister] {
+        machine.run(&["dump-operations", &address]).ok();
+    }
     drop(server);
-    [&caller, &lister].map(|machine| machine.run(&["call", &address, "cancelOrder", "id=7"]).failed(1));
+    for machine in [&caller, &lister] {
+        machine.run(&["call", &address, "cancelOrder", "id=7"]).failed(1);
+    }
     assert!(api.received().is_empty());
 }
