@@ -163,7 +163,7 @@ impl Sweep<'_> {
         (options.no_history, options.rate_limit) = (Some(true), Some(0));
         // No filter or script runs here, so no worker is ever started.
         let workers = Pool::new(PathBuf::new(), vec![], Limits::default());
-        let environment = Environment { store: Store::local(home.clone()), home, workers };
+        let environment = Environment { store: Store::local(home.clone()), home, workers, meter: None };
         Gateway::open(settings(&self.file.to_string_lossy(), &options, Audience::Owner)?, environment).await
     }
 

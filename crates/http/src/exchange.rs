@@ -7,6 +7,7 @@ use tokio::time::{Instant, timeout_at};
 use url::{Origin, Url};
 
 use crate::body::{ACCEPTED_ENCODINGS, read_into};
+use crate::inward::leads_inward;
 use crate::log::Logged;
 use crate::{Client, ClientError, Interruption, Request, Response, Signer, tls};
 
@@ -53,6 +54,7 @@ impl Exchange<'_> {
             let status = response.status();
             let followed = match self.confined_to {
                 Some(origin) if *origin != next.url.origin() => Err(Interruption::ForeignRedirect),
+                _ if leads_inward(&request.url, &next.url).await => Err(Interruption::InwardRedirect),
                 _ if redirects == MAX_REDIRECTS => Err(Interruption::EndlessRedirects(MAX_REDIRECTS)),
                 _ => self.start(&next).await.map_err(|failure| Interruption::FailedRedirect(failure.to_string())),
             };

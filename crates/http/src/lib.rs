@@ -6,6 +6,7 @@ mod body;
 mod client;
 mod credentials;
 mod exchange;
+mod inward;
 mod links;
 mod log;
 mod message;

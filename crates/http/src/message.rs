@@ -55,6 +55,8 @@ pub enum Interruption {
     EndlessRedirects(usize),
     #[error("it redirects to another origin")]
     ForeignRedirect,
+    #[error("it redirects to an address on this machine or its link, which a server elsewhere may not")]
+    InwardRedirect,
     #[error("its redirect failed: {0}")]
     FailedRedirect(String),
 }

@@ -224,3 +224,17 @@ fn the_documents_server_gets_the_credentials_unless_another_is_named() {
         assert_eq!((server.received().len(), server.last().header("authorization")), (1, Some("Bearer t")));
     }
 }
+
+#[test]
+fn a_server_elsewhere_cannot_redirect_to_this_machine() {
+    let (sandbox, inside) = (Sandbox::new(), Upstream::answering(json!({"private": true})));
+    for target in [inside.url(), inside.url().replace("127.0.0.1", "localhost")] {
+        // The proxy answers in the API's place, so nothing goes to that address.
+        let proxy = Upstream::new(move |_| Sent::json(json!({})).status(302).header("Location", &target));
+        sandbox.api(&proxy, json!({"/items": {"get": {"operationId": "list"}}}));
+        let variables = [("HTTP_PROXY", &*proxy.url()), ("NO_PROXY", "127.0.0.1,localhost")];
+        let refused = sandbox.run_with(&variables, &["call", "api.json", "list", "--base-url", "http://192.0.2.1"]);
+        assert_has(&refused.failed(1), &["it redirects to an address on this machine"]);
+    }
+    assert!(inside.received().is_empty());
+}
