@@ -95,8 +95,10 @@ def fault(binary: str, todo: list[Step], home: Path, proxy: str) -> str | None:
     programs.mkdir()
     (programs / "apilens").symlink_to(binary)
     env = {
-        "PATH": f"{programs}:{BENCH}/apps/bin:{os.environ['PATH']}",
+        "PATH": f"{programs}:{BENCH}/apps/bin:{BENCH}/kube/bin:{os.environ['PATH']}",
         "HOME": str(home),
+        "TMPDIR": str(home),
+        "PYTHONDONTWRITEBYTECODE": "1",
         "CHECKOUT": str(CHECKOUT),
         "APILENS_BENCH": str(BENCH),
         "APILENS_KEYCHAIN": "off",
