@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use apilens_http::{CredentialError, Credentials, Signer};
 use apilens_oauth::Session;
-use apilens_spec::{Head, Location, MediaKind, Operation, Outline, Parameter, Place, SchemeKind, Security, prose};
+use apilens_spec::{Catalog, Head, Location, MediaKind, Operation, Parameter, Place, SchemeKind, Security, prose};
 use apilens_store::Home;
 use apilens_words::secrets::is_secret_name;
 use apilens_words::{Vocabulary, folded, words};
@@ -70,8 +70,8 @@ impl Supply {
     }
 
     /// Takes the credentials out of the arguments that a caller is asked for.
-    pub fn withdraw(&self, operation: &mut Operation, head: &Head, outline: &Outline) {
-        let blanks = self.blanks(operation, head, outline);
+    pub fn withdraw(&self, operation: &mut Operation, head: &Head, catalog: &Catalog) {
+        let blanks = self.blanks(operation, head, catalog);
         let is_blank =
             |location, name: &str| blanks.iter().any(|blank| blank.location == location && blank.name == name);
         let Operation { arguments, parameters, body, other_bodies, .. } = operation;
@@ -104,31 +104,35 @@ impl Supply {
     }
 
     /// The arguments that must be given the token or the key.
-    pub fn blanks(&self, operation: &Operation, head: &Head, outline: &Outline) -> Vec<Blank> {
+    pub fn blanks(&self, operation: &Operation, head: &Head, catalog: &Catalog) -> Vec<Blank> {
         let Security::AnyOf(alternatives) = &operation.security else { return vec![] };
-        let takes_bearer = outline.schemes.iter().any(|scheme| {
+        let takes_bearer = catalog.outline().schemes.iter().any(|scheme| {
             matches!(scheme.kind, SchemeKind::Bearer | SchemeKind::OAuth { .. })
                 && alternatives.iter().flatten().any(|required| required.scheme == scheme.name)
         });
-        let is_credential = |location: Option<Location>, name: &str, description: &dyn Fn() -> String| {
-            let is_key = folded(name).ends_with("apikey") && self.credentials.key_without_place().is_some();
-            let is_token = TOKEN_NAMES.has(&folded(name)) && (takes_bearer || alternatives.is_empty());
-            let is_common = || outline.common_parameters.iter().any(|common| common == name);
-            let is_subject = || words(&head.path).iter().any(|word| ABOUT_CREDENTIALS.has_any_form(word));
-            let says_so = || match description() {
-                silent if silent.is_empty() => {
-                    location == Some(Location::Header) || location.is_some() && folded(name) != "token"
-                }
-                description => names_credential(&description),
-            };
-            (is_key || is_token && self.has_token())
-                && (is_common() || says_so() && (location == Some(Location::Header) || !is_subject()))
+        let can_fill = |name: &str| {
+            let name = folded(name);
+            name.ends_with("apikey") && self.credentials.key_without_place().is_some()
+                || TOKEN_NAMES.has(&name) && (takes_bearer || alternatives.is_empty()) && self.has_token()
+        };
+        let is_subject = |name: &str| {
+            words(&head.path).iter().any(|word| ABOUT_CREDENTIALS.has_any_form(word)) && !is_usual(name, catalog)
         };
 
+        let is_credential = |Parameter { name, location, description, .. }: &Parameter| {
+            let is_described = match location {
+                _ if !description.is_empty() => names_credential(description),
+                Location::Header => true,
+                _ => folded(name) != "token",
+            };
+            catalog.outline().common_parameters.contains(name)
+                || is_described && (*location == Location::Header || !is_subject(name))
+        };
         let parameters = operation.parameters.iter().filter(|it| {
             matches!(it.location, Location::Header | Location::Query)
+                && can_fill(&it.name)
                 && !self.sends(it.location, &it.name)
-                && is_credential(Some(it.location), &it.name, &|| it.description.clone())
+                && is_credential(it)
         });
         let parameters = parameters.map(|it| Blank {
             location: Some(it.location),
@@ -137,10 +141,9 @@ impl Supply {
         });
         let body = operation.body.as_ref().filter(|body| body.kind <= MediaKind::Multipart).map(|body| &body.schema);
         let field = body.and_then(|schema| {
-            let description = |name| schema.property(name).map(|field| field.description.clone()).unwrap_or_default();
             // A field of a record is data unless the document says otherwise, however common its name.
-            let mut names = schema.property_names();
-            names.find(|name| is_credential(None, name, &|| description(name)) && names_credential(&description(name)))
+            let is_described = |name: &str| schema.property(name).is_some_and(|it| names_credential(&it.description));
+            schema.property_names().find(|name| can_fill(name) && is_described(name) && !is_subject(name))
         });
         parameters.chain(field.map(|name| Blank { location: None, name: name.into(), is_needed: true })).collect()
     }
@@ -148,6 +151,15 @@ impl Supply {
     fn has_token(&self) -> bool {
         self.has_token || *self.is_logged_in.get_or_init(|| self.oauth.as_ref().is_some_and(Session::uses_stored_login))
     }
+}
+
+/// Whether most operations take an argument of this name, wherever they put it. A sample of them tells.
+fn is_usual(name: &str, catalog: &Catalog) -> bool {
+    const SAMPLE: usize = 12;
+    let heads = &catalog.outline().heads;
+    let sample = heads.iter().step_by((heads.len() / SAMPLE).max(1)).take(SAMPLE);
+    let takes_it = |head: &&Head| catalog.operation(head).arguments.iter().any(|argument| argument.name == name);
+    sample.filter(takes_it).count() > SAMPLE / 2
 }
 
 fn names_credential(description: &str) -> bool {

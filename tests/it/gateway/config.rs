@@ -71,7 +71,7 @@ fn faults_in_the_file_name_their_line_and_quote_no_secret() {
     });
     snapshot!(faults, @"
     > bearer_tokn = 'hunter2-secret'
-    error: apis.TOML line 3: unknown key `bearer_tokn`. Did you mean bearer_token?
+    error: apis.TOML line 3: unknown key `bearer_tokn`. Did you mean bearer_token or bearer_token_file or bearer_token_command?
     > bearer_token = hunter2-secret
     error: apis.TOML line 3: string values must be quoted, expected literal string
     > operation.x.buget = 500

@@ -42,6 +42,7 @@ fn the_word_is_hidden_where_it_is_the_password_and_the_result_says_so() {
     let refused = single(&refusing, "get", json!({})).run(&["call", "api.json", "it", "--basic-auth=ann:swordfish"]);
     snapshot!(refused.stdout, @r#"
     401 Unauthorized
+    the API rejected the credentials
     {"message":"[apilens:redacted] is wrong"}
     "#);
 }

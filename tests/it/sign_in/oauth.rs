@@ -54,6 +54,17 @@ fn a_refused_password_is_not_tried_again_by_the_next_command() {
         assert_has(&wrong(), &["so that the account is not locked"]);
     }
     assert_eq!(api.received().len(), 1);
+
+    // Once the wait is over there is one more try, and a longer wait.
+    let file = sandbox.path().join("state/cache/refused").read_dir().unwrap().next().unwrap().unwrap().path();
+    let end_of_wait = || {
+        let pause: Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+        pause["until"]["secs_since_epoch"].as_u64().unwrap()
+    };
+    let first = end_of_wait();
+    std::fs::write(&file, std::fs::read_to_string(&file).unwrap().replace(&first.to_string(), "0")).unwrap();
+    assert_has(&wrong(), &["401 Unauthorized"]);
+    assert!(end_of_wait() >= first + 90);
     look(&sandbox, &["--oauth-user", USER]).ok();
     assert_has(&look(&sandbox, &["--oauth-flow", "password"]).failed(1), &["--oauth-user"]);
     assert_has(&look(&sandbox, &["--oauth-user", SECRET]).failed(1), &["must be USER:PASSWORD"]);

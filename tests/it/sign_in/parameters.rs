@@ -69,6 +69,17 @@ fn a_token_that_is_an_operations_subject_is_left_to_the_caller() {
 }
 
 #[test]
+fn a_token_that_most_operations_take_is_the_callers_even_where_it_is_revoked() {
+    let (sandbox, api) = (Sandbox::new(), Upstream::answering(json!({})));
+    let others = (0..9).map(|number| (format!("/rooms{number}"), json!({"post": field("application/json", MEANING)})));
+    let mut paths: Value = others.collect();
+    paths["/revoke"] = json!({"post": parameter("token", "query", MEANING)});
+    sandbox.write("api.json", secured(&api.url(), paths, bearer()).to_string());
+    sandbox.run(&["call", "api.json", "POST /revoke", "--bearer-token", SECRET]).ok();
+    assert_eq!(api.last().query("token").as_deref(), Some(SECRET));
+}
+
+#[test]
 fn a_key_that_only_a_parameter_declares_goes_there() {
     let (sandbox, api) = (Sandbox::new(), Upstream::answering(json!({})));
     write(&sandbox, &api, "/rooms", parameter("api_key", "query", "Your API key"), Value::Null);

@@ -126,11 +126,14 @@ fn moto_accepts_signatures_for_other_services() {
     // It checks every request after the three that make a user.
     moto.env("INITIAL_NO_AUTH_ACTION_COUNT", "3").env("AWS_EC2_METADATA_DISABLED", "true");
     let _server = Running::on(port, moto.args(["-m", "moto.server", "-H", "127.0.0.1", "-p", &port.to_string()]));
-    let form = json!({"content": {"application/x-www-form-urlencoded": {"schema": {"type": "object"}}}});
-    let paths = json!({"/": {
-        "post": {"operationId": "post", "requestBody": form},
-        "get": {"operationId": "get", "parameters": parameters("query", &["UserName", "Action"])},
-    }});
+    // It takes the query of a request with no body for its body, so each of these has one.
+    let body = |media_type: &str| json!({"content": {media_type: {"schema": {"type": "object"}}}});
+    let (form, note) = (body("application/x-www-form-urlencoded"), parameters("query", &["note"]));
+    let (object, arn) = (body("application/json"), parameters("path", &["arn"]));
+    let paths = json!({
+        "/": {"post": {"operationId": "post", "requestBody": form, "parameters": note}},
+        "/2017-03-31/tags/{arn}": {"post": {"operationId": "tag", "requestBody": object, "parameters": arn}},
+    });
     sandbox.write("api.json", secured(&format!("http://127.0.0.1:{port}"), paths, Value::Null).to_string());
     let iam = |keys: (&str, &str), words: &[&str]| {
         signed(&sandbox, keys, "iam", &[words, &["UserName=ann", "--raw"]].concat())
@@ -144,8 +147,12 @@ fn moto_accepts_signatures_for_other_services() {
     let made = iam(unchecked, &["post", "Action=CreateAccessKey"]).ok();
     let element = |name: &str| Regex::new(&format!("<{name}>([^<]+)")).unwrap().captures(&made).unwrap()[1].to_owned();
     let (id, secret) = (element("AccessKeyId"), element("SecretAccessKey"));
-    for method in ["post", "get"] {
-        assert_has(&iam((&*id, &*secret), &[method, "Action=GetUser"]).ok(), &["user/ann"]);
-        assert_has(&iam((&*id, "mistyped"), &[method, "Action=GetUser"]).stdout, &["SignatureDoesNotMatch"]);
-    }
+    let (right, wrong) = ((&*id, &*secret), (&*id, "mistyped"));
+    let get_user = ["post", "Action=GetUser", "note=wax & é"];
+    assert_has(&iam(right, &get_user).ok(), &["user/ann"]);
+    assert_has(&iam(wrong, &get_user).stdout, &["SignatureDoesNotMatch"]);
+    // Outside S3, a path that is escaped is signed escaped twice.
+    let tag = ["tag", "arn=arn:aws:lambda:us-east-1:123456789012:function:hive", r#"Tags:={"by": "ann"}"#];
+    assert_has(&signed(&sandbox, right, "lambda", &tag).stdout, &["Function not found"]);
+    assert_has(&signed(&sandbox, wrong, "lambda", &tag).stdout, &["SignatureDoesNotMatch"]);
 }

@@ -26,7 +26,7 @@ pub(super) fn purpose<'a>(context: &'a Context<'a>, entry: &'a Entry, origin: Or
         own_credential: own.map(|own| &own.secret),
         operation: &entry.name,
         security: Some(&operation.security),
-        blanks: api.supply.blanks(operation, entry.head(), api.catalog.outline()),
+        blanks: api.supply.blanks(operation, entry.head(), &api.catalog),
     }
 }
 

@@ -167,7 +167,7 @@ impl Entry {
         match &self.view {
             Some(view) => view.add_inherited(&mut operation),
             None => {
-                self.api.supply.withdraw(&mut operation, self.head(), self.catalog.outline());
+                self.api.supply.withdraw(&mut operation, self.head(), &self.catalog);
                 let Operation { arguments, parameters, .. } = &mut operation;
                 arguments.retain(|argument| match argument.place {
                     Place::Parameter(index) => !is_set_by_http(parameters[index].location, &parameters[index].name),
