@@ -65,9 +65,9 @@ fn places(settings: &Settings, origin: Option<&Origin>) -> Vec<Url> {
         return well_known(issuer);
     }
     if let Some(url) = &settings.metadata_url {
-        // Some documents give the issuer's address in the place of its metadata's, which a failure should name.
+        // Some documents give the issuer's address in the place of its metadata's.
         let below = if url.path().contains("/.well-known/") { vec![] } else { well_known(url) };
-        return below.into_iter().chain([url.clone()]).collect();
+        return [url.clone()].into_iter().chain(below).collect();
     }
     let known = [&settings.token_endpoint, &settings.authorization_endpoint, &settings.device_endpoint];
     let below = match known.into_iter().flatten().next() {
@@ -108,7 +108,6 @@ async fn fetch(http: &Client, places: Vec<Url>, wanted: &str) -> Result<Option<A
             Err(error) => failures.push(error.to_string()),
         }
     }
-    // Those of the issuer's root say the most, and come last.
-    failures.drain(..failures.len().saturating_sub(FAILURES_SHOWN));
+    failures.truncate(FAILURES_SHOWN);
     if failures.is_empty() { Ok(None) } else { Err(Error::Discovery(failures.join("; "))) }
 }
