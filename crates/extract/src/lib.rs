@@ -102,7 +102,7 @@ fn run(source: &Path, prefix: Option<&str>) -> Result<Extraction, Error> {
 
     let all = frameworks.all();
     let starts = project.starts(&|path, text| all.iter().any(|framework| framework.is_mentioned(path, text)));
-    let api = routing::discover(&cx, &routers, &all, &starts, &|| worker.request(), prefix);
+    let mut api = routing::discover(&cx, &routers, &all, &starts, &|| worker.request(), prefix);
     if api.endpoints.is_empty() {
         let (path, documents) = (source.to_owned(), unsupported::documents(&project));
         let tried = starts.iter().map(|start| project.relative(&start.path)).collect();
@@ -115,6 +115,7 @@ fn run(source: &Path, prefix: Option<&str>) -> Result<Extraction, Error> {
             }
         });
     }
+    api.declared.extend(libraries.declared());
     let (document, mut coverage) = openapi::document(&ev, &api);
     let findings = ev.findings();
     coverage.gaps = findings.gaps.len();

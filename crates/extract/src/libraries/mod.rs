@@ -14,12 +14,13 @@ mod json_schema;
 mod parts;
 mod prisma;
 mod stoker;
+mod swagger_jsdoc;
 mod typebox;
 mod valibot;
 mod validator_js;
 mod zod;
 
-use crate::eval::Package;
+use crate::eval::{Package, Site, Value};
 use crate::exchange::Tracer;
 
 pub struct Libraries<'a> {
@@ -35,6 +36,7 @@ pub struct Libraries<'a> {
     json_schema: json_schema::JsonSchema<'a>,
     prisma: prisma::Prisma<'a>,
     stoker: stoker::Stoker<'a>,
+    swagger_jsdoc: swagger_jsdoc::SwaggerJsdoc<'a>,
     typebox: typebox::TypeBox<'a>,
     valibot: valibot::Valibot<'a>,
     zod: zod::Zod<'a>,
@@ -55,10 +57,16 @@ impl<'a> Libraries<'a> {
             json_schema: json_schema::JsonSchema::new(cx),
             prisma: prisma::Prisma::new(cx),
             stoker: stoker::Stoker(cx),
+            swagger_jsdoc: swagger_jsdoc::SwaggerJsdoc::new(cx),
             typebox: typebox::TypeBox::new(cx),
             valibot: valibot::Valibot(cx),
             zod: zod::Zod::new(cx),
         }
+    }
+
+    /// The parts of an OpenAPI document that the program has given to a package.
+    pub fn declared(&self) -> Vec<(Value<'a>, Site<'a>)> {
+        self.swagger_jsdoc.definitions.take()
     }
 
     /// zod comes last, since it takes any schema that no other library claims.
@@ -76,6 +84,7 @@ impl<'a> Libraries<'a> {
             &self.json_schema,
             &self.prisma,
             &self.stoker,
+            &self.swagger_jsdoc,
             &self.typebox,
             &self.valibot,
             &self.zod,

@@ -1,5 +1,6 @@
 //! Tests of the crate's public API, on projects written to temporary folders.
 
+mod annotations;
 mod changes;
 mod differential;
 mod express;
@@ -7,6 +8,7 @@ mod fastify;
 mod fixture;
 mod generated;
 mod intent;
+mod libraries;
 mod limits;
 mod nest;
 mod next;
