@@ -175,7 +175,7 @@ impl<'a> Evaluator<'a> {
                 };
                 (fields.iter().map(|field| (field.name, value(field.schema).into())).collect(), None)
             }
-            _ if source.is_opaque() => (Vec::new(), Some(source)),
+            _ if source.is_opaque() || matches!(source, Value::Schema(_)) => (Vec::new(), Some(source)),
             _ => (Vec::new(), None),
         }
     }

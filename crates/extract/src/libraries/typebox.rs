@@ -34,7 +34,8 @@ impl<'a> Package<'a> for TypeBox<'a> {
         };
         let schema = Schema { library: Some(&TYPEBOX), ..with_keywords(cx, schema, options, site) };
         let Some(id) = cx.option(options, "$id").as_str() else { return Some(cx.schema(schema)) };
-        let named = cx.schema(schema.renamed(cx, id));
+        let is_named = schema.named.is_some_and(|named| named.name == id);
+        let named = cx.schema(if is_named { schema } else { schema.renamed(cx, id) });
         cx.call_unknown("addSchema", &Call::at(site, [named]));
         Some(named)
     }

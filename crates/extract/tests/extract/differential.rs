@@ -30,6 +30,13 @@ const PACKAGES: &[&str] = &[
     "rxjs@7.8.2",
     "reflect-metadata@0.2.2",
     "http-errors@2.0.1",
+    "@sinclair/typebox@0.34.52",
+    "fluent-json-schema@6.0.1",
+    "joi@18.3.2",
+    "arktype@3.0.7",
+    "express-validator@7.3.2",
+    "class-validator@0.15.1",
+    "class-transformer@0.5.1",
 ];
 
 /// A folder with the packages installed, below which the projects are written.
@@ -53,7 +60,7 @@ fn output(command: &mut Command) -> Vec<u8> {
 }
 
 /// Extracts from `project`, checks that the result is valid OpenAPI, and returns what `script` sets `result` to.
-fn run(name: &str, project: &str, script: &str) -> (apilens_extract::Extraction, Value) {
+pub fn run(name: &str, project: &str, script: &str) -> (apilens_extract::Extraction, Value) {
     let folder = HOME.join(name);
     write(&folder, project);
     let entry =

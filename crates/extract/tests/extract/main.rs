@@ -18,3 +18,4 @@ mod responses;
 mod routes;
 mod schemas;
 mod truth;
+mod verdicts;
