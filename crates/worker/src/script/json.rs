@@ -3,13 +3,16 @@
 //! The engine's own parser drops digits, and a second pass to restore them and to watch each object would take longer
 //! than the parsing. So the values are built here, in one pass.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use rquickjs::object::Property;
 use rquickjs::{Array, Atom, Ctx, Exception, Function, Object, Result, Value};
 
 use super::numbers::Kind;
 use crate::missing::Shapes;
 use crate::tokens::{Literal, Token, Tokens};
+
+const USES_WORTH_A_LAYOUT: usize = 100;
+const MOST_KEYS_IN_KEPT_LAYOUT: usize = 32;
 
 /// How to watch the objects of a body for keys that they lack.
 pub struct Watch<'a, 'js> {
@@ -32,6 +35,7 @@ pub fn read<'js>(json: &str, keeper: &Object<'js>, watch: Option<Watch<'_, 'js>>
         key_ids: HashMap::default(),
         open_keys: Vec::new(),
         shapes: HashMap::default(),
+        layouts: Vec::new(),
     };
     let value = match &watch {
         Some(watch) => detached(&watch.prototype, || builder.build(tokens)),
@@ -46,7 +50,7 @@ pub fn read<'js>(json: &str, keeper: &Object<'js>, watch: Option<Watch<'_, 'js>>
         let name = |id: &KeyId| keys[*id].name();
         for (place, shapes) in shapes {
             let place = place.as_ref().map_or_else(|| watch.place.clone(), name);
-            shapes.iter().for_each(|ids| watch.shapes.add(place.clone(), ids.iter().map(name).collect()));
+            shapes.keys().for_each(|ids| watch.shapes.add(place.clone(), ids.iter().map(name).collect()));
         }
     }
     Ok(value)
@@ -108,8 +112,9 @@ struct Builder<'a, 'js> {
     key_ids: HashMap<&'a str, KeyId>,
     /// The keys so far of all open objects, outermost first.
     open_keys: Vec<KeyId>,
-    /// The lists of keys that objects have, by the key that they lie under.
-    shapes: HashMap<Option<KeyId>, HashSet<Vec<KeyId>>>,
+    /// How many objects have each list of keys, by the key that they lie under.
+    shapes: HashMap<Option<KeyId>, HashMap<Vec<KeyId>, usize>>,
+    layouts: Vec<Object<'js>>,
 }
 
 impl<'a, 'js> Builder<'a, 'js> {
@@ -130,7 +135,7 @@ impl<'a, 'js> Builder<'a, 'js> {
                 }
                 (Token::End, _) => {
                     let outer = around.pop().expect("valid JSON closes only what it has opened");
-                    self.end(std::mem::replace(&mut open, outer))
+                    self.end(std::mem::replace(&mut open, outer))?
                 }
                 (Token::String(literal), _) => self.string(literal)?,
                 (Token::Null, _) => Value::new_null(self.ctx.clone()),
@@ -153,15 +158,33 @@ impl<'a, 'js> Builder<'a, 'js> {
         Ok(Open { holder, place, next, first_key: self.open_keys.len() })
     }
 
-    fn end(&mut self, Open { holder, place, next, first_key }: Open<'js>) -> Value<'js> {
+    fn end(&mut self, Open { holder, place, next, first_key }: Open<'js>) -> Result<Value<'js>> {
         if self.prototype.is_some() && matches!(next, Slot::AwaitingKey) {
             let (keys, known) = (&self.open_keys[first_key..], self.shapes.entry(place).or_default());
-            if !known.contains(keys) {
-                known.insert(keys.to_vec());
+            match known.get_mut(keys) {
+                Some(uses) => {
+                    *uses += 1;
+                    if *uses == USES_WORTH_A_LAYOUT {
+                        self.keep_layouts(first_key)?;
+                    }
+                }
+                None => _ = known.insert(keys.to_vec(), 1),
             }
         }
         self.open_keys.truncate(first_key);
-        holder.into_value()
+        Ok(holder.into_value())
+    }
+
+    /// The engine shares the layout of objects with the same keys, but forgets one that no object has. So each record
+    /// would make anew the layouts that it passes through, unless there is an object with each start of its keys.
+    fn keep_layouts(&mut self, first_key: usize) -> Result<()> {
+        let keys = &self.open_keys[first_key..];
+        for length in 1..keys.len().min(MOST_KEYS_IN_KEPT_LAYOUT) {
+            let start = Object::new_proto(self.ctx.clone(), self.prototype.as_ref())?;
+            keys[..length].iter().try_for_each(|id| start.set(self.keys[*id].atom.clone(), 0))?;
+            self.layouts.push(start);
+        }
+        Ok(())
     }
 
     /// Adds `value` to `open`, and tells where the one after it goes.
