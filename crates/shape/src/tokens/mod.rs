@@ -2,6 +2,7 @@
 
 mod layout;
 mod pieces;
+mod recent;
 
 use pieces::pieces;
 
@@ -107,7 +108,14 @@ fn bytes_within(text: &str, budget: usize) -> usize {
 fn costs(text: &str) -> impl Iterator<Item = (usize, usize)> {
     let mut merger = Merger::default();
     let parts = pieces(text).flat_map(|piece| piece.as_bytes().chunks(LONGEST_PART).enumerate());
-    parts.map(move |(index, part)| (part.len(), merger.count(part) + if index > 0 { SEAM_TOKENS } else { 0 }))
+    // The parts of a run of one character are all alike, and are the slowest to merge.
+    let mut last = (&[][..], 0);
+    parts.map(move |(index, part)| {
+        if index == 0 || part != last.0 {
+            last = (part, merger.count(part));
+        }
+        (part.len(), last.1 + if index > 0 { SEAM_TOKENS } else { 0 })
+    })
 }
 
 /// Byte-pair merging, with buffers that are kept from one piece to the next.
@@ -121,7 +129,11 @@ struct Merger {
 
 impl Merger {
     fn count(&mut self, piece: &[u8]) -> usize {
-        if piece.len() == 1 || rank(piece) != UNRANKED {
+        if piece.len() == 1 { 1 } else { recent::remembered(piece, || self.merge(piece)) }
+    }
+
+    fn merge(&mut self, piece: &[u8]) -> usize {
+        if rank(piece) != UNRANKED {
             return 1;
         }
         let Self { bounds, ranks } = self;
