@@ -33,8 +33,10 @@ fn may_hold_fields(entry: &Entry, received: &Received, paths: &[&str]) -> bool {
     let names_one = || {
         let steps: Vec<_> =
             paths.iter().flat_map(|path| path.split(['.', '[', '*'])).filter(|step| !step.is_empty()).collect();
-        keys_in(&String::from_utf8_lossy(&received.content.bytes))
-            .any(|(key, _)| steps.iter().any(|step| key.contains(step)))
+        let has_step = |text: &str| steps.iter().any(|step| text.contains(step));
+        let text = String::from_utf8_lossy(&received.content.bytes);
+        // Finding the keys is slow, and most such bodies do not have the words at all.
+        has_step(&text) && keys_in(&text).any(|(key, _)| has_step(key))
     };
     match entry.operation().success().and_then(|success| success.schema.as_ref()) {
         _ if received.failure.is_some() => names_one(),
