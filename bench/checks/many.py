@@ -12,11 +12,13 @@ MOST_COLD_MS = 1000
 MOST_COLD_MB = 120
 
 
-def start(binary: str, source: Path) -> tuple[float, float]:
-    """Milliseconds until the tools are listed, and the peak memory in MB. The home folder is that of `source`."""
+def start(binary: str, source: Path, query: str | None = None) -> tuple[float, float]:
+    """Milliseconds until the tools are listed, or `query` is answered, and the peak memory in MB."""
     server = Server([binary, "mcp", str(source)], str(source.parent), 60)
     try:
         server.handshake()
+        if query:
+            server.call("search_operations", {"query": query})
         return (server.answered - server.started) * 1000, server.usage()[1]
     finally:
         server.close()
@@ -36,10 +38,12 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as home:
             source = Path(home, "apis.toml")
             source.write_text("".join(tables))
-            runs.append((*start(args.binary, source), *start(args.binary, source)))
-    cold_ms, cold_mb, warm_ms, warm_mb = map(statistics.median, zip(*runs, strict=True))
+            runs.append([start(args.binary, source, query) for query in (None, None, "list users", "list users")])
+    steps = zip(*runs, strict=True)
+    (cold_ms, cold_mb), *others = ([*map(statistics.median, zip(*step, strict=True))] for step in steps)
 
-    print(f"     warm start: {warm_ms:.0f} ms, {warm_mb:.0f} MB")
+    for name, (ms, mb) in zip(("warm start", "start and first search", "start and later search"), others, strict=True):
+        print(f"     {name}: {ms:.0f} ms, {mb:.0f} MB")
     verdict = Verdict()
     verdict.at_most("cold start, ms", cold_ms, MOST_COLD_MS)
     verdict.at_most("cold start, MB", cold_mb, MOST_COLD_MB)

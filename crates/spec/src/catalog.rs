@@ -47,4 +47,11 @@ impl Catalog {
     pub fn operation(&self, head: &Head) -> Operation {
         lower::operation(&self.document, head)
     }
+
+    /// Reads operations as [`Self::operation`] does, for a pass over many of them. The text and the schemas that it
+    /// reads go when it does, where the catalog would keep them.
+    pub fn passing_reader(&self) -> impl Fn(&Head) -> Operation + use<> {
+        let document = Arc::new(self.document.anew());
+        move |head| lower::operation(&document, head)
+    }
 }

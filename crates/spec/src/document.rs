@@ -71,6 +71,11 @@ impl Document {
         Self { text, anchors, lowered: Mutex::default(), indexes: Mutex::default() }
     }
 
+    /// The same document, with nothing read or lowered yet.
+    pub fn anew(&self) -> Self {
+        Self::new(self.text.anew(), self.anchors.clone())
+    }
+
     pub fn text(&self) -> &str {
         self.text.whole()
     }

@@ -13,7 +13,7 @@ pub type Reader = Box<dyn Fn(Range<usize>) -> Option<String> + Send + Sync>;
 pub(crate) struct Text {
     length: usize,
     whole: OnceLock<Arc<String>>,
-    reader: Option<Reader>,
+    reader: Option<Arc<Reader>>,
     /// Nested places in text order. A span is read with the smallest one that holds it.
     pieces: Vec<(Span, OnceLock<String>)>,
     /// The offset in the document of each piece that was read, by its address.
@@ -36,7 +36,19 @@ impl Text {
     pub fn in_pieces(length: usize, reader: Reader, places: impl Iterator<Item = Span>) -> Self {
         let mut pieces: Vec<_> = places.map(|place| (place, OnceLock::new())).collect();
         pieces.sort_unstable_by_key(|(place, _)| place.start);
-        Self { length, whole: OnceLock::new(), reader: Some(reader), pieces, offsets: Mutex::default() }
+        Self { length, whole: OnceLock::new(), reader: Some(reader.into()), pieces, offsets: Mutex::default() }
+    }
+
+    /// The same text, without the pieces that have been read.
+    pub fn anew(&self) -> Self {
+        let pieces = self.pieces.iter().map(|(place, _)| (*place, OnceLock::new())).collect();
+        Self {
+            length: self.length,
+            whole: self.whole.clone(),
+            reader: self.reader.clone(),
+            pieces,
+            offsets: Mutex::default(),
+        }
     }
 
     pub fn whole(&self) -> &str {

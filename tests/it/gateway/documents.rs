@@ -166,6 +166,7 @@ fn a_large_yaml_document_reads_the_same_whatever_became_of_its_cached_copy() {
     let describe = || sandbox.run(&["describe", "api.yaml", "get_r599"]).ok();
     let cold = describe();
     assert_has(&cold, &["own599"]);
+    assert!(sandbox.run(&["search", "api.yaml", "own599"]).ok().starts_with("get_r599"));
     assert_eq!(describe(), cold);
 
     let state = sandbox.path().join("state");

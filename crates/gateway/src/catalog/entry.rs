@@ -163,7 +163,11 @@ impl Entry {
 
     /// The same, for one pass over many operations, which should not keep them all.
     pub fn read_operation(&self) -> Operation {
-        let mut operation = self.catalog.operation(self.head());
+        self.for_callers(self.catalog.operation(self.head()))
+    }
+
+    /// What the operator's settings make of the document's `operation`.
+    pub(super) fn for_callers(&self, mut operation: Operation) -> Operation {
         match &self.view {
             Some(view) => view.add_inherited(&mut operation),
             None => {

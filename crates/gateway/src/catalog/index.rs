@@ -1,10 +1,12 @@
 //! Finds operations by the words of a query, and by its meaning where an embedding model is named.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use apilens_ai::{Corpus, Semantic};
 use apilens_load::{Cache, hash_of};
 use apilens_search::Index;
+use apilens_spec::Operation;
 use apilens_store::Home;
 use apilens_words::{suggestion, words};
 
@@ -13,6 +15,8 @@ use super::{Api, Entry, Registry};
 use crate::Fault;
 
 const MAX_ENUM_KEYWORDS: usize = 30;
+/// So many share the schemas that they have read. More would be a little quicker, and take more memory.
+const OPERATIONS_READ_TOGETHER: usize = 2000;
 /// The share of the best score from which a hit is a contender.
 const CONTENDING_SHARE: f32 = 0.75;
 
@@ -73,7 +77,8 @@ pub(crate) fn vocabulary(registry: &Registry, home: &Home, count: usize) -> (Str
 fn index<'r>(registry: &'r Registry, home: &Home) -> &'r Index {
     registry.index.get_or_init(|| {
         let settings = registry.entries().map(|entry| {
-            let own_words = (entry.is_view() || entry.tuning.is_some()).then(|| indexed_text(entry));
+            let own_words =
+                (entry.is_view() || entry.tuning.is_some()).then(|| indexed_text(entry, entry.read_operation()));
             (entry.original_name(), own_words, &entry.rewrite)
         });
         let documents: Vec<_> = registry.apis.iter().map(|api| (api.key(), api_words(registry, api))).collect();
@@ -99,8 +104,7 @@ struct IndexedText {
     extra: String,
 }
 
-fn indexed_text(entry: &Entry) -> IndexedText {
-    let operation = entry.read_operation();
+fn indexed_text(entry: &Entry, operation: Operation) -> IndexedText {
     let mut keywords = String::new();
     for argument in &operation.arguments {
         let element = argument.schema.element();
@@ -118,6 +122,15 @@ fn indexed_text(entry: &Entry) -> IndexedText {
     }
 }
 
+/// Each entry with its operation, read so that the documents do not stay in memory.
+fn read_in_passing<'r>(entries: &[&'r Entry]) -> impl Iterator<Item = (&'r Entry, Operation)> {
+    let by_catalog = entries.chunk_by(|one, other| Arc::ptr_eq(&one.catalog, &other.catalog));
+    by_catalog.flat_map(|entries| entries.chunks(OPERATIONS_READ_TOGETHER)).flat_map(|entries| {
+        let read = entries[0].catalog.passing_reader();
+        entries.iter().map(move |&entry| (entry, entry.for_callers(read(entry.head()))))
+    })
+}
+
 /// The words by which a query may name an API.
 fn api_words(registry: &Registry, api: &Api) -> String {
     if registry.has_several_apis() { format!("{} {}", api.name, api.title()) } else { api.title().into() }
@@ -126,8 +139,9 @@ fn api_words(registry: &Registry, api: &Api) -> String {
 impl Registry {
     /// A new index of [`Self::entries`]. Each text passes through `clean`, so that one to be published can lack secrets.
     pub fn build_index(&self, clean: impl Fn(String) -> String) -> Index {
-        let texts = self.entries().map(|entry| {
-            let IndexedText { summary, description, keywords, settable, extra } = indexed_text(entry);
+        let entries: Vec<_> = self.entries().collect();
+        let texts = read_in_passing(&entries).map(|(entry, operation)| {
+            let IndexedText { summary, description, keywords, settable, extra } = indexed_text(entry, operation);
             let (api, head) = (api_words(self, &entry.api), entry.head());
             let tags: Vec<_> = head.tags.iter().cloned().map(&clean).collect();
             ([api, head.path.clone(), summary, description, keywords, settable, extra].map(&clean), tags)
