@@ -133,7 +133,9 @@ fn inputs(server: &str, resources: usize) -> Sandbox {
 fn on_awkward_bodies(table: &mut Table, records: usize) {
     for (name, media_type, body) in bodies::awkward(records) {
         let upstream = Upstream::new(move |_| Sent::bytes(media_type, body.clone()));
-        let sandbox = inputs(&upstream.url(), 1);
+        let sandbox = Sandbox::new();
+        sandbox.api(&upstream, json!({"/things": {"get": {"operationId": "list0"}}}));
+        sandbox.write("script.js", SCRIPT);
         for command in ON_AWKWARD_BODIES {
             if !command.ends_with("csv") || run(&sandbox, command).code == Some(0) {
                 table.time(&format!("body, {name}: {command}"), || drop(run(&sandbox, command).ok()));
