@@ -41,6 +41,7 @@ pub(super) fn login_command(source: &str, flags: &Options) -> String {
         ("--oauth-redirect-port", flags.oauth_redirect_port.map(|port| port.to_string())),
         ("--oauth-scope", list(&flags.oauth_scope)),
         ("--token-dir", path(&flags.token_dir)),
+        ("--prefix", flags.prefix.clone()),
         // The selection decides the scopes.
         ("--tag", list(&flags.tag)),
         ("--allow", list(&flags.allow)),

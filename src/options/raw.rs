@@ -213,6 +213,9 @@ pub struct Options {
     #[arg(long, value_name = "FILE", help_heading = SELECTION)]
     #[serde(deserialize_with = "list")]
     pub overlay: Vec<PathBuf>,
+    /// For a project's source: what every path begins with, where the source does not decide it
+    #[arg(long, value_name = "PATH", help_heading = SELECTION)]
+    pub prefix: Option<String>,
 
     /// Tokens that a result may take [default: 1000 for a record or text, 2000 for a list]
     #[arg(long, value_name = "TOKENS", help_heading = CALLS)]

@@ -192,7 +192,12 @@ fn api(source: Source, flags: &Options, table: ApiTable, top: &Options) -> Resul
     credentials.urls.extend(source.url().cloned());
     let client = layers.client(&source, &credentials)?;
     Ok(ApiSettings {
-        document: DocumentSettings { source, overlays: layers.all(|layer| &layer.overlay), limits },
+        document: DocumentSettings {
+            source,
+            prefix: layers.first(|layer| &layer.prefix),
+            overlays: layers.all(|layer| &layer.overlay),
+            limits,
+        },
         site: None,
         base_url,
         client,

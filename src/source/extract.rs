@@ -16,6 +16,9 @@ use crate::app::{Outcome, files, print, print_json, usage};
 pub struct Args {
     /// A project's folder, the file that serves its app, or the file or URL of a Postman collection or a HAR
     source: PathBuf,
+    /// What every path begins with, where the source does not decide it
+    #[arg(long, value_name = "PATH")]
+    prefix: Option<String>,
     /// Write the document to this file [default: stdout]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -30,6 +33,9 @@ pub struct Args {
 impl Args {
     pub async fn run(self) -> Outcome {
         match recording::convert(&self.source).await? {
+            Some(_) if self.prefix.is_some() => {
+                Err(usage("--prefix is for source code; a recording has its whole paths"))
+            }
             Some(conversion) => self.recording(conversion),
             None => self.project(),
         }
@@ -51,7 +57,7 @@ impl Args {
     }
 
     fn project(&self) -> Outcome {
-        let extraction = apilens_extract::extract(&self.source)?;
+        let extraction = apilens_extract::extract_under(&self.source, self.prefix.as_deref())?;
         extraction.gaps.iter().for_each(|gap| tracing::warn!("{gap}"));
         tracing::info!("{}", extraction.coverage);
         let Some(output) = &self.output else {

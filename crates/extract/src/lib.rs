@@ -84,7 +84,11 @@ pub fn extract_under(source: &Path, prefix: Option<&str>) -> Result<Extraction, 
     std::thread::scope(|scope| {
         let worker = std::thread::Builder::new()
             .stack_size(STACK_BYTES)
-            .spawn_scoped(scope, || run(source, prefix))
+            .spawn_scoped(scope, || {
+                let mut extraction = run(source, prefix)?;
+                openapi::unpack(&mut extraction.document);
+                Ok(extraction)
+            })
             .map_err(|cause| Error::Io { path: source.into(), cause })?;
         worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })

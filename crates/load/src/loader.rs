@@ -168,7 +168,7 @@ impl<'a> Loader<'a> {
             return Ok((self.read(path)?, location, vec![]));
         }
         let began = SystemTime::now();
-        let extraction = apilens_extract::extract(path)?;
+        let extraction = apilens_extract::extract_under(path, self.settings.prefix.as_deref())?;
         self.files.extend(extraction.files.iter().map(|file| Stamp::read_since(file, began)));
         self.is_partial = !extraction.syntax_errors.is_empty();
         self.warnings.extend(extraction.syntax_errors.iter().map(|error| format!("routes may be missing: {error}")));

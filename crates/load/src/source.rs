@@ -49,6 +49,8 @@ impl fmt::Display for Source {
 #[derive(Clone)]
 pub struct DocumentSettings {
     pub source: Source,
+    /// What the paths of a project's source begin with.
+    pub prefix: Option<String>,
     pub overlays: Vec<PathBuf>,
     pub limits: Limits,
 }

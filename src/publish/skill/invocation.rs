@@ -11,13 +11,14 @@ use crate::shell::shell_word;
 use apilens_http::urls::{web_url, without_secrets};
 
 /// The options that decide which operations there are and what they take.
-const OF_SELECTION: [&str; 17] = [
+const OF_SELECTION: [&str; 18] = [
     "tag",
     "allow",
     "deny",
     "read-only",
     "views-only",
     "overlay",
+    "prefix",
     "document-credentials",
     "ca-cert",
     "insecure",

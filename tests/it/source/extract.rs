@@ -108,3 +108,35 @@ fn the_source_is_read_and_not_run() {
     assert!(sandbox.run(&["extract", "."]).ok().contains("/ping"));
     assert!(!sandbox.path().join("ran.txt").exists());
 }
+
+/// Writes one of the extractor's own cases as a project.
+fn case(name: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let source = format!("{}/crates/extract/tests/cases/{name}.ts", env!("CARGO_MANIFEST_DIR"));
+    sandbox.write("api/index.ts", std::fs::read_to_string(source).unwrap());
+    sandbox
+}
+
+#[test]
+fn a_call_is_not_refused_for_inputs_that_were_only_inferred() {
+    let calls: [(&str, &[&str]); 4] = [
+        ("alternative-inputs", &["post_members", r#"body={"ids":["a"]}"#]),
+        ("body-or-query", &["post_notes", "title=x"]),
+        ("body-read-twice", &["post_send", "ticket=t", "text=x"]),
+        ("body-read-twice", &["post_send", "ticket=t", "unlisted=x"]),
+    ];
+    for (name, call) in calls {
+        case(name).run(&[&["call", "--mock", "api"], call].concat()).ok();
+    }
+    let refused = case("required-by-check").run(&["call", "--mock", "api", "get_notes"]);
+    assert_has(&(refused.stdout + &refused.stderr), &["limit", "required"]);
+}
+
+#[test]
+fn a_prefix_can_be_given_wherever_a_project_is_the_source() {
+    let sandbox = case("runtime-base-path");
+    assert_has(&sandbox.run(&["extract", "api"]).stderr, &["getRuntimeKey", "--prefix"]);
+    assert_has(&sandbox.run(&["extract", "api", "--prefix", "/v2"]).ok(), &["\"/v2/admin/stats\""]);
+    assert_has(&sandbox.run(&["describe", "api", "get_notes"]).ok(), &["GET /notes"]);
+    assert_has(&sandbox.run(&["describe", "--prefix", "/v2", "api", "get_v2_notes"]).ok(), &["GET /v2/notes"]);
+}

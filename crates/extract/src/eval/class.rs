@@ -56,7 +56,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn class(&self, node: &'a ast::Class<'a>, outer: &'a Scope<'a>) -> Value<'a> {
         let parent = node.heritage.as_ref().map(|heritage| self.evaluate(&heritage.expression, outer));
         let scope = self.inner(outer);
-        scope.capture();
+        self.capture(scope);
         let class = self.alloc(Class {
             node,
             scope,

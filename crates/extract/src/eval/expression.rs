@@ -85,7 +85,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn closure(&self, code: Code<'a>, scope: &'a Scope<'a>) -> Value<'a> {
-        scope.capture();
+        self.capture(scope);
         Value::Function(self.alloc(Function { code, scope, this: None, name: None, comment: None, origin: None }))
     }
 
@@ -138,6 +138,7 @@ impl<'a> Evaluator<'a> {
 
     fn object_literal(&self, literal: &'a ast::ObjectExpression<'a>, scope: &'a Scope<'a>) -> Value<'a> {
         let object = self.object([]);
+        object.properties.borrow_mut().reserve_exact(literal.properties.len());
         for property in &literal.properties {
             match property {
                 ObjectPropertyKind::SpreadProperty(spread) => {

@@ -78,7 +78,7 @@ impl<'a> Function<'a> {
         }
     }
 
-    fn address(&self) -> usize {
+    pub(super) fn address(&self) -> usize {
         match self.code {
             Code::Plain(function) => std::ptr::from_ref(function).addr(),
             Code::Arrow(arrow) => std::ptr::from_ref(arrow).addr(),
@@ -137,6 +137,10 @@ impl<'a> Evaluator<'a> {
             self.thrown.borrow_mut().extend(&summary.thrown);
             return summary.result;
         }
+        let key = self.repeat_key(function, function.this.unwrap_or(this), &call.args);
+        if let Some(result) = key.and_then(|key| self.repeated(key)) {
+            return result;
+        }
         let blind = is_service.then(|| Call::at(call.site, vec![Value::Unknown; function.parameters().items.len()]));
 
         let (fuel, effects, earlier) = (self.fuel.get(), self.effects.get(), self.thrown.borrow().len());
@@ -169,8 +173,12 @@ impl<'a> Evaluator<'a> {
             self.is_unwinding.set(false);
         }
         let mut result = if ran_out { skipped } else { self.annotated(result, stated) };
+        if let Some(key) = key.filter(|_| !ran_out || spent == RESULT_FUEL) {
+            let thrown = self.thrown.borrow().get(earlier..).unwrap_or_default().to_vec();
+            self.note_repeat(key, effects != self.effects.get(), result, skipped, &thrown);
+        }
         let is_settled = match serving {
-            true => spent == RESULT_FUEL || is_service && !ran_out,
+            true => self.now().probe.is_none() && (spent == RESULT_FUEL || is_service && !ran_out),
             false => spent > BARREN_STEPS && result.alternatives().iter().all(|it| it.is_opaque() || it.is_nullish()),
         };
         if is_settled && reach == Reach::Result && effects == self.effects.get() {
@@ -199,7 +207,14 @@ impl<'a> Evaluator<'a> {
             })
         };
         self.either(result.alternatives().iter().map(|&value| match value {
-            Value::Object(object) if object.class.get().is_some() || is_more_than_data(value) => value,
+            Value::Object(object) if object.class.get().is_some() || is_more_than_data(value) => {
+                self.keep_variables();
+                value
+            }
+            Value::Function(_) => {
+                self.keep_variables();
+                value
+            }
             Value::Object(_) | Value::Array(_) => Value::Typed(self.type_of(value)),
             _ => value,
         }))

@@ -51,8 +51,16 @@ impl<'a> Evaluator<'a> {
     }
 
     fn foreign_member(&self, owner: &'a Foreign<'a>, name: &'a str) -> Value<'a> {
-        let known = super::globals::constant(owner, name).or_else(|| self.ask(|it| it.member(owner, name)));
-        known.unwrap_or_else(|| Value::Foreign(self.alloc(Foreign { name, owner: Some(owner), args: None, ..*owner })))
+        let key = owner.chain().all(|link| link.args.is_none()).then_some((std::ptr::from_ref(owner).addr(), name));
+        if let Some(taken) = key.and_then(|key| self.foreign_members.borrow().get(&key).copied()) {
+            return taken;
+        }
+        if let Some(known) = super::globals::constant(owner, name).or_else(|| self.ask(|it| it.member(owner, name))) {
+            return known;
+        }
+        let member = Value::Foreign(self.alloc(Foreign { name, owner: Some(owner), args: None, ..*owner }));
+        self.foreign_members.borrow_mut().extend(key.map(|key| (key, member)));
+        member
     }
 
     pub(super) fn own_property(&self, object: &'a Object<'a>, key: &str) -> Option<Value<'a>> {

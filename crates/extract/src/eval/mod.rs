@@ -21,6 +21,7 @@ mod module;
 mod native;
 mod nesting;
 mod operators;
+mod repeats;
 pub mod schema;
 mod scope;
 mod statement;
@@ -129,6 +130,13 @@ pub struct Evaluator<'a> {
     entered: RefCell<FxHashSet<usize>>,
     /// By code and phase, the functions that need not be followed again.
     summaries: RefCell<FxHashMap<(usize, bool), invoke::Summary<'a>>>,
+    repeats: RefCell<repeats::Repeats<'a>>,
+    /// The members that have been taken from packages and globals, by their owner's address.
+    foreign_members: RefCell<FxHashMap<(usize, &'a str), Value<'a>>>,
+    /// Sets of alternatives that requests have made, by their hash. Most are made again and again.
+    unions: RefCell<FxHashMap<u64, &'a [Value<'a>]>>,
+    /// The scopes of the running request, whose variables are freed when it ends.
+    request_scopes: RefCell<Vec<&'a Scope<'a>>>,
     /// By node and scope, so that a function's annotations are read once and not for every call.
     annotations: RefCell<FxHashMap<(usize, usize), &'a Schema<'a>>>,
     compiled: RefCell<FxHashMap<(&'a str, bool), Option<&'a regex_lite::Regex>>>,
@@ -163,6 +171,10 @@ impl<'a> Evaluator<'a> {
             endings: RefCell::default(),
             entered: RefCell::default(),
             summaries: RefCell::default(),
+            repeats: RefCell::default(),
+            foreign_members: RefCell::default(),
+            unions: RefCell::default(),
+            request_scopes: RefCell::default(),
             annotations: RefCell::default(),
             compiled: RefCell::default(),
             effects: Cell::new(0),
@@ -245,8 +257,14 @@ impl<'a> Evaluator<'a> {
             self.now.set(Moment { serving: true, probe, ..Moment::default() });
             self.fuel.set(REQUEST_FUEL);
             work();
+            self.request_scopes.borrow_mut().drain(..).for_each(Scope::free);
             self.thrown.take()
         })
+    }
+
+    /// Keeps the variables of the running request, for a closure that is called after it has ended.
+    pub fn keep_variables(&self) {
+        self.request_scopes.borrow_mut().clear();
     }
 
     /// Runs `work` as setup with fuel of its own, so that its result does not depend on who asked for it first.

@@ -24,6 +24,8 @@ pub struct Module<'a> {
     has_run: Cell<bool>,
     /// CommonJS's `module`, once the code has asked for it.
     pub(super) common_js: OnceCell<Value<'a>>,
+    /// The global object, as this module reaches it.
+    pub(super) globals: OnceCell<Value<'a>>,
     dependencies: RefCell<FxHashMap<&'a str, Value<'a>>>,
     line_starts: OnceCell<Vec<usize>>,
 }
@@ -131,6 +133,7 @@ impl<'a> Evaluator<'a> {
             scope: OnceCell::new(),
             has_run: Cell::new(false),
             common_js: OnceCell::new(),
+            globals: OnceCell::new(),
             dependencies: RefCell::default(),
             line_starts: OnceCell::new(),
         });

@@ -143,6 +143,14 @@ impl<'a> Evaluator<'a> {
         match value {
             Value::Either(each) => self.either(each.iter().filter(|it| !it.is_nullish()).map(|&it| self.present(it))),
             Value::Typed(schema) => match self.resolved(schema) {
+                loose @ Schema {
+                    kind: Kind::String,
+                    keywords: [],
+                    comment: None,
+                    description: None,
+                    default: None,
+                    ..
+                } if loose.optional || loose.nullable => Value::STRING,
                 loose if loose.optional || loose.nullable => {
                     Value::Typed(self.alloc(Schema { optional: false, nullable: false, ..*loose }))
                 }

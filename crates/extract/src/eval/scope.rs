@@ -35,15 +35,15 @@ impl<'a> Scope<'a> {
         std::iter::successors(Some(self), |scope| scope.parent)
     }
 
-    pub(super) fn capture(&'a self) {
-        self.chain().take_while(|scope| !scope.is_captured.get()).for_each(|scope| scope.is_captured.set(true));
-    }
-
     /// Frees the variables of a call or block that has ended. Requests make these by the hundred thousand.
     pub(super) fn leave(&self) {
         if self.is_transient && !self.is_captured.get() {
-            self.variables.take();
+            self.free();
         }
+    }
+
+    pub(super) fn free(&self) {
+        self.variables.take();
     }
 
     pub fn site(&self, span: oxc_span::Span) -> Site<'a> {
@@ -59,9 +59,16 @@ impl<'a> Evaluator<'a> {
             variables: RefCell::default(),
             types: RefCell::default(),
             has_request: Cell::new(false),
-            is_transient: self.now().serving,
+            is_transient: self.now().serving && parent.is_some(),
             is_captured: Cell::new(false),
         })
+    }
+
+    /// Notes that a closure can reach `scope` after its code has run.
+    pub(super) fn capture(&self, scope: &'a Scope<'a>) {
+        for scope in scope.chain().take_while(|scope| !scope.is_captured.replace(true)) {
+            self.request_scopes.borrow_mut().extend(scope.is_transient.then_some(scope));
+        }
     }
 
     pub(super) fn inner(&self, parent: &'a Scope<'a>) -> &'a Scope<'a> {

@@ -1,11 +1,12 @@
 //! What an expression can evaluate to.
 
 use std::cell::{Cell, RefCell};
+use std::hash::{Hash, Hasher};
 use std::ptr;
 
 use indexmap::IndexMap;
 use oxc_ast::ast;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHasher};
 
 use super::schema::Schema;
 use super::{Class, Evaluator, Module, Moment, Native, Nature, Scope, Site};
@@ -282,24 +283,37 @@ impl<'a> Value<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn either(&self, values: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
-        let mut distinct: Vec<Value<'a>> = Vec::new();
+        let (mut slots, mut count) = ([Value::Unknown; MAX_ALTERNATIVES], 0);
         for value in values {
             for &alternative in value.alternatives() {
-                if !distinct.iter().any(|known| known.is_same(alternative)) {
-                    distinct.push(alternative);
+                if !slots[..count].iter().any(|known| known.is_same(alternative)) {
+                    let Some(slot) = slots.get_mut(count) else { return Value::Unknown };
+                    (*slot, count) = (alternative, count + 1);
                 }
             }
-            if distinct.len() > MAX_ALTERNATIVES {
-                return Value::Unknown;
-            }
         }
+        let distinct = &slots[..count];
         if distinct.iter().filter(|it| matches!(it, Value::Native(_))).nth(1).is_some()
             && !self.now().serving
-            && let Some(settled) = self.ask(|package| package.settle(&distinct))
+            && let Some(settled) = self.ask(|package| package.settle(distinct))
         {
             return settled;
         }
-        if let [only] = distinct[..] { only } else { Value::Either(self.slice(&distinct)) }
+        if let [only] = distinct[..] { only } else { Value::Either(self.shared(distinct)) }
+    }
+
+    /// `alternatives` in the arena, where the same ones may be already.
+    fn shared(&self, alternatives: &[Value<'a>]) -> &'a [Value<'a>] {
+        /// Bounds the table, which keeps the latest set for each slot.
+        const SLOTS: u64 = 1 << 14;
+        let mut hasher = FxHasher::default();
+        alternatives.iter().for_each(|it| (std::mem::discriminant(it), it.identity(), it.as_str()).hash(&mut hasher));
+        let mut unions = self.unions.borrow_mut();
+        let known = unions.entry(hasher.finish() % SLOTS).or_default();
+        if known.len() != alternatives.len() || !known.iter().zip(alternatives).all(|(a, b)| a.is_same(*b)) {
+            *known = self.slice(alternatives);
+        }
+        known
     }
 
     pub fn array(&self, items: Vec<Value<'a>>, exact: bool) -> Value<'a> {
@@ -353,7 +367,8 @@ impl<'a> Evaluator<'a> {
 
     /// A package, or with an empty name the global object.
     pub fn package(&self, package: &'a str, importer: &'a Module<'a>) -> Value<'a> {
-        Value::Foreign(self.alloc(Foreign { package, name: "", owner: None, args: None, importer }))
+        let make = || Value::Foreign(self.alloc(Foreign { package, name: "", owner: None, args: None, importer }));
+        if package.is_empty() { *importer.globals.get_or_init(make) } else { make() }
     }
 
     /// Why `value` is not the constant or schema that was needed, as the end of a sentence.

@@ -9,6 +9,28 @@ use super::tracer::Tracer;
 use crate::eval::schema::{Kind, Schema};
 use crate::eval::{Call, Native, Nature, Reach, Regex, Site, Value};
 
+/// Beginnings of headers that clients and proxies set by themselves.
+const TRANSPORT_HEADERS: &[&str] = &[
+    "accept-",
+    "cf-",
+    "connection",
+    "content-",
+    "cookie",
+    "fly-",
+    "forwarded",
+    "host",
+    "origin",
+    "referer",
+    "sec-",
+    "transfer-encoding",
+    "true-client-ip",
+    "upgrade",
+    "user-agent",
+    "x-forwarded-",
+    "x-real-ip",
+    "x-vercel-",
+];
+
 /// A whole part of the request, or one named value in it, not yet validated.
 pub struct Input<'a> {
     cx: &'a Tracer<'a>,
@@ -75,6 +97,14 @@ impl<'a> Input<'a> {
     }
 
     pub(super) fn record(&self, schema: &'a Schema<'a>, evidence: Evidence) {
+        let is_transport = |name: &str| {
+            TRANSPORT_HEADERS
+                .iter()
+                .any(|start| name.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start)))
+        };
+        if self.place == Place::Header && evidence < Evidence::Validator && self.name.is_none_or(is_transport) {
+            return;
+        }
         let is_certain = self.cx.now().doubt == 0;
         self.cx.record(Read { place: self.place, name: self.name, schema, evidence, is_certain, site: self.site });
     }
@@ -98,7 +128,7 @@ impl<'a> Input<'a> {
             (Some(stated), ..) => stated,
             (_, Place::Path, Some(_)) | (_, Place::Text, None) => Schema::STRING,
             (_, Place::Query | Place::Header | Place::Cookie, Some(_)) => {
-                self.cx.alloc(Schema { optional: true, ..*Schema::STRING })
+                const { &Schema { optional: true, ..Schema::of(Kind::String) } }
             }
             _ => Schema::ANY,
         }

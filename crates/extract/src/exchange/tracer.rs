@@ -151,6 +151,9 @@ impl<'a> Tracer<'a> {
             !properties.is_empty() && properties.values().all(|it| matches!(it.value, Value::Function(_)))
         });
         let is_function = matches!(value, Value::Function(function) if !function.holds_request());
+        if is_service || is_function {
+            self.keep_variables();
+        }
         self.recording().services.push((name, if is_service || is_function { value } else { Value::Unknown }));
     }
 
@@ -165,7 +168,7 @@ impl<'a> Tracer<'a> {
     pub fn hand_to_unseen_code(&self, arguments: &[Value<'a>]) {
         let holds_request = |it: &Value<'a>| matches!(it, Value::Native(it) if it.reach(true) == Reach::Framework);
         if self.now().serving && arguments.iter().any(holds_request) {
-            self.current.borrow_mut().trace.may_read_more = true;
+            self.recording().may_read_more = true;
         }
     }
 }

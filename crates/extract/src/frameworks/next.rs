@@ -36,6 +36,9 @@ impl<'a> Native<'a> for Onward<'a> {
 impl<'a> Next<'a> {
     fn route_file<'p>(&self, file: &'p FilePath) -> Option<RouteFile<'p>> {
         let stem = file.file_stem()?.to_str()?;
+        if stem != "route" && !file.iter().any(|name| name == "pages") {
+            return None;
+        }
         let package = self.cx.project.package_folder_of(file);
         let is_top = |home: &FilePath| package.is_none_or(|package| home == package || home == package.join("src"));
         let is_root = |folder: &&FilePath| {

@@ -3,6 +3,7 @@
 mod annotations;
 mod naming;
 mod operation;
+mod packing;
 mod render;
 mod request;
 mod responses;
@@ -16,6 +17,7 @@ use crate::Coverage;
 use crate::eval::Evaluator;
 use crate::routing::{Api, Endpoint, METHODS};
 use annotations::Annotations;
+pub use packing::unpack;
 use render::{Renderer, Side};
 
 /// What operations share while a document is written.
@@ -32,6 +34,7 @@ struct Writer<'e, 'a> {
     coverage: Coverage,
 }
 
+/// The operations are left packed, for [`unpack`].
 pub fn document<'a>(ev: &Evaluator<'a>, api: &Api<'a>) -> (Json, Coverage) {
     let mut renderer = Renderer::new(ev);
     let mut declared = json!({});
@@ -102,7 +105,7 @@ impl<'a> Writer<'_, 'a> {
         }
         let mut paths = Map::new();
         for endpoint in sorted.into_values() {
-            paths.entry(&endpoint.path).or_insert(json!({}))[endpoint.method] = self.operation(endpoint);
+            paths.entry(&endpoint.path).or_insert(json!({}))[endpoint.method] = packing::pack(self.operation(endpoint));
         }
         paths
     }

@@ -12,27 +12,6 @@ use crate::routing::Endpoint;
 
 /// OpenAPI says these by other means, and ignores them as parameters.
 const RESERVED_HEADERS: &[&str] = &["accept", "authorization", "content-type"];
-/// Beginnings of headers that clients and proxies set by themselves.
-const TRANSPORT_HEADERS: &[&str] = &[
-    "accept-",
-    "cf-",
-    "connection",
-    "content-",
-    "cookie",
-    "fly-",
-    "forwarded",
-    "host",
-    "origin",
-    "referer",
-    "sec-",
-    "transfer-encoding",
-    "true-client-ip",
-    "upgrade",
-    "user-agent",
-    "x-forwarded-",
-    "x-real-ip",
-    "x-vercel-",
-];
 
 /// One named value, with the best evidence for it.
 #[derive(Clone, Copy)]
@@ -334,7 +313,5 @@ fn is_for_callers(value: &Named<'_>, place: Place, endpoint: &Endpoint<'_>) -> b
         Credential::Query(own) => place == Place::Query && own == value.name,
         _ => false,
     });
-    let is_transport =
-        value.evidence < Evidence::Validator && TRANSPORT_HEADERS.iter().any(|start| name.starts_with(start));
-    !is_credential && (place != Place::Header || !is_transport && !RESERVED_HEADERS.contains(&name.as_str()))
+    !is_credential && (place != Place::Header || !RESERVED_HEADERS.contains(&name.as_str()))
 }

@@ -155,8 +155,10 @@ impl Project {
             return Err(io::Error::other(format!("it is larger than {} MB", MAX_FILE_BYTES >> 20)));
         }
         let bytes = std::fs::read(path)?;
-        let text = String::from_utf8_lossy(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes));
-        Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() })
+        let mut text =
+            String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        text.drain(..text.len() - text.trim_start_matches('\u{FEFF}').len());
+        Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
     }
 
     /// A JSON file that may have comments, if it is there and well-formed.

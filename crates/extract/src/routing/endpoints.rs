@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::api::{Endpoint, Guard, METHODS};
 use super::errors::{Errors, signature};
@@ -348,6 +348,11 @@ impl<'a> Progress<'a> {
         endpoint.declared.extend(trace.declared);
         endpoint.functions.extend(trace.functions);
         endpoint.replies.splice(..0, replies);
+        let mut seen = FxHashSet::default();
+        endpoint.replies.retain(|it| {
+            seen.insert((it.status, it.site.key(), it.content.map(|(_, schema)| std::ptr::from_ref(schema))))
+        });
+        endpoint.replies.shrink_to_fit();
         if let Some(format) = self.body_formats.into_iter().chain(trace.body_formats).max() {
             let places = endpoint.reads.iter_mut().map(|read| &mut read.place);
             let places = places.chain(endpoint.demands.iter_mut().map(|(place, _)| place));
