@@ -71,9 +71,9 @@ fn a_syntax_error_or_no_routes_never_costs_the_document() {
     snapshot!(sandbox.run(&WRITE), @"
     exit 1
     --- stderr
-    error: no Hono routes found in shop
+    error: no routes found in shop
     tried src/index.ts
-    name the file that creates or serves the Hono app, or a folder that holds it
+    name the file that creates or serves the app, or a folder that holds it; Hono, Express, Fastify, NestJS and Next.js are read
     ");
     assert_eq!(sandbox.read("docs/api.json"), whole);
 }
@@ -128,8 +128,7 @@ fn a_call_is_not_refused_for_inputs_that_were_only_inferred() {
     for (name, call) in calls {
         case(name).run(&[&["call", "--mock", "api"], call].concat()).ok();
     }
-    let refused = case("required-by-check").run(&["call", "--mock", "api", "get_notes"]);
-    assert_has(&(refused.stdout + &refused.stderr), &["limit", "required"]);
+    assert_has(&case("required-by-check").run(&["search", "api", "notes"]).ok(), &["get_notes(limit)"]);
 }
 
 #[test]

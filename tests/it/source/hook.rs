@@ -322,7 +322,7 @@ fn a_hook_that_could_not_work_is_not_installed() {
     --- stderr
     error: package.json is a folder or part of the source; name a file such as openapi.json
     ");
-    assert_has(&work.install_in("repo", "docs", "api.json").failed(1), &["no Hono routes"]);
+    assert_has(&work.install_in("repo", "docs", "api.json").failed(1), &["no routes found"]);
     assert_has(&work.install_in("loose", ".", "api.json").failed(1), &["not a git repository"]);
     assert!(!work.0.path().join("repo/.git/hooks/pre-commit").exists());
 }
