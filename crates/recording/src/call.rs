@@ -132,6 +132,15 @@ impl Body {
         Self { media_type: if stated.is_empty() { BYTES.into() } else { stated }, content }
     }
 
+    /// One of which only the media type is known. A script that names none sends `text/plain`.
+    pub fn unrecorded(media_type: String) -> Self {
+        match media_type.as_str() {
+            "" | "text/plain" => Self { media_type: JSON.into(), content: Content::Unread },
+            FORM => Self { media_type, content: Content::Form(vec![]) },
+            _ => Self { media_type, content: Content::Unread },
+        }
+    }
+
     /// The text of the GraphQL request that this is.
     pub fn graphql(&self) -> Option<&str> {
         let Content::Json(value) = &self.content else { return None };

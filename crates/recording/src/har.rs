@@ -189,6 +189,10 @@ fn request_body(data: &Value, headers: &[Field]) -> Option<Body> {
     let fields = match media_type.as_str() {
         call::MULTIPART => Some(parts(content)).filter(|parts| !parts.is_empty()).unwrap_or(listed),
         _ if !content.is_empty() => return Some(Body::new(stated, content)),
+        _ if listed.is_empty() && header(headers, "content-length").parse().is_ok_and(|length: u64| length > 0) => {
+            // Browsers do not record a body that a script has streamed.
+            return Some(Body::unrecorded(media_type));
+        }
         _ if listed.is_empty() => return None,
         _ => listed.into_iter().map(|one| Field::new(call::decoded(&one.name), call::decoded(&one.value))).collect(),
     };

@@ -26,11 +26,8 @@ impl<'a> Package<'a> for Fluent<'a> {
         let (ev, site, first) = (self.0, call.site, call.arg(0));
         let of = |kind| Schema { kind, ..*schema };
         let is_listed = |name| ev.listed(first).iter().any(|listed| listed.as_str() == Some(name));
-        let require = |is_meant: &dyn Fn(&'a str) -> bool| {
-            schema
-                .with_fields(ev, |it| Some(Schema { optional: it.schema.optional && !is_meant(it.name), ..*it.schema }))
-                .kind
-        };
+        let required =
+            |it: &Field<'a>| Some(Schema { optional: it.schema.optional && !is_listed(it.name), ..*it.schema });
         let changed = match (name, schema.fields()) {
             ("string", _) => of(Kind::String),
             ("number", _) => of(Kind::Number),
@@ -61,15 +58,19 @@ impl<'a> Package<'a> for Fluent<'a> {
             ("only" | "without", Some(_)) => {
                 schema.with_fields(ev, |it| (is_listed(it.name) == (name == "only")).then_some(*it.schema))
             }
-            ("required", Some(_)) if !first.is_nullish() => of(require(&is_listed)),
-            // After `prop`, it is about that property.
-            ("required", Some([.., last])) => of(require(&|name| name == last.name)),
+            ("required", Some(_)) if !first.is_nullish() => of(schema.with_fields(ev, required).kind),
+            ("prop" | "anyOf" | "oneOf" | "allOf" | "ifThen" | "ifThenElse", _) => schema.unexpressed(ev, site, name),
+            // After `prop`, a keyword is about that property.
+            (_, Some([.., last])) if !matches!(name, "id" | "valueOf" | "definition") => {
+                let own = ev.alloc(Schema { library: schema.library, ..*last.schema });
+                let changed = ev.schema_in(self.schema_method(own, name, call)?, site);
+                of(schema.extended(ev, &[Field { name: last.name, schema: changed }]).kind)
+            }
             ("required", _) => Schema { optional: false, ..*schema },
             ("additionalProperties", _) => schema.with_rest(rest_of(ev, first, site)),
             ("raw", _) => with_keywords(ev, *schema, first, site),
             ("id", _) if let Value::Str(id) = first => schema.renamed(ev, id),
             ("valueOf", _) => Schema { optional: false, ..*schema },
-            ("prop" | "anyOf" | "oneOf" | "allOf" | "ifThen" | "ifThenElse", _) => schema.unexpressed(ev, site, name),
             _ => with_keywords(
                 ev,
                 *schema,

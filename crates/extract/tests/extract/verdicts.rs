@@ -94,6 +94,7 @@ fn json_schema_and_its_builders_agree() {
         "S.integer().minimum(1)",
         "S.array().items(S.string().enum(['a'])).maxItems(1)",
         "S.object().prop('b', S.string()).required(['b']).additionalProperties(false)",
+        "S.object().additionalProperties(false).prop('b', S.string()).required()",
         "S.anyOf([S.null(), S.boolean()])",
     ]);
 }

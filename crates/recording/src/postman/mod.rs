@@ -130,7 +130,8 @@ fn answer(example: &Value, variables: &Variables) -> Answer {
         stated => stated,
     };
     let body: Option<Body> = content.map(|content| body::raw(media_type, content, variables));
-    let status = text(&example["code"]).parse().ok().filter(|status| (100..600).contains(status));
+    let status =
+        text(&example["code"]).trim_end_matches(".0").parse().ok().filter(|status| (100..600).contains(status));
     Answer { status: status.unwrap_or(200), name: text(&example["name"]), headers, body }
 }
 

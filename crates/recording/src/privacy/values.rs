@@ -55,7 +55,11 @@ impl RecordedValues {
             let is_part = |part: &str| part.len() < 5 && part.parse::<u16>().is_ok() || is_common(part);
             folded(name).ends_with("version") && parts.all(is_part) && !value.contains('@')
         };
-        let is_words = || value.split(',').all(|word| is_version(word) || is_name(word.trim()));
+        // These may also name something that a user has made.
+        let may_be_own =
+            split(name).any(|word| ["object", "resource", "view", "tab", "scope"].contains(&&*word.to_lowercase()));
+        let is_word = |word: &str| is_version(word) || is_name(word) && (!may_be_own || is_common(word));
+        let is_words = || value.split(',').map(str::trim).all(is_word);
         is_selector(name)
             && (1..=MAX_SHOWN_BYTES).contains(&value.len())
             && (is_numbered() || is_words())

@@ -124,6 +124,14 @@ fn forms_and_encoded_answers_are_read() {
 }
 
 #[test]
+fn a_body_that_was_sent_but_not_recorded_takes_anything() {
+    let headers = json!([{"name": "Content-Length", "value": "104"}]);
+    let conversion = har([with(entry("PUT /notes", json!({})), "request.headers", headers)]);
+    assert_eq!(operation(&conversion)["requestBody"]["content"], json!({"application/json": {"schema": {}}}));
+    assert_eq!(conversion.gaps[0], "PUT /notes: its body was not recorded, or is not valid JSON");
+}
+
+#[test]
 fn a_call_that_names_its_action_is_an_operation_of_its_own() {
     let graphql = |query: &str| {
         let data = json!({"mimeType": "application/json", "text": json!({"query": query}).to_string()});

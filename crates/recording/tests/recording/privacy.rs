@@ -6,7 +6,10 @@ use super::{assert_hides, convert, entry, har, operation, routes, with};
 fn a_value_is_dropped_whatever_its_name() {
     let headers = json!([{"name": "X-Flavour", "value": "quince"}, {"name": "Authorization", "value": "medlar"}]);
     let data = json!({"mimeType": "application/json", "text": r#"{"thing": "damson", "status": "sloe"}"#});
-    let call = entry("POST https://ada:loquat@shop.example.com/x?thing=rowan&a%40b.example&ZX81KQ77=", json!(["yuzu"]));
+    let call = entry(
+        "POST https://ada:loquat@shop.example.com/x?thing=rowan&object=rowan.pdf&a%40b.example&ZX81KQ77=",
+        json!(["yuzu"]),
+    );
     let conversion = har([with(with(call, "request.headers", headers), "request.postData", data)]);
     assert_hides(
         &conversion,
