@@ -19,6 +19,8 @@ pub struct Scope<'a> {
     pub(super) is_transient: bool,
     /// Whether a closure can reach it after its code has run.
     is_captured: Cell<bool>,
+    /// A scope within this one that has ended, and that the next can take the place of.
+    spare: Cell<Option<&'a Scope<'a>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -36,14 +38,22 @@ impl<'a> Scope<'a> {
     }
 
     /// Frees the variables of a call or block that has ended. Requests make these by the hundred thousand.
-    pub(super) fn leave(&self) {
+    pub(super) fn leave(&'a self) {
         if self.is_transient && !self.is_captured.get() {
-            self.free();
+            match self.parent.filter(|parent| parent.spare.get().is_none() && self.types.borrow().is_empty()) {
+                Some(parent) => {
+                    self.variables.borrow_mut().clear();
+                    self.has_request.set(false);
+                    parent.spare.set(Some(self));
+                }
+                None => self.free(),
+            }
         }
     }
 
     pub(super) fn free(&self) {
         self.variables.take();
+        self.spare.take().into_iter().for_each(Self::free);
     }
 
     pub fn site(&self, span: oxc_span::Span) -> Site<'a> {
@@ -61,6 +71,7 @@ impl<'a> Evaluator<'a> {
             has_request: Cell::new(false),
             is_transient: self.now().serving && parent.is_some(),
             is_captured: Cell::new(false),
+            spare: Cell::new(None),
         })
     }
 
@@ -72,7 +83,8 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn inner(&self, parent: &'a Scope<'a>) -> &'a Scope<'a> {
-        self.scope(parent.module, Some(parent))
+        let spare = if self.now().serving { parent.spare.take() } else { None };
+        spare.unwrap_or_else(|| self.scope(parent.module, Some(parent)))
     }
 
     pub(super) fn define(&self, scope: &'a Scope<'a>, name: &'a str, value: Value<'a>) {

@@ -50,6 +50,13 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn deferred_type(&self, node: &'a TSType<'a>, scope: &'a Scope<'a>) -> &'a Schema<'a> {
+        match node {
+            TSType::TSStringKeyword(_) => return Schema::STRING,
+            TSType::TSNumberKeyword(_) => return Schema::NUMBER,
+            TSType::TSBooleanKeyword(_) => return Schema::BOOLEAN,
+            TSType::TSAnyKeyword(_) | TSType::TSUnknownKeyword(_) => return Schema::ANY,
+            _ => {}
+        }
         let scope = scope.chain().find(|it| !it.is_transient || !it.types.borrow().is_empty()).unwrap_or(scope);
         let key = (std::ptr::from_ref(node).addr(), std::ptr::from_ref(scope).addr());
         self.annotations.borrow_mut().entry(key).or_insert_with(|| self.defer(Source::Type(node, scope)))

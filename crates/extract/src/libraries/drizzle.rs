@@ -2,22 +2,43 @@
 //!
 //! Tables and queries stay foreign values: the chain of calls that built one says all that is needed.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
 use crate::eval::schema::{Field, Kind, Rest, Schema};
 use crate::eval::{Call, Evaluator, Foreign, Package, Property, Site, Value};
 
-pub struct Drizzle<'a>(pub &'a Evaluator<'a>);
+pub struct Drizzle<'a> {
+    ev: &'a Evaluator<'a>,
+    /// What a query of all columns gives, by the table's identity.
+    whole_rows: RefCell<FxHashMap<Option<usize>, &'a Schema<'a>>>,
+}
+
+impl<'a> Drizzle<'a> {
+    pub fn new(ev: &'a Evaluator<'a>) -> Self {
+        Self { ev, whole_rows: RefCell::default() }
+    }
+
+    fn whole_row(&self, table: Value<'a>) -> Option<&'a Schema<'a>> {
+        let known = self.whole_rows.borrow().get(&table.identity()).copied();
+        let schema = known.or_else(|| Some(self.ev.alloc(row(self.ev, columns(self.ev, table)?, Purpose::Select))))?;
+        self.whole_rows.borrow_mut().insert(table.identity(), schema);
+        Some(schema)
+    }
+}
 
 impl<'a> Package<'a> for Drizzle<'a> {
     fn member(&'a self, owner: &'a Foreign<'a>, name: &'a str) -> Option<Value<'a>> {
-        member(self.0, owner, name)
+        member(self.ev, owner, name)
     }
 
     fn call(&'a self, callee: &'a Foreign<'a>, call: &Call<'a>) -> Option<Value<'a>> {
-        derive_schema(self.0, callee, call)
+        derive_schema(self.ev, callee, call)
     }
 
     fn awaited(&'a self, promise: &'a Foreign<'a>) -> Option<Value<'a>> {
-        rows(self.0, promise)
+        rows(self, promise)
     }
 }
 
@@ -79,13 +100,14 @@ fn derive_schema<'a>(ev: &Evaluator<'a>, callee: &'a Foreign<'a>, call: &Call<'a
 }
 
 /// What `db.select().from(table)` or `db.insert(table).returning()` resolves to.
-fn rows<'a>(ev: &Evaluator<'a>, query: &'a Foreign<'a>) -> Option<Value<'a>> {
+fn rows<'a>(drizzle: &Drizzle<'a>, query: &'a Foreign<'a>) -> Option<Value<'a>> {
+    let ev = drizzle.ev;
     let link = |names: &[&str]| query.chain().find(|link| link.args.is_some() && names.contains(&link.name));
     let selection = link(&["select", "selectDistinct", "returning"])?;
-    let table = columns(ev, link(&["from", "insert", "update", "delete"])?.arg(0))?;
+    let whole = drizzle.whole_row(link(&["from", "insert", "update", "delete"])?.arg(0))?;
     let has_outer_join = link(&["leftJoin", "rightJoin", "fullJoin"]).is_some();
     let row = match selection.arg(0) {
-        Value::Undefined if !has_outer_join && link(&["innerJoin"]).is_none() => row(ev, table, Purpose::Select),
+        Value::Undefined if !has_outer_join && link(&["innerJoin"]).is_none() => *whole,
         chosen @ Value::Object(_) => row(ev, chosen, Purpose::Select).with_fields(ev, |field| {
             Some(Schema { nullable: field.schema.nullable || has_outer_join, ..*field.schema })
         }),

@@ -49,7 +49,7 @@ impl<'a> Libraries<'a> {
             auth: auth::Auth::new(cx),
             classes: classes::Classes::new(cx),
             class_validator: class_validator::ClassValidator(cx),
-            drizzle: drizzle::Drizzle(cx),
+            drizzle: drizzle::Drizzle::new(cx),
             errors: errors::Errors(cx),
             express_validator: express_validator::ExpressValidator::new(cx),
             fluent: fluent::Fluent(cx),

@@ -193,12 +193,15 @@ impl<'a> Writer<'_, 'a> {
         Some(body)
     }
 
-    /// Whether the body is validated, and only by schemas that do without one.
+    /// Whether the body is checked only by schemas that do without one, or only in fields that may be left out.
     fn may_lack_body(&self, endpoint: &Endpoint<'a>) -> bool {
-        let is_validator =
-            |read: &&Read<'a>| read.place.is_body() && read.name.is_none() && read.evidence == Evidence::Validator;
-        let mut validators = endpoint.reads.iter().filter(is_validator).peekable();
-        validators.peek().is_some() && validators.all(|read| !self.renderer.is_required(read.schema, Side::Input))
+        let reads = || endpoint.reads.iter().filter(|read| read.place.is_body());
+        let is_needed = |read: &Read<'a>| self.renderer.is_required(read.schema, Side::Input);
+        let best = reads().filter(|read| read.name.is_none()).map(|read| read.evidence).max();
+        let is_raw = reads().all(|read| matches!(read.place, Place::Text | Place::Bytes));
+        !is_raw
+            && best != Some(Evidence::Type)
+            && !reads().filter(|read| read.evidence == Evidence::Validator).any(is_needed)
     }
 
     /// The media types that the handlers read, and whether any has a schema.

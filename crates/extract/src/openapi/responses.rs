@@ -11,6 +11,9 @@ use crate::eval::schema::{Kind, Schema};
 use crate::exchange::{JSON, Reply, status};
 use crate::routing::Endpoint;
 
+/// Neighbouring routes share their middleware, so few are needed at a time.
+const MAX_KEPT_ERRORS: usize = 256;
+
 impl<'a> Writer<'_, 'a> {
     pub(super) fn responses(&mut self, endpoint: &Endpoint<'a>, declared: &Json) -> Json {
         let stated =
@@ -64,6 +67,9 @@ impl<'a> Writer<'_, 'a> {
             return known.clone();
         }
         let content = self.content(replies);
+        if self.error_contents.len() == MAX_KEPT_ERRORS {
+            self.error_contents.clear();
+        }
         self.error_contents.insert(key, content.clone());
         content
     }

@@ -217,7 +217,11 @@ impl<'t, 'a> Runner<'t, 'a> {
             key.into_iter().for_each(|key| self.steps.entry(key).or_default().push(Rc::clone(&step)));
             step
         });
-        let is_conditional = source.entry.is_conditional && !progress.endpoint.is_conditional;
+        // A route that only sometimes passes requests on picks those that it answers by its own parameters.
+        let dispatches = !source.entry.is_middleware
+            && source.entry.site.key() != progress.endpoint.site.key()
+            && step.trace.reads.iter().any(|read| read.place == Place::Path && read.name.is_some());
+        let is_conditional = dispatches || source.entry.is_conditional && !progress.endpoint.is_conditional;
         progress.add(middleware, &step, is_shared, is_conditional);
     }
 

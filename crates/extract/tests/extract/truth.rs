@@ -55,7 +55,9 @@ fn the_users_prefix_replaces_an_open_one_and_is_never_doubled() {
 
 #[test]
 fn inputs_that_stand_in_for_each_other_are_not_all_required() {
-    assert_eq!(parameters(&case("alternative-inputs"), "POST /members"), ["ids[]?", "ids?"]);
+    let found = case("alternative-inputs");
+    assert_eq!(parameters(&found, "POST /members"), ["ids[]?", "ids?"]);
+    assert!(operation(&found, "POST /members")["requestBody"]["required"].is_null());
     let found = case("body-or-query");
     assert_eq!(parameters(&found, "POST /notes"), [""; 0]);
     assert_eq!(body(&found, "POST /notes")["required"], json!(["title"]));
