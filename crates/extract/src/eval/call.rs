@@ -114,7 +114,7 @@ impl<'a> Evaluator<'a> {
         result.unwrap_or(Value::Unknown)
     }
 
-    fn for_each_present(&self, each: &[Value<'a>], work: impl Fn(Value<'a>) -> Value<'a>) -> Value<'a> {
+    pub(super) fn for_each_present(&self, each: &[Value<'a>], work: impl Fn(Value<'a>) -> Value<'a>) -> Value<'a> {
         let present: Vec<_> = each.iter().copied().filter(|it| it.is_usable()).collect();
         self.in_doubt_if(present.len() > 1, || self.either(present.iter().map(|&it| work(it))))
     }

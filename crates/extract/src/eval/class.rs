@@ -131,6 +131,7 @@ impl<'a> Evaluator<'a> {
                 if matches!(result, Value::Object(_) | Value::Native(_)) { result } else { Value::Object(object) }
             }
             Value::Native(_) => self.call(class, call),
+            Value::Either(each) => self.for_each_present(each, |class| self.construct(class, call)),
             _ => Value::Unknown,
         }
     }

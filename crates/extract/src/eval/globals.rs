@@ -81,6 +81,7 @@ impl<'a> Evaluator<'a> {
                     list
                 }
             }
+            ("JSON", "parse") if let Value::Foreign(text @ Foreign { name: "stringify", .. }) = first => text.arg(0),
             ("", "String") => self.concatenate(Value::Str(""), first),
             ("", "Boolean") => Value::answer(first.truthiness()),
             ("", "Number") | ("" | "Number", "parseInt" | "parseFloat") => {

@@ -202,9 +202,9 @@ impl<'a> Evaluator<'a> {
                 object.properties.borrow_mut().insert(key, Property { value, ..property });
             }
             if let Some(rest) = *rest {
-                // In `{ page: 1, ...query }` the literal is only a default.
-                for (key, old) in object.properties.borrow_mut().iter_mut().filter(|(_, old)| old.value.is_primitive())
-                {
+                // In `{ page: 1, ...query }` the literal is only a default, as is a field that a class declares.
+                let is_default = |old: Value<'a>| old.is_primitive() || object.class.get().is_some();
+                for (key, old) in object.properties.borrow_mut().iter_mut().filter(|(_, old)| is_default(old.value)) {
                     if let Value::Native(rest) = rest
                         && let Some(sent) = rest.peek(key)
                     {

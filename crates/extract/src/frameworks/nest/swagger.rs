@@ -125,10 +125,29 @@ fn described<'a>(
 /// What `schema`, or `type` and its neighbours, say.
 fn schema<'a>(cx: &Tracer<'a>, options: Value<'a>, site: Site<'a>) -> Option<Value<'a>> {
     if let given @ Value::Object(_) = cx.option(options, "schema") {
-        return Some(Value::Schema(cx.schema_in(given, site)));
+        return Some(with_models(cx, given, 0));
     }
     let schema = Schema { description: None, optional: false, ..classes::documented(cx, *Schema::ANY, options, site) };
     (!matches!(schema.kind, Kind::Any)).then(|| cx.schema(schema))
+}
+
+/// A schema that is written out, with each `{ $ref: getSchemaPath(Model) }` replaced by that model's.
+fn with_models<'a>(cx: &Tracer<'a>, written: Value<'a>, depth: usize) -> Value<'a> {
+    let inner = |part| with_models(cx, part, depth + 1);
+    match (written, cx.option(written, "$ref")) {
+        _ if depth > 16 || cx.is_spent() => Value::Unknown,
+        (_, Value::Foreign(path)) if let Value::Class(model) = path.arg(0) => {
+            cx.schema(Schema::of(Kind::Instance(model)))
+        }
+        (Value::Object(_), Value::Undefined) => {
+            cx.record_of(cx.entries(written).0.into_iter().map(|(key, it)| (key, inner(it.value))).collect::<Vec<_>>())
+        }
+        (Value::Object(_), _) => cx.record_of([]),
+        (Value::Array(_), _) if let Some(items) = written.exact_items() => {
+            cx.array(items.into_iter().map(inner).collect(), true)
+        }
+        _ => written,
+    }
 }
 
 fn parameter<'a>(

@@ -15,8 +15,8 @@ pub fn member<'a>(ev: &Evaluator<'a>, schema: &'a Schema<'a>, key: &str) -> Opti
         Some(constant)
     };
     match (key, schema.kind) {
-        // `entries` is Valibot's word for it.
-        ("shape" | "entries", _) => Some(ev.shape_of(schema)),
+        // `entries` is Valibot's word for it, and `properties` that of a schema converted to JSON Schema.
+        ("shape" | "entries" | "properties", _) => Some(ev.shape_of(schema)),
         ("element", Kind::Array(item))
         | ("in", Kind::Pipe { input: item, .. })
         | ("out", Kind::Pipe { output: item, .. }) => Some(wrapped(item)),
