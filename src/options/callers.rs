@@ -37,6 +37,11 @@ fn given_list<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Optio
     list(deserializer).map(Some)
 }
 
+/// A table that cannot be read, for this reason. Only `serve` needs it, and it must not keep the others from changing.
+pub(super) fn unknown(name: String, reason: String) -> CallerGroup {
+    CallerGroup { name, proof: Proof::Unknown(reason), read_only: true, filter: Filter::default() }
+}
+
 pub(super) fn groups(tables: IndexMap<String, CallerTable>) -> Result<Vec<CallerGroup>, CallerError> {
     let mut groups: Vec<CallerGroup> = vec![];
     for (name, CallerTable { token, scope, role, read_only, tag, allow, deny }) in tables {

@@ -30,8 +30,6 @@ pub(super) struct File {
     /// For each API that names a variable which is not set, its name and the reason.
     pub left_out: Vec<(String, String)>,
     pub callers: Vec<CallerGroup>,
-    /// Why the callers are unknown, when their tables name a variable that is not set. Only `serve` needs them.
-    pub callers_unknown: Option<String>,
 }
 
 /// `[api.NAME]`
@@ -74,19 +72,13 @@ fn parse(text: &str, folder: &Path, describe: &dyn Fn(Mistake) -> String) -> Res
         return mistake(format!("this apilens reads version {FORMAT_VERSION} of the file, not {version}"));
     }
     let apis = top.remove("api").map(Spanned::into_inner);
-    let mut callers: DeTable = top.remove_entry("caller").into_iter().collect();
+    let callers = top.remove("caller").map(Spanned::into_inner);
     if OWN_KEYS.iter().any(|key| top.contains_key(*key)) {
         return mistake("`source`, `login`, `operation` and `view` belong in an [api.NAME] table");
     }
     let variables = expand_all(&mut top)?;
     let mut file = File { top: options(top, variables, folder)?, ..File::default() };
-    match expand_all(&mut callers) {
-        Ok(_) => {
-            let tables = take(&mut callers, "caller")?.unwrap_or_default();
-            file.callers = callers::groups(tables).or_else(|error| mistake(error.to_string()))?;
-        }
-        Err(mistake) => file.callers_unknown = Some(describe(mistake)),
-    }
+    file.callers = caller_groups(callers, describe)?;
     let Some(DeValue::Table(apis)) = apis.filter(|apis| apis.as_table().is_some_and(|apis| !apis.is_empty())) else {
         return mistake("it has no [api.NAME] table");
     };
@@ -101,6 +93,23 @@ fn parse(text: &str, folder: &Path, describe: &dyn Fn(Mistake) -> String) -> Res
         }
     }
     Ok(file)
+}
+
+fn caller_groups(tables: Option<DeValue>, describe: &dyn Fn(Mistake) -> String) -> Result<Vec<CallerGroup>, Mistake> {
+    let tables = match tables {
+        None => return Ok(vec![]),
+        Some(DeValue::Table(tables)) => tables,
+        Some(_) => return mistake("`caller` must hold [caller.NAME] tables"),
+    };
+    let (mut known, mut unknown) = (IndexMap::new(), vec![]);
+    for (name, mut table) in tables {
+        let name = name.into_inner().into_owned();
+        match expand(&mut table, &mut vec![]) {
+            Ok(()) => drop(known.insert(name, serde::Deserialize::deserialize(ValueDeserializer::from(table))?)),
+            Err(unset) => unknown.push(callers::unknown(name, describe(unset))),
+        }
+    }
+    Ok([callers::groups(known).or_else(|error| mistake(error.to_string()))?, unknown].concat())
 }
 
 fn api_table(name: String, mut table: DeTable, variables: Variables, folder: &Path) -> Result<ApiTable, Mistake> {

@@ -46,12 +46,8 @@ pub fn settings_without_source(flags: &Options) -> Result<Settings, Error> {
 }
 
 fn settle(source: &str, flags: &Options, file: File, audience: Audience) -> Result<Settings, Error> {
-    let File { mut top, tables, mut left_out, callers, callers_unknown } = file;
-    let callers = match (audience, callers_unknown) {
-        (Audience::Owner, _) => vec![],
-        (Audience::Team, None) => callers,
-        (Audience::Team, Some(reason)) => return invalid(reason),
-    };
+    let File { mut top, tables, mut left_out, callers } = file;
+    let callers = if matches!(audience, Audience::Team) { callers } else { vec![] };
     let mut flags = flags.clone();
     flags.add_lists_from_environment();
     let mut warnings = unexpanded::remove(&mut flags);

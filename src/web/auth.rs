@@ -113,6 +113,11 @@ impl Auth {
         }
         let (registry, fixed_base) = (gateway.registry(), hosts.fixed_base());
         let callers = &registry.settings.callers;
+        if let Some(Proof::Unknown(reason)) =
+            callers.iter().map(|group| &group.proof).find(|proof| matches!(proof, Proof::Unknown(_)))
+        {
+            return Err(usage(reason.clone()));
+        }
         if let Some(group) = callers.iter().find(|group| is_for_jwts(group) && args.auth_issuer.is_none()) {
             return Err(usage(format!("[caller.{}] names a scope or a role, which needs --auth-issuer", group.name)));
         }
@@ -202,7 +207,7 @@ fn is_for_jwts(group: &CallerGroup) -> bool {
 /// The groups that a JWT belongs to. Once any group is for JWTs, one that belongs to none has no rights.
 fn groups_of(claims: &Claims, callers: &[CallerGroup]) -> Result<Vec<String>, Rejection> {
     let is_met = |group: &&CallerGroup| match &group.proof {
-        Proof::Token(_) => false,
+        Proof::Token(_) | Proof::Unknown(_) => false,
         Proof::Scope(scope) => claims.has_scope(scope),
         Proof::Role(role) => claims.has_role(role),
     };
@@ -235,7 +240,7 @@ pub async fn metadata(State(app): State<Arc<App>>, Extension(Base(base)): Extens
     let registry = app.gateway.registry();
     let of_groups = registry.settings.callers.iter().filter_map(|group| match &group.proof {
         Proof::Scope(scope) => Some(scope),
-        Proof::Token(_) | Proof::Role(_) => None,
+        _ => None,
     });
     let scopes: IndexSet<_> = app.auth.scopes.iter().chain(of_groups).collect();
     if !scopes.is_empty() {

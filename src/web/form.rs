@@ -2,6 +2,7 @@
 
 use std::future::ready;
 use std::sync::Arc;
+use std::time::Duration;
 
 use apilens_gateway::{Answer, Ask, CallRequest, Caller, Entry, Gateway, SentWrites};
 use axum::Extension;
@@ -20,6 +21,8 @@ use super::{App, mcp, refusal};
 use crate::publish::site::{Attempt, Document, Entered, Outcome, Page, Resource, Site};
 
 const MAX_FORM_BYTES: usize = 4 << 20;
+/// How long an approval that has been used is refused.
+const APPROVAL_MEMORY: Duration = Duration::from_secs(30 * 24 * 3600);
 
 pub async fn answer(State(app): State<Arc<App>>, Extension(Base(base)): Extension<Base>, request: Request) -> Response {
     if !request.uri().path().starts_with("/operations/") {
@@ -85,7 +88,14 @@ async fn call(gateway: &Gateway, mut caller: Caller, entry: &Entry, entered: &En
         Ok(request) => CallRequest { reads_only: entry.is_read, ..request },
         Err(mistake) => return Outcome::Mistake(mistake),
     };
-    if entry.is_read || entered.is_approved() {
+    // A browser sends a form again when its page is reloaded.
+    let is_first_use =
+        async |approval| gateway.environment.store.claim(approval, APPROVAL_MEMORY).await.unwrap_or(false);
+    let is_approved = match entered.approval() {
+        Some(approval) => is_first_use(approval).await,
+        None => false,
+    };
+    if entry.is_read || is_approved {
         caller.asker = Some(Arc::new(Approved));
         return Outcome::Answer(gateway.call(&caller, request).await);
     }

@@ -14,7 +14,7 @@ use tokio::time::Instant;
 use crate::call::Context;
 use crate::catalog::{Entry, Registry, ServedNames, assemble, rewrite_where, semantic};
 use crate::served::Served;
-use crate::settings::Settings;
+use crate::settings::{CallerGroup, Settings};
 use crate::{
     CallRequest, Caller, Environment, Error, Fault, ReadRequest, Reply, ScriptRequest, SearchRequest, ToolList,
     present, tools,
@@ -168,7 +168,12 @@ impl Gateway {
                 continue;
             }
             (stamps, next_retry) = (now, Instant::now() + RELOAD_INTERVAL);
-            match async { self.load_aside(settings()?).await }.await {
+            let loading = async {
+                let settings = settings()?;
+                self.admit_only(&settings.server.callers);
+                self.load_aside(settings).await
+            };
+            match loading.await {
                 Ok(served) if has_lost_an_api(&current, &served.registry) => {
                     tracing::warn!("still serving the earlier version: {}", served.registry.warnings.join("; "));
                 }
@@ -179,6 +184,15 @@ impl Gateway {
                 }
                 Err(error) => tracing::warn!("still serving the earlier version: {error}"),
             }
+        }
+    }
+
+    /// A caller who is taken out must be out at once, even if the rest of the new settings is slow or fails to load.
+    fn admit_only(&self, callers: &[CallerGroup]) {
+        let registry = self.registry();
+        if !callers.is_empty() || !registry.settings.callers.is_empty() {
+            let served = Served::new(registry.with_callers(callers.into()));
+            *self.served.write().unwrap_or_else(PoisonError::into_inner) = served;
         }
     }
 

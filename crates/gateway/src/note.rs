@@ -31,6 +31,7 @@ pub(crate) enum Note {
         is_sign_in: bool,
     },
     SecretHidden,
+    SessionEnded,
     FieldsHidden,
     BodyWithheld,
     NotText {
@@ -109,6 +110,7 @@ impl fmt::Display for Note {
                 "this is a web page, not the JSON that the API declares: the base URL or the credentials may be wrong",
             ),
             Self::SecretHidden => write!(out, "a credential in the body was replaced with {}", apilens_http::REDACTED),
+            Self::SessionEnded => out.write_str("the API led to its login; the next call signs in again"),
             Self::FieldsHidden => out.write_str("the operator hides some values"),
             Self::BodyWithheld => out.write_str(
                 "the operator hides some fields, and they cannot be masked in this body; ask for whole JSON",

@@ -58,9 +58,13 @@ impl Exchange<'_> {
                 _ if redirects == MAX_REDIRECTS => Err(Interruption::EndlessRedirects(MAX_REDIRECTS)),
                 _ => self.start(&next).await.map_err(|failure| Interruption::FailedRedirect(failure.to_string())),
             };
-            match followed {
+            match followed.and_then(|following| keep_done(method, &next, following)) {
                 Ok(following) => (request, response) = (next, following),
-                Err(cause) => return Ok(Response { interruption: Some(cause), ..Response::new(status, request.url) }),
+                Err(cause) => {
+                    let location = response.headers().get(LOCATION).map(|location| (LOCATION, location.clone()));
+                    let (headers, interruption) = (location.into_iter().collect(), Some(cause));
+                    return Ok(Response { headers, interruption, ..Response::new(status, request.url) });
+                }
             }
         }
         Ok(Response { follows_write: request.method != *method, ..self.read(response, request.url).await })
@@ -137,5 +141,13 @@ impl Exchange<'_> {
             Err(_) => Some(Interruption::Late),
         };
         Response { status, headers, body: body.into(), url, follows_write: false, interruption }
+    }
+}
+
+/// A 303 says that a write is done, so an error of the GET that follows it must not pass for the write's.
+fn keep_done(first: &Method, next: &Request, answer: reqwest::Response) -> Result<reqwest::Response, Interruption> {
+    match next.method != first && answer.status().as_u16() >= 400 {
+        true => Err(Interruption::FailedRedirect(format!("reading that address gave {}", answer.status()))),
+        false => Ok(answer),
     }
 }

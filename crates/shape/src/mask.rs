@@ -20,7 +20,8 @@ pub enum Masked {
 /// Puts the text `mark` in the place of each value that one of `paths` leads to.
 ///
 /// Paths are as in `fields`, and `*` stands for any text in one key. A path may start at any depth, since a record may
-/// be in any envelope. A string that holds such JSON is masked whole.
+/// be in any envelope. Case, separators and XML's prefixes do not count, since one field is
+/// `card_number` in JSON and `ns:CardNumber` in XML. A string that holds such JSON is masked whole.
 pub fn mask(body: &Body, paths: &[&str], mark: &str) -> Masked {
     let rows = match &body.content {
         Content::Rows(rows) => Document::parse(rows.json(0, |_, _| true)),
@@ -78,13 +79,16 @@ impl<'s> Search<'s> {
 
     /// Servers keep copies of a record as text, as Kubernetes does in an annotation.
     fn is_in_embedded_json(&self, string: Node, open: &[&'s str]) -> bool {
-        if !string.text_within(64).trim_ascii_start().starts_with(['{', '[']) {
+        if !string.raw().contains("\\\"") {
             return false;
         }
         let (text, mut ranges) = (string.text(), vec![]);
-        if let Some(document) = Document::parse(text.trim_ascii()) {
-            Search { paths: self.paths, ranges: &mut ranges }.visit(document.root(), open.to_vec());
-        }
+        let Some(document) = Document::parse(text.trim_ascii()) else {
+            // JSON that is cut off or stands among words.
+            let mut keys = text.split("\":").filter_map(|before| Some(before.rsplit_once('"')?.1));
+            return keys.any(|key| self.paths.iter().chain(open).any(|path| past_key(path, key).is_some()));
+        };
+        Search { paths: self.paths, ranges: &mut ranges }.visit(document.root(), open.to_vec());
         !ranges.is_empty()
     }
 }
@@ -92,13 +96,19 @@ impl<'s> Search<'s> {
 /// What remains of `path` once it has gone through `key`.
 fn past_key<'p>(path: &'p str, key: &str) -> Option<&'p str> {
     let step = path.split(['.', '[']).next()?;
-    let fits = |(start, end)| key.strip_prefix(start).is_some_and(|rest: &str| rest.ends_with(end));
-    // XML's attributes are `@name`, and the same field is `name` in the API's JSON.
-    let literal = after(path, key).or_else(|| after(path, key.strip_prefix('@')?));
+    let is_respelt =
+        || letters(step).next().is_some() && letters(step).eq(letters(key.rsplit(':').next().unwrap_or(key)));
+    let fits = step
+        .split_once('*')
+        .map_or_else(is_respelt, |(start, end)| key.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)));
     // A table flattens a record into columns such as `data.phrase`.
     let flattened = || {
         let (first, others) = key.split_once('.')?;
         past_key(path, first).and_then(|rest| if rest.is_empty() { Some(rest) } else { past_key(rest, others) })
     };
-    literal.or_else(|| after(path, step).filter(|_| step.split_once('*').is_some_and(fits))).or_else(flattened)
+    after(path, key).or_else(|| after(path, step).filter(|_| fits)).or_else(flattened)
+}
+
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase)
 }

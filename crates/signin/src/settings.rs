@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use apilens_oauth::{Logins, Session};
 use apilens_store::Home;
-use apilens_words::secrets::is_secret_name;
+use apilens_words::secrets::may_name_secret;
 use secrecy::SecretString;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -104,7 +104,7 @@ impl LoginOperation {
         fn within(fields: &Map<String, Value>) -> Vec<SecretString> {
             let of_field = |(name, value): (&String, &Value)| match value {
                 Value::Object(inner) => within(inner),
-                _ if is_secret_name(name) => vec![apilens_spec::scalar(value).as_ref().into()],
+                _ if may_name_secret(name) => vec![apilens_spec::scalar(value).as_ref().into()],
                 _ => vec![],
             };
             fields.iter().flat_map(of_field).collect()

@@ -83,6 +83,11 @@ impl<'a> Visit<'a> {
         Ok(self.is_on_trial)
     }
 
+    /// Whether a write was led to the login. The next call then logs in anew.
+    pub fn ends_session(&self, request: &Request, response: &Response) -> bool {
+        self.way.is_some_and(|way| way.ends_session(self.purpose.caller, request, response))
+    }
+
     /// Why the API did not take the credentials. `None` when the response does not say that it did not.
     pub fn refusal(&self, response: &Response) -> Option<Refusal> {
         let is_certain = response.status == StatusCode::UNAUTHORIZED;

@@ -59,12 +59,18 @@ impl Entered {
     }
 
     /// Stands for exactly these values, so that a visitor who changes one after the question is asked again.
-    pub fn fingerprint(&self) -> String {
+    fn fingerprint(&self) -> String {
         digest(format!("{:?}", self.values))
     }
 
-    pub fn is_approved(&self) -> bool {
-        self.approval == Some(self.fingerprint())
+    /// A value for the button that approves these values. Each is different, so that it can count once.
+    pub fn new_approval(&self) -> String {
+        format!("{}.{}", self.fingerprint(), apilens_store::new_handle())
+    }
+
+    /// The approval that came with the form, if it is for these values.
+    pub fn approval(&self) -> Option<&str> {
+        self.approval.as_deref().filter(|approval| approval.starts_with(&format!("{}.", self.fingerprint())))
     }
 
     /// Values are read as their arguments' types, as on the command line.

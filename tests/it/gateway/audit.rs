@@ -116,6 +116,10 @@ fn no_secret_is_recorded_in_a_body_of_any_kind() {
         recorded("/secrets", json, json!({"name": "db", "data": "p5"}), &[]),
         json!({"name": "db", "data": HIDDEN})
     );
+    let names = ["new_password2", "passwords", "api_keys", "passcode", "pin"];
+    assert_lacks(&recorded("/users", json, names.iter().map(|name| (*name, "p7")).collect(), &[]).to_string(), &["p7"]);
+    let patch = json!([{"op": "add", "path": "/data/phrase", "value": "p8"}]);
+    assert_eq!(recorded("/users", json, patch, &["--hide", "data.*"])[0]["value"], HIDDEN);
     let login = json!({"user": "ann", "password": "p6"});
     assert_eq!(
         recorded("/users", "application/x-www-form-urlencoded", login.clone(), &[]),
@@ -132,6 +136,30 @@ fn no_secret_is_recorded_in_a_body_of_any_kind() {
     }
     let long = recorded("/orders", json, json!({"lines": vec!["a line of the order"; 2000]}), &[]);
     assert!(long.as_str().is_some_and(|start| start.len() < 4200 && start.ends_with('…')), "{long}");
+}
+
+#[test]
+fn no_secret_is_recorded_in_an_address() {
+    let (sandbox, upstream) = (Sandbox::new(), Upstream::answering(json!({})));
+    let query = ["ssn", "api_key", "note"].map(|name| json!({"name": name, "in": "query"}));
+    sandbox.api(&upstream, json!({"/files/{key}/reset/{token}": {"post": {"parameters": query}}}));
+    let route = "POST /files/k1/reset/p1?ssn=p2&api_key=p3&note=hi";
+    sandbox.run(&[&["call", "api.json", route, "--hide", "ssn"], &AUDIT[..]].concat()).ok();
+    let url = lines(&sandbox)[0]["url"].as_str().unwrap().replace("[apilens:redacted]", "#");
+    assert_eq!(url, format!("{}/files/k1/reset/#?ssn=#&api_key=#&note=hi", upstream.url()));
+}
+
+#[test]
+fn a_write_that_is_done_stays_done_when_the_address_that_it_leads_to_fails() {
+    let upstream = Upstream::new(|request| match &*request.method {
+        "GET" => Sent::json(json!({"error": "forbidden"})).status(403),
+        _ => Sent::json(json!({})).status(303).header("Location", "/orders"),
+    });
+    let sandbox = Sandbox::new();
+    sandbox.api(&upstream, shop_paths());
+    let shown = sandbox.run(&[&["call", "api.json", "cancelOrder", "id=7"], &AUDIT[..]].concat()).ok();
+    assert_has(&shown, &["303 See Other", "Location: /orders", "reading that address gave 403"]);
+    assert_eq!(lines(&sandbox)[1]["status"], 303);
 }
 
 #[test]

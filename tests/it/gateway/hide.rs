@@ -72,6 +72,14 @@ fn it_is_masked_in_every_format_that_has_fields() {
         (200, "text/event-stream", format!("data: {record}\n\n")),
         (200, "text/csv", format!("name,data.phrase\nnorth,{VALUE}\n")),
         (200, "application/xml", format!("<vault><name>north</name><data phrase='{VALUE}'/></vault>")),
+        (
+            200,
+            "application/xml",
+            format!(
+                "<n:Vault xmlns:n='u'><n:Name>north</n:Name><n:Data><n:Phrase>{VALUE}</n:Phrase></n:Data></n:Vault>"
+            ),
+        ),
+        (200, "text/event-stream", format!("data: north\n\ndata: vault {record}\n\n")),
         (422, "application/json", json!({"message": "north is taken", "given": record}).to_string()),
     ] {
         let text = shown(None, status, media_type, body);
@@ -86,9 +94,12 @@ fn a_body_that_cannot_be_masked_is_withheld_unless_it_has_no_fields() {
     for (schema, status, media_type, body) in [
         (None, 200, "application/yaml", format!("data:\n  phrase: {VALUE}\n")),
         (None, 200, "application/json", format!(r#"{{"data": {{"phrase": "{VALUE}"#)),
+        (None, 200, "text/csv", format!("Vaults\nname,data.phrase\nnorth,{VALUE}\n")),
+        (None, 200, "application/vnd.ms-excel", format!("name,data.phrase\nnorth,{VALUE}\n")),
+        (None, 200, "text/html", format!("<pre>&quot;data&quot;: {{&quot;phrase&quot;: {VALUE}}}</pre>")),
         (None, 206, "application/json", format!("\"{VALUE}\"")),
         (record(), 200, "application/x-protobuf", format!("\u{1}\u{2}{VALUE}")),
-        (record(), 500, "text/plain", format!("cannot save data={VALUE}")),
+        (record(), 500, "text/plain", format!("cannot save data.phrase={VALUE}")),
     ] {
         let text = shown(schema, status, media_type, body);
         assert_has(&text, &["cannot be masked"]);

@@ -83,6 +83,21 @@ fn a_token_that_is_taken_out_of_the_file_stops_working_and_the_server_stays_shut
 }
 
 #[test]
+fn a_token_is_revoked_even_when_the_rest_of_the_change_cannot_be_served() {
+    let (sandbox, _upstream) = shop();
+    sandbox.write("team.toml", format!("{SHOP}{CALLERS}"));
+    let server = Server::start(&sandbox, &["team.toml"]);
+    let callers = CALLERS.replace("token-of-admin", "${NOT_SET}");
+    sandbox.write("team.toml", format!("[api.shop]\nsource = 'gone.json'\n{callers}"));
+    server.logs_until("still serving");
+    assert_eq!(server.request("tools/list", json!({}), ADMIN).status, 401);
+    assert_eq!(
+        tool_names(&server, SUPPORT).split(' ').take(3).collect::<Vec<_>>(),
+        ["listOrders", "getOrder", "read_result"]
+    );
+}
+
+#[test]
 fn a_jwt_gets_what_any_of_its_scopes_and_roles_allow() {
     let (sandbox, _upstream) = shop();
     let issuer = issuer(Arc::new(AtomicU8::new(1)));
@@ -117,7 +132,8 @@ fn a_table_that_could_admit_more_than_was_meant_is_refused() {
     let (sandbox, _upstream) = shop();
     let refusal = |tables: &str| {
         sandbox.write("team.toml", format!("{SHOP}{tables}"));
-        sandbox.run(&["serve", "team.toml", "--listen", "127.0.0.1:0"]).failed(2)
+        let said = sandbox.run(&["serve", "team.toml", "--listen", "127.0.0.1:0"]).failed(2);
+        format!("{}\n", said.lines().last().unwrap())
     };
     let refusals = [
         "[caller.a]\nread_only = true",

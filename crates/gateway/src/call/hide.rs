@@ -1,11 +1,13 @@
 //! `hide`: masks response fields before a filter, a script or the store sees them.
 
+use std::collections::HashSet;
+
 use apilens_http::{REDACTED, StatusCode};
 use apilens_shape::{Masked, Media, mask};
 use apilens_spec::Type;
+use apilens_words::words;
 
 use super::Content;
-use super::keys::keys_in;
 use super::received::Received;
 use crate::catalog::Entry;
 use crate::note::Note;
@@ -18,31 +20,35 @@ pub(super) fn hide_fields(entry: &Entry, received: &mut Received) {
     }
     // A range of a record's bytes could be a value without its key.
     let body = received.content.parse().filter(|_| received.status != StatusCode::PARTIAL_CONTENT);
+    let withheld = || (Content::made(REDACTED.into(), Media::Text), Note::BodyWithheld);
     let (content, note) = match body.map_or(Masked::Unreadable, |body| mask(&body, &paths, REDACTED)) {
         Masked::Json(json) => (Content::made(json, Media::Json), Note::FieldsHidden),
-        Masked::Unreadable if may_hold_fields(entry, received, &paths) => {
-            (Content::made(REDACTED.into(), Media::Text), Note::BodyWithheld)
-        }
+        Masked::Unreadable if may_hold_fields(entry, received) => withheld(),
+        // Its first line need not be the one with the names.
+        Masked::Untouched if received.content.media == Some(Media::Csv) && names_one(entry, received) => withheld(),
         Masked::Untouched | Masked::Unreadable => return,
     };
     received.content = content;
     received.notes.push(note);
 }
 
-fn may_hold_fields(entry: &Entry, received: &Received, paths: &[&str]) -> bool {
-    let names_one = || {
-        let steps: Vec<_> =
-            paths.iter().flat_map(|path| path.split(['.', '[', '*'])).filter(|step| !step.is_empty()).collect();
-        let has_step = |text: &str| steps.iter().any(|step| text.contains(step));
-        let text = String::from_utf8_lossy(&received.content.bytes);
-        // Finding the keys is slow, and most such bodies do not have the words at all.
-        has_step(&text) && keys_in(&text).any(|(key, _)| has_step(key))
-    };
+/// Whether a text has every word of some hidden path.
+pub(super) fn names_hidden_field(entry: &Entry, text: &str) -> bool {
+    let mut paths = entry.hidden_fields().map(words).peekable();
+    let present: HashSet<_> = if paths.peek().is_some() { words(text).into_iter().collect() } else { HashSet::new() };
+    paths.any(|path| path.iter().all(|word| present.contains(word) || word.parse::<usize>().is_ok()))
+}
+
+fn names_one(entry: &Entry, received: &Received) -> bool {
+    names_hidden_field(entry, &String::from_utf8_lossy(&received.content.bytes))
+}
+
+fn may_hold_fields(entry: &Entry, received: &Received) -> bool {
     match entry.operation().success().and_then(|success| success.schema.as_ref()) {
-        _ if received.failure.is_some() => names_one(),
+        _ if received.failure.is_some() => names_one(entry, received),
         // A log or a file has no fields.
         Some(schema) if schema.is(Type::String) => false,
         Some(schema) if schema.is(Type::Object) || schema.is(Type::Array) => true,
-        _ => received.status == StatusCode::PARTIAL_CONTENT || names_one(),
+        _ => received.status == StatusCode::PARTIAL_CONTENT || names_one(entry, received),
     }
 }

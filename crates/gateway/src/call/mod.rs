@@ -11,7 +11,6 @@ mod fetch;
 mod fetched;
 mod headers;
 mod hide;
-mod keys;
 mod pages;
 mod prepare;
 mod received;

@@ -18,6 +18,7 @@ use super::stream::whole_records;
 use super::writes::{Allowance, WriteOutcome};
 use super::{Call, Context, sign_in};
 use crate::catalog::Entry;
+use crate::note::Note;
 use crate::{Answer, Fault};
 
 const MAX_RETRIES: u32 = 2;
@@ -212,10 +213,15 @@ impl<'a> Sender<'a> {
         self.received += response.body.len();
         let refusal =
             self.visit.refusal(&response).map(|refusal| sign_in::note(self.context, &self.entry.api, refusal));
+        let is_signed_out = self.visit.ends_session(request, &response);
         let mut received = Received::new(self.entry.operation(), request, response, interruption, redactor);
         // The mock fills in every field of a success, also those that only an error would have.
         received.failure.take_if(|failure| *failure == ApiFailure::InBody && self.entry.api.settings.mock.is_some());
         received.notes.extend(refusal);
+        if is_signed_out {
+            received.failure = Some(ApiFailure::WebPage { is_sign_in: true });
+            received.notes.push(Note::SessionEnded);
+        }
         hide_fields(self.entry, &mut received);
         Ok(received)
     }

@@ -2,11 +2,14 @@
 
 use super::select::idle_in;
 use super::{Access, Entry, Registry};
-use crate::settings::CallerGroup;
+use crate::settings::{CallerGroup, Proof};
 
 /// Notes what each group may do with each operation, and warns of patterns that match none.
 pub(super) fn grant(registry: &mut Registry) {
     for group in &registry.settings.callers {
+        if let Proof::Unknown(reason) = &group.proof {
+            registry.warnings.push(format!("[caller.{}] admits nobody: {reason}", group.name));
+        }
         let idle = idle_in(&group.filter, &registry.all);
         let warning = |(key, pattern)| format!("{key} {pattern} in [caller.{}] matches no operation", group.name);
         registry.warnings.extend(idle.map(warning));
@@ -26,6 +29,14 @@ fn access(group: &CallerGroup, entry: &Entry, all: &[Entry]) -> Access {
 }
 
 impl Registry {
+    /// The same APIs, for other callers.
+    pub(crate) fn with_callers(&self, callers: Vec<CallerGroup>) -> Self {
+        let mut registry = self.with_entries(self.all.clone(), false);
+        (registry.settings.callers, registry.settings_file) = (callers, self.settings_file.clone());
+        grant(&mut registry);
+        registry
+    }
+
     /// What any of these groups may do. A name that is no longer in the settings allows nothing.
     pub(crate) fn for_groups(&self, names: &[String]) -> Self {
         let groups = self.settings.callers.iter().zip(&self.grants).filter(|(group, _)| names.contains(&group.name));

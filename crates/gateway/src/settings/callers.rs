@@ -22,4 +22,6 @@ pub enum Proof {
     Scope(String),
     /// In a JWT.
     Role(String),
+    /// Its table names a variable that is not set, as this says. It admits nobody.
+    Unknown(String),
 }

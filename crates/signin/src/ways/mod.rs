@@ -32,6 +32,12 @@ pub(crate) trait Way: Send + Sync {
         response.status == StatusCode::UNAUTHORIZED
     }
 
+    /// Whether a write was led to the login, in which case the caller's proof is forgotten. The write does not go
+    /// again, since one that changes a password ends there too.
+    fn ends_session(&self, _caller: &str, _: &Request, _: &Response) -> bool {
+        false
+    }
+
     /// Whether [`proof`](Self::proof) has anything to give, which is known without asking anyone.
     fn is_set_up(&self) -> bool {
         true

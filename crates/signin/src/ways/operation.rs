@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use apilens_http::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
+use apilens_http::header::{ACCEPT, CONTENT_TYPE, HeaderValue, LOCATION};
 use apilens_http::{CookieJar, CredentialError, Csrf, Exchange, Method, Request, Response, Signer};
 use apilens_spec::scalar;
 use apilens_store::Home;
@@ -122,12 +122,16 @@ impl OperationWay {
                 response = send(&self.request, &signer, asking).await?;
             }
         }
+        // A form leads back to itself after a wrong password, and some also after a right one.
+        if let Some(page) = self.redirect_to_login(&response).filter(|_| self.settings.token.is_none()) {
+            response = send(&Request::new(Method::GET, page), &signer, asking).await?;
+        }
         let status = response.status;
         if status.is_client_error() || status.is_server_error() {
             return Err(Error::LoginRefused(status));
         }
         let Some(path) = &self.settings.token else {
-            let is_signed_in = jar.has_session() && !self.shows_form_again(&response);
+            let is_signed_in = jar.has_session() && !self.shows_form_again(&response) && !says_no(&response.body);
             return is_signed_in
                 .then(|| Proof { token: None, cookies: Some(jar) })
                 .ok_or(Error::LoginWithoutCookie(status));
@@ -139,6 +143,12 @@ impl OperationWay {
             None => (Placement::Declared, SecretString::from(token)),
         };
         Ok(Proof { token: Some(token), cookies: self.csrf.is_some().then_some(jar) })
+    }
+
+    /// Where a redirect that was not followed leads, if that is the login's own address.
+    fn redirect_to_login(&self, response: &Response) -> Option<Url> {
+        let target = response.url.join(response.header(LOCATION).filter(|_| response.status.is_redirection())?).ok()?;
+        (target.origin() == self.request.url.origin() && target.path() == self.request.url.path()).then_some(target)
     }
 
     /// A form that complains of the password has the status of a success, and may set a cookie too.
@@ -160,6 +170,13 @@ async fn send(
         .send(request)
         .await
         .map_err(|cause| Error::LoginUnanswered(signer.redactor.message(&cause.to_string()).into()))
+}
+
+/// A visitor's session may come with an answer such as `{"success": false}`.
+fn says_no(body: &[u8]) -> bool {
+    let answer: Value = serde_json::from_slice(body).unwrap_or_default();
+    ["success", "ok", "authenticated"].iter().any(|flag| answer[flag] == false)
+        || answer["error"].as_str().is_some_and(|error| !error.is_empty())
 }
 
 /// The path `.` is the whole answer, which need not be JSON.
@@ -206,6 +223,16 @@ impl Way for OperationWay {
         let is_at_login = |url: &Url| url.path() == self.request.url.path();
         matches!(response.status.as_u16(), 401 | 403 | PAGE_EXPIRED)
             || request.method == Method::GET && is_at_login(&response.url) && !is_at_login(&request.url)
+    }
+
+    fn ends_session(&self, caller: &str, request: &Request, response: &Response) -> bool {
+        let is_at_form = response.follows_write && self.shows_form_again(response);
+        let has_ended =
+            request.url.path() != self.request.url.path() && (is_at_form || self.redirect_to_login(response).is_some());
+        if has_ended {
+            self.sessions().shift_remove(caller);
+        }
+        has_ended
     }
 
     fn spends_password(&self) -> bool {

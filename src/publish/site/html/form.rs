@@ -130,7 +130,7 @@ fn question(request: &str, entered: &Entered) -> Markup {
             p { b { "Send this request?" } " It can change data. Nothing has been sent yet." }
             pre { (request.trim_end()) }
             p.actions {
-                button.danger name=(APPROVAL) value=(entered.fingerprint()) { "Yes, send it" }
+                button.danger name=(APPROVAL) value=(entered.new_approval()) { "Yes, send it" }
                 a href="" { "Cancel" }
             }
         }

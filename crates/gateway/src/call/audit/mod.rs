@@ -1,5 +1,6 @@
 //! `--audit`: records each write before it is sent, how it ended, and each refusal.
 
+mod keys;
 mod masking;
 
 use apilens_http::Request;
@@ -89,7 +90,9 @@ fn describe(context: &Context, event: AuditEvent, entry: &Entry, request: Option
         api: Some(entry.api.name.clone()),
         operation: Some(entry.name.clone()),
         method: Some(request.map_or_else(|| head.method.to_string(), |request| request.method.to_string())),
-        url: Some(request.map_or_else(|| head.path.to_string(), |request| masking::url(&request.url, &redactor))),
+        url: Some(
+            request.map_or_else(|| head.path.to_string(), |request| masking::url(&request.url, entry, &redactor)),
+        ),
         body: request.and_then(|request| masking::body(request, entry, &redactor)),
         body_bytes: request.and_then(|request| Some(request.body.as_ref()?.len())),
         mocked: event == AuditEvent::Write && entry.api.settings.mock.is_some(),
