@@ -208,6 +208,41 @@ fn a_form_that_is_shown_again_is_no_session() {
 }
 
 #[test]
+fn a_visitors_cookie_beside_a_refusal_is_no_session() {
+    let refusals: [fn() -> Sent; 2] = [
+        || Sent::json(json!({})).status(302).header("Location", "/session?error"),
+        || Sent::json(json!({"success": false})),
+    ];
+    for refusal in refusals {
+        let sandbox = Sandbox::new();
+        let api = Upstream::new(move |request| match &*request.method {
+            "POST" => refusal().header("Set-Cookie", "sid=visitor-7731"),
+            _ => Sent::bytes("text/html", "<input type=password>"),
+        });
+        describe(&sandbox, &api, Value::Null);
+        configure(&sandbox, "session_create", SECRET, "");
+        (0..3).for_each(|_| drop(sandbox.run(&["call", "apis.toml", "look"]).failed(1)));
+        assert_eq!(requests_for(&api, "POST", "/session"), 1);
+    }
+}
+
+#[test]
+fn a_write_that_is_led_to_the_login_fails_and_the_next_call_logs_in() {
+    let sandbox = Sandbox::new();
+    let api = Upstream::new(|request| match request.path() {
+        "/session" => Sent::json(json!({})).header("Set-Cookie", "sid=sid-7731"),
+        _ => Sent::json(json!({})).status(302).header("Location", "/session?next=/hive"),
+    });
+    describe(&sandbox, &api, Value::Null);
+    configure(&sandbox, "session_create", SECRET, COOKIES);
+    let mut client = sandbox.mcp(&["apis.toml"]);
+    for count in [1, 2] {
+        assert_has(&call(&mut client, "feed").unwrap_err(), &["led to its login"]);
+        assert_eq!([requests_for(&api, "POST", "/session"), requests_for(&api, "POST", "/hive")], [count; 2]);
+    }
+}
+
+#[test]
 fn a_logins_password_follows_no_redirect_to_another_origin() {
     let sandbox = Sandbox::new();
     let other = Upstream::answering(json!({}));

@@ -15,7 +15,7 @@ fn submit(server: &Server, operation: &str, form: &str, headers: Headers) -> Ans
 
 /// What the button that confirms a write adds to the form.
 fn approval(page: &str) -> String {
-    format!("approval={}", &Regex::new(r#"name="approval" value="(\w+)""#).unwrap().captures(page).expect(page)[1])
+    format!("approval={}", &Regex::new(r#"name="approval" value="([\w.]+)""#).unwrap().captures(page).expect(page)[1])
 }
 
 #[test]
@@ -84,6 +84,8 @@ fn the_form_sends_a_write_only_as_it_was_shown_and_approved() {
         assert!(upstream.received().is_empty());
 
         assert_has(&submit(&server, "cancelOrder", &format!("arguments.id=a&{approval}"), &[]).text(), &["200 OK"]);
+        // As when the page is reloaded.
+        assert_has(&submit(&server, "cancelOrder", &format!("arguments.id=a&{approval}"), &[]).text(), &["Send this"]);
         assert_eq!(
             upstream.received().iter().map(|sent| (&*sent.method, sent.path())).collect::<Vec<_>>(),
             [("DELETE", "/orders/a")]
