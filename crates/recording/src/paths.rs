@@ -29,7 +29,7 @@ pub(crate) struct Template {
     pub path: String,
     /// The name of each variable, and the value that this call gave it.
     pub variables: Vec<(String, String)>,
-    /// Whether a plain word was taken for a value by its place alone.
+    /// Whether a plain word was taken for a value, though it may be part of the route.
     pub is_guessed: bool,
 }
 
@@ -168,9 +168,12 @@ fn judge(text: &str, previous: &str, values: &RecordedValues, is_authored: bool)
     if is_version(text) {
         return Judgement::Name;
     }
-    if !is_spelt || has_number(text) && !is_abbreviation || values.reveals(text) || is_listed && values.gives_away(text)
-    {
+    if !is_spelt || has_number(text) && !is_abbreviation || is_listed && values.gives_away(text) {
         return Judgement::Value;
+    }
+    // An account in an example may be named after a route.
+    if values.reveals(text) {
+        return Judgement::LikelyValue;
     }
     if is_common(text) {
         let is_person = is_about_people(previous) && values.has_private(text) && !is_plural(text);

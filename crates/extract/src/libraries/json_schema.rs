@@ -35,12 +35,14 @@ const COPIED: &[&str] = &[
 const UNEXPRESSED: &[&str] = &["if", "not", "contains", "dependencies", "dependentRequired", "dependentSchemas"];
 const COMBINERS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
 
+/// Of an object, and of the root that its references start from.
+type Identities = (Option<usize>, Option<usize>);
+
 pub struct JsonSchema<'a> {
     cx: &'a Tracer<'a>,
     /// What `addSchema` was given, by `$id`.
     added: RefCell<FxHashMap<&'a str, Value<'a>>>,
-    /// By the identities of an object and of the root that its references start from.
-    read: RefCell<FxHashMap<(Option<usize>, Option<usize>), &'a Schema<'a>>>,
+    read: RefCell<FxHashMap<Identities, &'a Schema<'a>>>,
 }
 
 impl<'a> Package<'a> for JsonSchema<'a> {

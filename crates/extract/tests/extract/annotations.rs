@@ -106,6 +106,10 @@ fn assignments_in_a_handler_are_read() {
                #swagger.parameters['body'] = { in: 'body', schema: { $sku: 'a', count: 1 } } */
             /* #swagger.responses[409] = { description: \"Shipped\" } */
             res.json({ ok: true });
+        });
+        app.put('/notes', (req, res) => {
+            /* #swagger.requestBody = { '@content': { 'application/json': { schema: { type: 'array' } } } } */
+            res.end();
         });",
     );
     let post = operation(&found, "POST /orders/{id}");
@@ -113,5 +117,6 @@ fn assignments_in_a_handler_are_read() {
     assert_eq!(post["parameters"][0]["description"], "The order's }");
     assert_eq!(post["parameters"][1], json!({"name": "dry", "in": "query", "schema": {"type": "boolean"}}));
     assert_eq!(fields(body(&found, "POST /orders/{id}")), "sku count?");
+    assert_eq!(*body(&found, "PUT /notes"), json!({"type": "array"}));
     assert_eq!(post["responses"]["409"]["description"], "Shipped");
 }

@@ -17,15 +17,22 @@ pub(super) fn read<'a>(ev: &Evaluator<'a>, function: Site<'a>, path: &str) -> Js
     for (target, text) in function.source().split(MARK).skip(1).filter_map(|rest| rest.split_once('=')) {
         let (field, key) = target.split_once('[').unwrap_or((target, ""));
         let (field, key) = (field.trim(), key.trim().trim_matches([']', '\'', '"', '`']));
+        // A mark such as `#swagger.start` has no value.
+        if !field.chars().all(char::is_alphanumeric) {
+            continue;
+        }
         let Some(mut value) = literal(text.trim_start()) else {
             ev.gap(function, format!("`{MARK}{field}` is left out: its value is no literal"));
             continue;
         };
-        if let Some(schema) = value.get_mut("schema").filter(|_| field != "requestBody") {
+        if let Some(schema) = value.get_mut("schema") {
             *schema = schema_like(schema);
         }
-        if let Some(schema) = value.as_object_mut().and_then(|members| members.shift_remove("@schema")) {
-            value["schema"] = schema;
+        // With `@`, a key is taken as it is written.
+        for key in ["schema", "content"] {
+            if let Some(exact) = value.as_object_mut().and_then(|members| members.shift_remove(&format!("@{key}"))) {
+                value[key] = exact;
+            }
         }
         match field {
             "parameters" if key == "$ref" => {
@@ -52,7 +59,12 @@ pub(super) fn read<'a>(ev: &Evaluator<'a>, function: Site<'a>, path: &str) -> Js
 /// A schema may be given as an example, in which `$` marks what is required.
 fn schema_like(example: &Json) -> Json {
     match example {
-        Json::Object(members) if members.contains_key("$ref") || is_type(&example["type"]) => example.clone(),
+        Json::Object(members)
+            if ["$ref", "allOf", "anyOf", "oneOf"].iter().any(|key| members.contains_key(*key))
+                || is_type(&example["type"]) =>
+        {
+            example.clone()
+        }
         Json::Object(members) => {
             let fields = members.iter().map(|(key, it)| (key.trim_start_matches('$'), schema_like(it)));
             let required: Vec<_> = members.keys().filter_map(|key| key.strip_prefix('$')).collect();

@@ -61,7 +61,7 @@ pub(super) fn read<'a>(ev: &Evaluator<'a>, api: &Api<'a>, shared: &mut Json) -> 
 /// A whole document may be out of date, and is no part of the source.
 fn is_part_of_document(yaml: &str) -> bool {
     let has = |keys: &[&str]| yaml.lines().any(|line| keys.iter().any(|key| line.starts_with(key)));
-    has(&["components:", "definitions:", "paths:", "/"]) && !has(&["openapi:", "swagger:"])
+    has(&["components:", "definitions:", "parameters:", "responses:", "paths:", "/"]) && !has(&["openapi:", "swagger:"])
 }
 
 /// The line and the YAML of each tag.
