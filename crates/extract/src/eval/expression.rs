@@ -180,7 +180,10 @@ impl<'a> Evaluator<'a> {
     pub(super) fn selector(&self, member: &'a MemberExpression<'a>, scope: &'a Scope<'a>) -> Value<'a> {
         match member {
             MemberExpression::StaticMemberExpression(member) => Value::Str(member.property.name.as_str()),
-            MemberExpression::ComputedMemberExpression(member) => self.evaluate(&member.expression, scope),
+            MemberExpression::ComputedMemberExpression(member) => match self.evaluate(&member.expression, scope) {
+                Value::Native(native) if let Some(text) = native.text() => Value::Str(text),
+                other => other,
+            },
             MemberExpression::PrivateFieldExpression(member) => {
                 Value::Str(member.field.span.source_text(scope.module.program.source_text))
             }

@@ -137,6 +137,11 @@ pub trait Native<'a> {
     /// Notes that the code gives up when this value is absent.
     fn demand(&'a self) {}
 
+    /// Its value, if it is text that the route decides.
+    fn text(&'a self) -> Option<&'a str> {
+        None
+    }
+
     fn equals(&'a self, text: &'a str) -> Option<bool> {
         None
     }

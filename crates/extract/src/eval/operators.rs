@@ -36,6 +36,7 @@ impl<'a> Evaluator<'a> {
             (Op::Equality, ..) => Value::answer(loosely()),
             (Op::Inequality, ..) => Value::answer(loosely().map(|equal| !equal)),
             (Op::Instanceof, ..) => Value::answer(self.is_instance(left, right)),
+            (Op::In, Value::Native(native), _) if let Some(key) = native.text() => Value::answer(self.has(right, key)),
             (Op::In, Value::Str(key), _) => Value::answer(self.has(right, key)),
             (_, Value::Number(a), Value::Number(b)) => match operator {
                 Op::Addition => Value::Number(a + b),
@@ -72,7 +73,9 @@ impl<'a> Evaluator<'a> {
             (Value::Str(""), Value::Str(_)) => right,
             (Value::Str(_), Value::Str("")) => left,
             // Keeps the default in `${process.env.PREFIX ?? "/api"}/users`.
-            (Value::Either(each @ [_, _]), _) => self.either(each.iter().map(|&left| self.concatenate(left, right))),
+            (Value::Either(each), _) if (2..=4).contains(&each.len()) => {
+                self.either(each.iter().map(|&left| self.concatenate(left, right)))
+            }
             (_, Value::Either(each @ [_, _])) => self.either(each.iter().map(|&right| self.concatenate(left, right))),
             _ if left.is_primitive() && right.is_primitive() => {
                 self.string(&[left, right].into_iter().filter_map(Value::to_text).collect::<String>())

@@ -239,10 +239,17 @@ impl<'a> Native<'a> for FactValue<'a> {
             ("endsWith", Value::Str(text)) => Test::EndsWith(text),
             ("includes", Value::Str(text)) => Test::Contains(text),
             ("toUpperCase", _) if self.fact == Fact::Method => return Some(Value::Native(self)),
+            ("toLowerCase", _) if let Some(method) = self.text() => {
+                return Some(self.cx.string(&method.to_lowercase()));
+            }
             ("split", Value::Str("?")) => return Some(self.cx.array(vec![Value::Native(self), Value::STRING], true)),
             _ => return Some(self.cx.call_method(Value::STRING, name, call)),
         };
         Some(Value::answer(self.cx.decide(self.fact, test)))
+    }
+
+    fn text(&'a self) -> Option<&'a str> {
+        (self.fact == Fact::Method).then(|| self.cx.request_method())
     }
 
     fn equals(&'a self, text: &'a str) -> Option<bool> {

@@ -98,6 +98,13 @@ impl<'a> Tracer<'a> {
         self.current.borrow().has_answered || self.is_unwinding()
     }
 
+    /// The request's method, for code that picks a handler by it.
+    pub(super) fn request_method(&self) -> &'a str {
+        let method = self.current.borrow().route.method;
+        self.decide(Fact::Method, Test::Equals(method));
+        method
+    }
+
     /// What the route tells its guards about itself.
     pub fn route_settings(&self) -> Value<'a> {
         let (settings, signature) = self.current.borrow().route.settings.unwrap_or((Value::Undefined, 0));

@@ -11,6 +11,7 @@ mod express_validator;
 mod fluent;
 mod joi;
 mod json_schema;
+mod node_config;
 mod parts;
 mod prisma;
 mod stoker;
@@ -34,6 +35,7 @@ pub struct Libraries<'a> {
     fluent: fluent::Fluent<'a>,
     joi: joi::Joi<'a>,
     json_schema: json_schema::JsonSchema<'a>,
+    node_config: node_config::NodeConfig<'a>,
     prisma: prisma::Prisma<'a>,
     stoker: stoker::Stoker<'a>,
     swagger_jsdoc: swagger_jsdoc::SwaggerJsdoc<'a>,
@@ -55,6 +57,7 @@ impl<'a> Libraries<'a> {
             fluent: fluent::Fluent(cx),
             joi: joi::Joi::new(cx),
             json_schema: json_schema::JsonSchema::new(cx),
+            node_config: node_config::NodeConfig(cx),
             prisma: prisma::Prisma::new(cx),
             stoker: stoker::Stoker(cx),
             swagger_jsdoc: swagger_jsdoc::SwaggerJsdoc::new(cx),
@@ -82,6 +85,7 @@ impl<'a> Libraries<'a> {
             &self.fluent,
             &self.joi,
             &self.json_schema,
+            &self.node_config,
             &self.prisma,
             &self.stoker,
             &self.swagger_jsdoc,

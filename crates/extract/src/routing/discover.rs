@@ -187,7 +187,7 @@ impl<'a> Search<'_, 'a> {
     /// Reports every route that was registered somewhere and is not among those `accounted` for.
     fn report_unserved(&self, chosen: &[&'a Router<'a>], mut accounted: FxHashSet<(usize, u32)>) {
         self.cx.withholding_gaps(|| {
-            for &dropped in self.routers.dropped.borrow().iter() {
+            for dropped in self.routers.dropped.take() {
                 accounted.extend(Table::of(self.cx, dropped, 0..0).routes().map(|row| row.entry.site.key()));
             }
         });

@@ -2,17 +2,17 @@
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::api::{Endpoint, Guard, METHODS};
+use super::api::{Endpoint, METHODS};
 use super::errors::{Errors, signature};
 use super::framework::Stage;
-use super::guards::{self, Admission, Fate, Verdict};
+use super::guards::{self, Fate};
 use super::path::{self, Segment};
-use super::rights;
+use super::progress::{Progress, Step};
 use super::table::Row;
 use crate::eval::Value;
-use crate::exchange::{Evidence, Handover, Place, Read, Reply, Route, Trace, Tracer, has_code};
+use crate::exchange::{Handover, Place, Reply, Route, Tracer, has_code};
 
 /// What a route for every method is documented for.
 const COMMON_METHODS: [&str; 5] = ["get", "post", "put", "patch", "delete"];
@@ -69,36 +69,6 @@ enum Outcome<'a> {
     LeftOut,
 }
 
-/// What one function does with the requests of a route.
-struct Step<'a> {
-    trace: Trace<'a>,
-    /// With those for the errors that it throws.
-    replies: Vec<Reply<'a>>,
-    /// Absent when it reads no credential.
-    verdict: Option<Verdict<'a>>,
-}
-
-impl Step<'_> {
-    /// Whether middleware that is called `name` turns callers away for who they are. A 403 or a redirect has other
-    /// causes too, so these count only where a name says so.
-    fn challenges(&self, name: Option<&str>) -> bool {
-        const WHO: &[&str] =
-            &["auth", "login", "logged", "signed", "session", "user", "admin", "role", "perm", "protect", "jwt"];
-        let redirects = self.replies.iter().any(|reply| matches!(reply.status, Some(301..=308)));
-        let leads_to_login =
-            || self.trace.functions.iter().any(|it| rights::mentions(it.source(), &["login", "signin", "sign-in"]));
-        let is_named_so = || name.is_some_and(|name| rights::mentions(name, WHO) && !rights::mentions(name, &["srf"]));
-        self.answers_with(401)
-            || self.trace.challenges
-            || self.answers_with(403) && is_named_so()
-            || redirects && self.trace.continues && (is_named_so() || leads_to_login())
-    }
-
-    fn answers_with(&self, status: u16) -> bool {
-        self.replies.iter().any(|reply| reply.status == Some(status))
-    }
-}
-
 struct Runner<'t, 'a> {
     cx: &'t Tracer<'a>,
     /// The rows so far, by the literal segments that their paths begin with.
@@ -106,14 +76,6 @@ struct Runner<'t, 'a> {
     /// By the identities of the middleware and of the error handler.
     steps: FxHashMap<(usize, Option<usize>), Vec<Rc<Step<'a>>>>,
     errors: Errors<'a>,
-}
-
-/// A route, as far as its middleware has been run.
-struct Progress<'a> {
-    endpoint: Endpoint<'a>,
-    admission: Admission<'a>,
-    services: Vec<(&'a str, Value<'a>)>,
-    body_formats: Vec<crate::exchange::BodyFormat>,
 }
 
 impl<'t, 'a> Runner<'t, 'a> {
@@ -260,117 +222,11 @@ impl<'t, 'a> Runner<'t, 'a> {
     }
 }
 
-impl<'a> Progress<'a> {
-    fn new(row: &Row<'a>, method: &'static str, path: &[Segment<'a>]) -> Self {
-        let endpoint = Endpoint {
-            method,
-            path: path::write(path, "{", "}"),
-            parameters: path::parameters(path),
-            site: row.entry.site,
-            functions: Vec::new(),
-            comment: row.entry.comment,
-            is_conditional: row.entry.is_conditional,
-            declared: Vec::from_iter(row.around.security),
-            reads: Vec::new(),
-            demands: Vec::new(),
-            may_read_more: false,
-            replies: Vec::new(),
-            has_all_replies: false,
-            credentials: Vec::new(),
-            has_unknown_credential: false,
-            guards: Vec::new(),
-        };
-        Self { endpoint, admission: Admission::default(), services: Vec::new(), body_formats: Vec::new() }
-    }
-
-    fn add(&mut self, middleware: Value<'a>, step: &Step<'a>, is_shared: bool, is_conditional: bool) {
-        let (endpoint, trace) = (&mut self.endpoint, &step.trace);
-        let (name, mut asks_for_more) = (rights::name(middleware), false);
-        match &step.verdict {
-            Some(verdict) => self.admission.add(&trace.credentials, verdict, is_conditional),
-            None if step.challenges(name.as_deref()) && !is_conditional => {
-                asks_for_more = self.admission.challenge() && step.answers_with(401)
-            }
-            None => {}
-        }
-        if let Some(name) = name
-            && (step.answers_with(401) || step.answers_with(403) || matches!(step.verdict, Some(Verdict::Required(_))))
-            && endpoint.guards.iter().all(|guard| guard.name != name)
-        {
-            endpoint.guards.push(Guard { is_telling: asks_for_more || name.ends_with(')'), name });
-        }
-        // What shared middleware merely glances at, or answers by itself, says little about this route.
-        let is_answer = |reply: &&Reply<'a>| reply.status.is_some_and(|it| it >= 400) || !is_shared && !trace.continues;
-        endpoint.replies.extend(step.replies.iter().filter(is_answer));
-        let is_input = |read: &&Read<'a>| match read.name {
-            _ if read.evidence == Evidence::Validator => true,
-            Some(name) => !is_shared || trace.demands.contains(&(read.place, name)),
-            None => !is_shared && (read.place != Place::Json || read.evidence > Evidence::Use),
-        };
-        endpoint.reads.extend(trace.reads.iter().filter(is_input));
-        endpoint.demands.extend(trace.demands.iter().filter(|_| !is_conditional));
-        endpoint.declared.extend(&trace.declared);
-        endpoint.functions.extend(&trace.functions);
-        self.services.extend(&trace.services);
-        self.body_formats.extend(&trace.body_formats);
-    }
-
-    /// Makes a parameter of the `*` that ends `path`, if the handler takes it for one. Any other is a fallback.
-    fn name_wildcard(&mut self, path: &[Segment<'a>], handler: &Step<'a>, cx: &Tracer<'a>) -> bool {
-        let endpoint = &mut self.endpoint;
-        let Some((Segment::Wildcard("*"), start @ [_, ..])) = path.split_last() else { return false };
-        let in_path = handler.trace.reads.iter().chain(&endpoint.reads).filter(|read| read.place == Place::Path);
-        let mut names = in_path.flat_map(|read| match (read.name, cx.resolved(read.schema).fields()) {
-            (None, Some(fields)) => fields.iter().map(|field| field.name).collect(),
-            (name, _) => Vec::from_iter(name),
-        });
-        let is_new = |name: &&str| endpoint.parameters.iter().all(|(known, _)| known != name);
-        let Some(name) = names.find(is_new).filter(|_| !start.iter().any(|it| matches!(it, Segment::Wildcard(_))))
-        else {
-            return false;
-        };
-        let name = if matches!(name, "*" | "0") { "wildcard" } else { name };
-        let path = [start, &[Segment::Parameter { name, pattern: Some(".+"), is_optional: false }]].concat();
-        (endpoint.path, endpoint.parameters) = (path::write(&path, "{", "}"), path::parameters(&path));
-        true
-    }
-
-    fn finish(mut self, handler: Step<'a>, is_lost: bool) -> Endpoint<'a> {
-        let Step { trace, replies, verdict } = handler;
-        match verdict {
-            Some(verdict) => self.admission.add(&trace.credentials, &verdict, false),
-            None if trace.challenges => _ = self.admission.challenge(),
-            None => {}
-        }
-        let mut endpoint = self.endpoint;
-        endpoint.credentials = self.admission.ways_in();
-        endpoint.has_unknown_credential = self.admission.has_unknown_credential();
-        endpoint.has_all_replies = trace.has_all_replies;
-        endpoint.may_read_more |= trace.may_read_more || is_lost;
-        endpoint.reads.extend(trace.reads);
-        endpoint.demands.extend(trace.demands);
-        endpoint.declared.extend(trace.declared);
-        endpoint.functions.extend(trace.functions);
-        endpoint.replies.splice(..0, replies);
-        let mut seen = FxHashSet::default();
-        endpoint.replies.retain(|it| {
-            seen.insert((it.status, it.site.key(), it.content.map(|(_, schema)| std::ptr::from_ref(schema))))
-        });
-        endpoint.replies.shrink_to_fit();
-        if let Some(format) = self.body_formats.into_iter().chain(trace.body_formats).max() {
-            let places = endpoint.reads.iter_mut().map(|read| &mut read.place);
-            let places = places.chain(endpoint.demands.iter_mut().map(|(place, _)| place));
-            places.filter(|place| **place == Place::Json).for_each(|place| *place = format.place());
-        }
-        endpoint
-    }
-}
-
 /// Whether a handler for every method has anything to do for this one.
 fn is_meant_for(method: &str, step: &Step<'_>, picks_methods: bool) -> bool {
     let answers = step.replies.iter().any(|reply| reply.status.is_none_or(|status| status < 400));
     match step.trace.asks_for_method() {
-        true if picks_methods => answers && !step.answers_with(405) || !answers && step.trace.may_read_more,
+        true if picks_methods => !step.answers_with(405) && (answers || step.trace.may_read_more),
         true => answers || !step.answers_with(405),
         false if picks_methods => {
             method == if step.trace.reads.iter().any(|read| read.place.is_body()) { "post" } else { "get" }

@@ -11,6 +11,7 @@ mod framework;
 mod guards;
 pub mod path;
 mod prefix;
+mod progress;
 mod rights;
 mod router;
 mod summary;

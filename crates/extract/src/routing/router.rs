@@ -185,7 +185,7 @@ impl<'a> Router<'a> {
             child.is_mounted.set(child.is_mounted.get() || !std::ptr::eq(child, self));
             match prefix {
                 Some(prefix) => self.push(Item::Mount { prefix, child, mounting, is_conditional }),
-                None => self.routers.dropped.borrow_mut().push(child),
+                None => child.leave_out(),
             }
         }
     }
@@ -195,6 +195,11 @@ impl<'a> Router<'a> {
         let ev = self.routers.ev;
         self.has_lost_child.set(true);
         ev.gap(site, format!("the routes mounted here are left out: {}", ev.explain(child)));
+    }
+
+    /// Notes that a gap already says why its routes are missing.
+    pub(super) fn leave_out(&'a self) {
+        self.routers.dropped.borrow_mut().push(self);
     }
 
     fn push(&self, item: Item<'a>) {

@@ -100,7 +100,10 @@ impl<'a> Table<'a> {
                 Item::Mount { child, mounting: Mounting::Linked, .. }
                     if parents.iter().any(|it| ptr::eq(*it, child)) => {}
                 Item::Mount { prefix, child, mounting, is_conditional } => {
-                    let Some(prefix) = around.prefix.then(ev, prefix) else { continue };
+                    let Some(prefix) = around.prefix.then(ev, prefix) else {
+                        child.leave_out();
+                        continue;
+                    };
                     let inner = Around { prefix, is_conditional: around.is_conditional || is_conditional, ..around };
                     self.add(ev, child, inner, if mounting == Mounting::Copied { time } else { until }, parents);
                 }

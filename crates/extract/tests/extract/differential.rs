@@ -77,7 +77,8 @@ pub fn run(name: &str, project: &str, script: &str) -> (apilens_extract::Extract
     );
     std::fs::write(folder.join("check.mts"), check).unwrap();
     let printed = output(Command::new("node").args(["--import", "tsx", "check.mts"]).current_dir(&folder));
-    (found, serde_json::from_slice(&printed).unwrap())
+    // A server may print a banner first.
+    (found, serde_json::from_str(String::from_utf8_lossy(&printed).lines().last().unwrap()).unwrap())
 }
 
 #[test]
@@ -116,6 +117,7 @@ const LIST_EXPRESS: &str = "import express from 'express'
     }
     const list = (router, prefix) => router.stack.forEach(({ route, handle, mounts }) => {
       if (handle.stack) mounts.forEach((mount) => list(handle, prefix + mount))
+      if (route?.methods.mkcol) return // NestJS answers 404 by a route for every method.
       for (const path of [route?.path ?? []].flat()) Object.keys(route.methods).forEach((method) => all.push([method, prefix + path]))
     })";
 

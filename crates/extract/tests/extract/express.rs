@@ -172,3 +172,14 @@ fn an_app_that_is_built_in_a_callback_is_found() {
         assert_eq!(routes(&extract(&code)), ["GET /"], "{before}");
     }
 }
+
+#[test]
+fn prefixes_from_the_config_package_have_their_defaults() {
+    let found = extract(
+        "//- package.json\n{}\n//- config/default.json\n{ \"server\": { \"base\": \"/app\", \"api\": \"/v1\" } }
+//- app.js\nconst express = require('express'), config = require('config'), api = express.Router()
+        api.use(config.get('server.api'), express.Router().get('/a', (q, s) => s.end()))
+        module.exports = express().use(config.get('server.base'), api)",
+    );
+    assert_eq!((routes(&found), gaps(&found).len()), (vec!["GET /app/v1/a".to_owned()], 2));
+}

@@ -56,9 +56,12 @@ fn an_api_route_has_the_methods_that_it_answers() {
         export default function (req, res) {
           switch (req.method) { case 'GET': return res.json({}); case 'PUT': return res.json(req.body.text); default: res.status(405).end() }
         }
+//- pages/api/tags.ts
+        const handlers = { POST: (req, res) => res.json({}) }
+        export default (req, res) => handlers[req.method] ? handlers[req.method](req, res) : res.status(405).end()
 //- pages/api/index.ts\nexport default (req, res) => res.send('up')",
     );
-    assert_eq!(routes(&found), ["GET /api", "GET /api/notes/{id}", "PUT /api/notes/{id}"]);
+    assert_eq!(routes(&found), ["GET /api", "GET /api/notes/{id}", "PUT /api/notes/{id}", "POST /api/tags"]);
 }
 
 #[test]
