@@ -39,7 +39,7 @@ impl<'a> Loader<'a> {
         files.retain(|file| project::is_script(file));
 
         let mut hooks: Vec<_> = files.extract_if(.., |file| is_on("autoHooks") && is_hooks(file)).collect();
-        if is_on("cascadeHooks") && !(is_on("overwriteHooks") && !hooks.is_empty()) {
+        if is_on("cascadeHooks") && (hooks.is_empty() || !is_on("overwriteHooks")) {
             hooks.splice(..0, inherited.iter().cloned());
         }
         if let Some(index) = files.iter().position(|file| file.file_stem().is_some_and(|stem| stem == "index")) {
