@@ -138,6 +138,7 @@ impl<'a> Evaluator<'a> {
 
     fn object_literal(&self, literal: &'a ast::ObjectExpression<'a>, scope: &'a Scope<'a>) -> Value<'a> {
         let object = self.object([]);
+        self.leftovers.borrow_mut().objects.extend(self.now().serving.then_some(object));
         object.properties.borrow_mut().reserve_exact(literal.properties.len());
         for property in &literal.properties {
             match property {

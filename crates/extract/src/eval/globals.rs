@@ -50,6 +50,7 @@ impl<'a> Evaluator<'a> {
             return None;
         }
         Some(match (callee.owner_name(), callee.name) {
+            ("Object", "hasOwn") | ("hasOwnProperty", "call") => Value::answer(self.has(first, call.arg(1).as_str()?)),
             ("Object", "keys") => self.keys(first),
             ("Object", "values") => self.values(first),
             ("Object", "entries") => self.entry_list(first),

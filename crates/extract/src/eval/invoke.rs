@@ -208,11 +208,11 @@ impl<'a> Evaluator<'a> {
         };
         self.either(result.alternatives().iter().map(|&value| match value {
             Value::Object(object) if object.class.get().is_some() || is_more_than_data(value) => {
-                self.keep_variables();
+                self.keep_leftovers();
                 value
             }
-            Value::Function(_) => {
-                self.keep_variables();
+            Value::Function(_) | Value::Foreign(_) => {
+                self.keep_leftovers();
                 value
             }
             Value::Object(_) | Value::Array(_) => Value::Typed(self.type_of(value)),

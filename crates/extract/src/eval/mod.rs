@@ -16,6 +16,7 @@ mod decorators;
 mod expression;
 mod globals;
 mod invoke;
+mod leftovers;
 mod member;
 mod module;
 mod native;
@@ -135,8 +136,7 @@ pub struct Evaluator<'a> {
     foreign_members: RefCell<FxHashMap<(usize, &'a str), Value<'a>>>,
     /// Sets of alternatives that requests have made, by their hash. Most are made again and again.
     unions: RefCell<FxHashMap<u64, &'a [Value<'a>]>>,
-    /// The scopes of the running request, whose variables are freed when it ends.
-    request_scopes: RefCell<Vec<&'a Scope<'a>>>,
+    leftovers: RefCell<leftovers::Leftovers<'a>>,
     /// By node and scope, so that a function's annotations are read once and not for every call.
     annotations: RefCell<FxHashMap<(usize, usize), &'a Schema<'a>>>,
     compiled: RefCell<FxHashMap<(&'a str, bool), Option<&'a regex_lite::Regex>>>,
@@ -174,7 +174,7 @@ impl<'a> Evaluator<'a> {
             repeats: RefCell::default(),
             foreign_members: RefCell::default(),
             unions: RefCell::default(),
-            request_scopes: RefCell::default(),
+            leftovers: RefCell::default(),
             annotations: RefCell::default(),
             compiled: RefCell::default(),
             effects: Cell::new(0),
@@ -257,14 +257,9 @@ impl<'a> Evaluator<'a> {
             self.now.set(Moment { serving: true, probe, ..Moment::default() });
             self.fuel.set(REQUEST_FUEL);
             work();
-            self.request_scopes.borrow_mut().drain(..).for_each(Scope::free);
+            self.leftovers.borrow_mut().free();
             self.thrown.take()
         })
-    }
-
-    /// Keeps the variables of the running request, for a closure that is called after it has ended.
-    pub fn keep_variables(&self) {
-        self.request_scopes.borrow_mut().clear();
     }
 
     /// Runs `work` as setup with fuel of its own, so that its result does not depend on who asked for it first.
@@ -312,7 +307,7 @@ impl<'a> Evaluator<'a> {
     /// Notes that the running code may throw `error`.
     pub fn throw(&self, error: Value<'a>) {
         let known = error.alternatives().iter().filter(|error| matches!(error, Value::Object(_)));
-        self.thrown.borrow_mut().extend(known);
+        self.thrown.borrow_mut().extend(known.inspect(|error| leftovers::keep(**error)));
     }
 
     /// Notes that the running code is sure to throw. Only a probe relies on it, since it may well be mistaken.

@@ -20,20 +20,22 @@ pub(super) fn refusal(text: &str) -> Option<String> {
 
 /// Counts brackets in strings and comments too, which real code keeps far below the limit.
 fn bracket_depth(text: &str) -> usize {
-    let (mut depth, mut angles, mut deepest) = (0_usize, 0_usize, 0);
-    for byte in text.bytes() {
-        match byte {
-            b'(' | b'[' | b'{' => depth += 1,
-            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-            b'<' => angles += 1,
-            // A `<` that is still open at the end of a statement was a comparison.
-            b';' => angles = 0,
-            b'>' => angles = angles.saturating_sub(1),
-            _ => {}
-        }
+    let (mut depth, mut angles, mut deepest) = (0_isize, 0_isize, 0_isize);
+    // What each byte adds to the two depths. A table, since branching on every byte of every file is slow.
+    const STEPS: [(isize, isize); 256] = {
+        let mut steps = [(0, 0); 256];
+        (steps[b'(' as usize], steps[b'[' as usize], steps[b'{' as usize]) = ((1, 0), (1, 0), (1, 0));
+        (steps[b')' as usize], steps[b']' as usize], steps[b'}' as usize]) = ((-1, 0), (-1, 0), (-1, 0));
+        (steps[b'<' as usize], steps[b'>' as usize]) = ((0, 1), (0, -1));
+        // A `<` that is still open at the end of a statement was a comparison.
+        steps[b';' as usize] = (0, isize::MIN / 2);
+        steps
+    };
+    for (by_bracket, by_angle) in text.bytes().map(|byte| STEPS[usize::from(byte)]) {
+        (depth, angles) = ((depth + by_bracket).max(0), (angles + by_angle).max(0));
         deepest = deepest.max(depth + angles);
     }
-    deepest
+    deepest.unsigned_abs()
 }
 
 /// Counts the links since a statement or list item began, together with those of the ones around it.

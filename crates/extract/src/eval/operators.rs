@@ -124,6 +124,9 @@ impl<'a> Evaluator<'a> {
             LogicalOperator::And => self.holds(value).map(|truthy| !truthy),
             LogicalOperator::Coalesce => (!value.is_opaque()).then_some(!value.is_nullish()),
         };
+        if operator != LogicalOperator::And && matches!(left, Value::Native(native) if native.text().is_some()) {
+            return left;
+        }
         let each = left.alternatives();
         if each.iter().all(|value| is_kept(*value) == Some(true)) {
             return left;

@@ -78,7 +78,7 @@ impl<'a> Evaluator<'a> {
     /// Notes that a closure can reach `scope` after its code has run.
     pub(super) fn capture(&self, scope: &'a Scope<'a>) {
         for scope in scope.chain().take_while(|scope| !scope.is_captured.replace(true)) {
-            self.request_scopes.borrow_mut().extend(scope.is_transient.then_some(scope));
+            self.leftovers.borrow_mut().scopes.extend(scope.is_transient.then_some(scope));
         }
     }
 

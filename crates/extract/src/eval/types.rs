@@ -39,13 +39,13 @@ impl<'a> Evaluator<'a> {
 
     /// The schema that `function` returns.
     pub fn deferred_schema(&self, function: &'a Function<'a>) -> &'a Schema<'a> {
-        self.keep_variables();
+        self.keep_leftovers();
         self.defer(Source::Function(function))
     }
 
     /// The schema that `work` returns, once it is needed.
     pub fn deferred(&self, site: Site<'a>, work: impl Fn() -> &'a Schema<'a> + Copy + 'a) -> &'a Schema<'a> {
-        self.keep_variables();
+        self.keep_leftovers();
         self.defer(Source::Native(self.alloc(work), site))
     }
 

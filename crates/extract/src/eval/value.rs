@@ -72,6 +72,8 @@ pub struct Object<'a> {
 /// What is known about an array or object besides its content.
 pub struct Notes<'a> {
     pub born: Moment,
+    /// Whether it is needed after the request that made it.
+    pub(super) is_kept: Cell<bool>,
     /// The comment on the constant that holds it.
     pub comment: Cell<Option<&'a str>>,
     /// The type that an annotation gives it.
@@ -362,7 +364,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn notes(&self) -> Notes<'a> {
-        Notes { born: self.now(), comment: Cell::new(None), stated: Cell::new(None) }
+        Notes { born: self.now(), is_kept: Cell::new(false), comment: Cell::new(None), stated: Cell::new(None) }
     }
 
     /// A package, or with an empty name the global object.

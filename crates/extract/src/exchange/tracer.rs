@@ -69,6 +69,9 @@ impl<'a> Tracer<'a> {
         let mut result = Value::Unknown;
         let thrown = self.serve(site, probe.map(|(_, probe)| probe), || {
             result = handler();
+            if !self.current.borrow().trace.declared.is_empty() {
+                self.keep_leftovers();
+            }
             self.recording().may_read_more |= self.is_spent();
         });
         self.inputs.clear();
@@ -159,7 +162,7 @@ impl<'a> Tracer<'a> {
         });
         let is_function = matches!(value, Value::Function(function) if !function.holds_request());
         if is_service || is_function {
-            self.keep_variables();
+            self.keep_leftovers();
         }
         self.recording().services.push((name, if is_service || is_function { value } else { Value::Unknown }));
     }

@@ -79,6 +79,10 @@ impl<'a> Package<'a> for JsonSchema<'a> {
         Some(match callee.name {
             "compile" | "getSchema" if is_ajv => cx.function(move |call| check(call.arg(0))),
             "validate" if is_ajv => check(call.arg(1)),
+            "validate" if callee.package == "jsonschema" => {
+                cx.try_parse(cx.schema_in(call.arg(1), site), first);
+                cx.open_object([("valid", Value::BOOLEAN)])
+            }
             "validate" if callee.package == "express-json-validator-middleware" => {
                 super::parts::validator(cx, first, site, move |part| cx.schema_in(part, site))
             }

@@ -54,6 +54,8 @@ pub struct Project {
     configs: RefCell<FxHashMap<PathBuf, Option<Rc<Json>>>>,
     broken_configs: RefCell<Vec<Gap>>,
     aliases: RefCell<FxHashMap<PathBuf, Rc<resolve::Aliases>>>,
+    /// Whether each folder is the top of a repository. Every import asks.
+    repositories: RefCell<FxHashMap<PathBuf, bool>>,
     workspace: OnceCell<FxHashMap<String, PathBuf>>,
 }
 
@@ -65,7 +67,7 @@ impl Project {
             given.read_dir().map_err(unreadable)?;
             &source
         } else if is_script(&source) {
-            let package = ancestors(&source).find(|folder| is_package(folder));
+            let package = up_to(&source, is_repository).find(|folder| is_package(folder));
             package.or(source.parent()).unwrap_or(&source)
         } else {
             return Err(Error::NotSource(given.to_owned()));
@@ -77,6 +79,7 @@ impl Project {
             configs: RefCell::default(),
             broken_configs: RefCell::default(),
             aliases: RefCell::default(),
+            repositories: RefCell::default(),
             workspace: OnceCell::new(),
         })
     }
@@ -138,7 +141,18 @@ impl Project {
 
     /// The folder of the package that holds `file`.
     pub fn package_folder_of<'p>(&self, file: &'p Path) -> Option<&'p Path> {
-        ancestors(file).find(|folder| is_package(folder))
+        self.ancestors(file).find(|folder| is_package(folder))
+    }
+
+    /// `path` and the folders above it, as far as the top of its repository.
+    fn ancestors<'p>(&self, path: &'p Path) -> std::vec::IntoIter<&'p Path> {
+        let is_top = |folder: &Path| {
+            let known = self.repositories.borrow().get(folder).copied();
+            known.unwrap_or_else(|| {
+                *self.repositories.borrow_mut().entry(folder.to_owned()).or_insert(is_repository(folder))
+            })
+        };
+        up_to(path, is_top).collect::<Vec<_>>().into_iter()
     }
 
     fn is_entry(&self, path: &Path) -> bool {
@@ -217,9 +231,13 @@ fn is_test_or_declaration(path: &Path) -> bool {
     kind.is_some_and(|kind| ["test", "spec", "e2e", "bench", "stories", "d", "min"].iter().any(|known| kind == *known))
 }
 
-/// `path` and the folders above it, as far as the top of its repository.
-fn ancestors(path: &Path) -> impl Iterator<Item = &Path> {
-    std::iter::successors(Some(path), |folder| folder.parent().filter(|_| !folder.join(".git").exists()))
+fn is_repository(folder: &Path) -> bool {
+    folder.join(".git").exists()
+}
+
+/// `path` and the folders above it, up to the first that `is_top`.
+fn up_to(path: &Path, is_top: impl Fn(&Path) -> bool) -> impl Iterator<Item = &Path> {
+    std::iter::successors(Some(path), move |folder| folder.parent().filter(|_| !is_top(folder)))
 }
 
 /// Visits files in the order of their names. Links to folders are not followed, so it ends.

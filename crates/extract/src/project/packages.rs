@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::resolve::{source_file, strings, targets};
-use super::{Project, ancestors, join, walk};
+use super::{Project, join, walk};
 
 pub(super) const MANIFESTS: [&str; 3] = ["package.json", "deno.json", "deno.jsonc"];
 const BUILD_FOLDERS: &[&str] = &["dist", "build", "lib", "out", "esm", "cjs", "types"];
@@ -21,12 +21,12 @@ impl Project {
 
     /// The manifest of the package that holds `file`.
     pub fn package_of(&self, file: &Path) -> Option<Rc<Json>> {
-        ancestors(file.parent()?).find_map(|folder| self.manifest(folder))
+        self.ancestors(file.parent()?).find_map(|folder| self.manifest(folder))
     }
 
     /// Whether a manifest above `file` lists `package`.
     pub fn depends_on(&self, file: &Path, package: &str) -> bool {
-        ancestors(file)
+        self.ancestors(file)
             .filter_map(|folder| self.manifest(folder))
             .any(|it| dependency_tables(&it).any(|table| !table[package].is_null()))
     }
@@ -39,7 +39,7 @@ impl Project {
 
     /// The major version of `package` that `file` gets, if a manifest or a workspace catalog says.
     pub fn major_version(&self, file: &Path, package: &str) -> Option<u32> {
-        ancestors(file.parent()?).find_map(|folder| {
+        self.ancestors(file.parent()?).find_map(|folder| {
             let in_manifest = self.manifest(folder).and_then(|manifest| {
                 let catalogs = [&manifest["catalog"], &manifest["workspaces"]["catalog"], &manifest["imports"]];
                 dependency_tables(&manifest).chain(catalogs).find_map(|table| major(table[package].as_str()?))
@@ -56,7 +56,7 @@ impl Project {
 
     /// Resolves through a manifest's `imports`, or into a package of the workspace.
     pub(super) fn in_packages(&self, folder: &Path, specifier: &str) -> Option<PathBuf> {
-        let imported = ancestors(folder).find_map(|home| {
+        let imported = self.ancestors(folder).find_map(|home| {
             targets(&self.manifest(home)?["imports"], specifier).iter().find_map(|target| unbuilt(home, target))
         });
         imported.or_else(|| {
@@ -81,7 +81,7 @@ impl Project {
         let (name, rest) = slash.map_or((specifier, ""), |(at, _)| (&specifier[..at], &specifier[at + 1..]));
         let member = self.workspace.get_or_init(|| self.workspace_members()).get(name).cloned();
         let home = member.or_else(|| {
-            let (home, manifest) = ancestors(folder).find_map(|home| Some((home, self.manifest(home)?)))?;
+            let (home, manifest) = self.ancestors(folder).find_map(|home| Some((home, self.manifest(home)?)))?;
             let range = dependency_tables(&manifest).find_map(|table| table[name].as_str())?;
             Some(join(home, range.strip_prefix("file:").or(range.strip_prefix("link:"))?))
         });
@@ -93,7 +93,7 @@ impl Project {
             ["pnpm-workspace.yaml", "lerna.json", "rush.json"].iter().any(|name| folder.join(name).is_file())
                 || self.manifest(folder).is_some_and(|top| top.get("workspaces").or(top.get("workspace")).is_some())
         };
-        ancestors(&self.base).find(is_top).unwrap_or(&self.base)
+        self.ancestors(&self.base).find(is_top).unwrap_or(&self.base)
     }
 
     /// The text of every file in the workspace that has this extension.

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use serde_json::Value as Json;
 
-use super::{EXTENSIONS, Project, ancestors, is_script, join};
+use super::{EXTENSIONS, Project, is_script, join};
 
 /// How long a chain of `extends` and `references` is followed.
 const MAX_CONFIG_DEPTH: usize = 8;
@@ -63,7 +63,7 @@ impl Project {
             return Rc::clone(known);
         }
         let candidates =
-            ancestors(folder).flat_map(|above| ["tsconfig.json", "jsconfig.json"].map(|name| above.join(name)));
+            self.ancestors(folder).flat_map(|above| ["tsconfig.json", "jsconfig.json"].map(|name| above.join(name)));
         let mut aliases = Aliases::default();
         if let Some(nearest) = candidates.into_iter().find(|path| self.config(path.clone()).is_some()) {
             self.inherit(&nearest, &mut aliases, &mut Vec::new());

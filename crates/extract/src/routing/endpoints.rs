@@ -225,8 +225,9 @@ impl<'t, 'a> Runner<'t, 'a> {
 /// Whether a handler for every method has anything to do for this one.
 fn is_meant_for(method: &str, step: &Step<'_>, picks_methods: bool) -> bool {
     let answers = step.replies.iter().any(|reply| reply.status.is_none_or(|status| status < 400));
+    let succeeds = step.replies.iter().any(|reply| reply.status.is_some_and(|status| status < 300));
     match step.trace.asks_for_method() {
-        true if picks_methods => !step.answers_with(405) && (answers || step.trace.may_read_more),
+        true if picks_methods => succeeds || !step.answers_with(405) && (answers || step.trace.may_read_more),
         true => answers || !step.answers_with(405),
         false if picks_methods => {
             method == if step.trace.reads.iter().any(|read| read.place.is_body()) { "post" } else { "get" }

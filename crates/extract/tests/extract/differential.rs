@@ -117,7 +117,7 @@ const LIST_EXPRESS: &str = "import express from 'express'
     }
     const list = (router, prefix) => router.stack.forEach(({ route, handle, mounts }) => {
       if (handle.stack) mounts.forEach((mount) => list(handle, prefix + mount))
-      if (route?.methods.mkcol) return // NestJS answers 404 by a route for every method.
+      if (route?.methods.mkcol || route?.methods._all) return // NestJS answers 404 by a route for every method.
       for (const path of [route?.path ?? []].flat()) Object.keys(route.methods).forEach((method) => all.push([method, prefix + path]))
     })";
 

@@ -183,3 +183,16 @@ fn prefixes_from_the_config_package_have_their_defaults() {
     );
     assert_eq!((routes(&found), gaps(&found).len()), (vec!["GET /app/v1/a".to_owned()], 2));
 }
+
+#[test]
+fn a_body_is_followed_through_a_class_and_through_picked_keys() {
+    let found = app("import { validate } from 'jsonschema'
+        class Note { text: string }
+        const schema = { type: 'object', properties: { text: { type: 'string' } }, required: ['text'] }
+        app.post('/a', (req, res) => res.json(validate(Object.assign(new Note(), req.body), schema).valid))
+        const parts = { query: z.object({ q: z.string() }) }
+        app.post('/b', (req, res) => { for (const key of ['query', 'body']) if (Object.hasOwn(parts, key)) parts[key].parse(req[key]); res.end() })");
+    assert_eq!(body(&found, "POST /a")["required"], json!(["text"]));
+    assert_eq!(parameters(&found, "POST /b"), ["q"]);
+    assert!(operation(&found, "POST /b")["requestBody"].is_null());
+}

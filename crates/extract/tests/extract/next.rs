@@ -54,7 +54,7 @@ fn an_api_route_has_the_methods_that_it_answers() {
     let found = extract(
         "//- pages/api/notes/[id].ts
         export default function (req, res) {
-          switch (req.method) { case 'GET': return res.json({}); case 'PUT': return res.json(req.body.text); default: res.status(405).end() }
+          switch (req.method ?? '') { case 'GET': return res.json({}); case 'PUT': return res.json(req.body.text); default: res.status(405).end() }
         }
 //- pages/api/tags.ts
         const handlers = { POST: (req, res) => res.json({}) }

@@ -296,6 +296,8 @@ impl<'a> Schema<'a> {
 /// Building schemas from evaluated arguments, as every schema library needs to.
 impl<'a> Evaluator<'a> {
     pub fn schema(&self, schema: Schema<'a>) -> Value<'a> {
+        // Its default and its examples are written when the document is.
+        self.keep_leftovers();
         Value::Schema(self.alloc(schema))
     }
 
