@@ -134,7 +134,7 @@ fn no_secret_is_recorded_in_a_body_of_any_kind() {
         assert_has(&text, &["ann", HIDDEN]);
         assert_lacks(&text, &["p6"]);
     }
-    let long = recorded("/orders", json, json!({"lines": vec!["a line of the order"; 2000]}), &[]);
+    let long = recorded("/orders", json, json!({"lines": vec!["a line of the order"; 1000]}), &[]);
     assert!(long.as_str().is_some_and(|start| start.len() < 4200 && start.ends_with('…')), "{long}");
 }
 
