@@ -1,5 +1,6 @@
 //! `extract`.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -57,7 +58,8 @@ impl Args {
     }
 
     fn project(&self) -> Outcome {
-        let extraction = apilens_extract::extract_under(&self.source, self.prefix.as_deref())?;
+        // The process ends with this command, and freeing a large document takes a twentieth of its time.
+        let extraction = ManuallyDrop::new(apilens_extract::extract_under(&self.source, self.prefix.as_deref())?);
         extraction.gaps.iter().for_each(|gap| tracing::warn!("{gap}"));
         tracing::info!("{}", extraction.coverage);
         let Some(output) = &self.output else {
@@ -102,7 +104,8 @@ impl Args {
 }
 
 pub fn render(document: &Value) -> String {
-    format!("{document:#}\n")
+    // This is faster than `Display`, and a value always serialises.
+    serde_json::to_string_pretty(document).unwrap_or_default() + "\n"
 }
 
 /// Documents are compared as values, so that a formatter or another line break makes no difference.

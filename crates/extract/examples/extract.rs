@@ -7,6 +7,8 @@ fn main() -> Result<(), String> {
         apilens_extract::extract_under(source.as_ref(), arguments.next().as_deref()).map_err(|it| it.to_string())?;
     found.gaps.iter().for_each(|gap| eprintln!("{gap}"));
     eprintln!("{}", found.coverage);
-    println!("{}", found.document);
+    println!("{}", serde_json::to_string_pretty(&found.document).map_err(|it| it.to_string())?);
+    // As the binary does, so that the two take the same time.
+    std::mem::forget(found);
     Ok(())
 }

@@ -220,9 +220,13 @@ impl<'a> Evaluator<'a> {
         if let Some(result) = self.ask(|it| it.unseen_call(name, call)) {
             return result;
         }
+        // A listener that a service adds to its own connection has nothing to do with the request.
+        let is_listener = matches!(name, "on" | "once");
         if self.now().serving {
             for argument in &call.args {
-                if let Value::Function(callback) = *argument {
+                if let Value::Function(callback) = *argument
+                    && (!is_listener || callback.holds_request())
+                {
                     self.in_doubt(|| {
                         self.invoke(callback, Value::Unknown, &Call::at(call.site, callback.unknown_arguments()))
                     });

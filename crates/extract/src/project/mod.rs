@@ -56,6 +56,8 @@ pub struct Project {
     aliases: RefCell<FxHashMap<PathBuf, Rc<resolve::Aliases>>>,
     /// Whether each folder is the top of a repository. Every import asks.
     repositories: RefCell<FxHashMap<PathBuf, bool>>,
+    /// What each relative import has led to. Hundreds of files import the same few folders.
+    source_files: RefCell<FxHashMap<PathBuf, Option<PathBuf>>>,
     workspace: OnceCell<FxHashMap<String, PathBuf>>,
 }
 
@@ -80,6 +82,7 @@ impl Project {
             broken_configs: RefCell::default(),
             aliases: RefCell::default(),
             repositories: RefCell::default(),
+            source_files: RefCell::default(),
             workspace: OnceCell::new(),
         })
     }

@@ -32,7 +32,8 @@ impl Project {
     pub fn resolve(&self, importer: &Path, specifier: &str) -> Target {
         let folder = importer.parent().unwrap_or(importer);
         let file = if specifier.starts_with('.') {
-            source_file(&join(folder, specifier))
+            let mut found = self.source_files.borrow_mut();
+            found.entry(join(folder, specifier)).or_insert_with_key(|path| source_file(path)).clone()
         } else if Path::new(specifier).is_absolute() {
             source_file(&join(folder, specifier)).filter(|file| self.holds(file))
         } else {
