@@ -72,6 +72,14 @@ def steps(page: str) -> Iterator[Step]:
             yield Step(f"mkdir -p $(dirname {name[1]}); printf %s {shlex.quote(piece['code'])} >{name[1]}")
 
 
+def exchange(readme: str) -> Iterator[Step]:
+    """The commands and output of a README's `console` block. `.ci/readme` runs its other commands."""
+    for block in re.findall(r"^```console\n(.*?)^```$", readme, re.DOTALL | re.MULTILINE):
+        for turn in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+            command, _, output = turn.partition("\n")
+            yield Step(f"{command}\n", output=output)
+
+
 def script(todo: list[Step], outputs: Path) -> str:
     def line(number: int, step: Step) -> str:
         code = SERVER.sub(lambda server: f"background {shlex.quote(server[1])}", step.code.replace("\\\n", " "))
@@ -129,8 +137,8 @@ def main() -> None:
     options.add_argument("--only", default="", help="pages whose paths hold this")
     args = options.parse_args()
     verdict = Verdict()
-    for page in sorted((CHECKOUT / "docs").rglob("*.md")):
-        todo = list(steps(page.read_text()))
+    for page in sorted([*CHECKOUT.glob("README*.md"), *(CHECKOUT / "docs").rglob("*.md")]):
+        todo = list((exchange if page.parent == CHECKOUT else steps)(page.read_text()))
         if todo and args.only in str(page.relative_to(CHECKOUT)):
             # A proxy that never listens keeps an example that names a public host from reaching it.
             with tempfile.TemporaryDirectory() as home, socket.socket() as proxy:
