@@ -15,7 +15,7 @@ pub enum Command {
     /// Find what makes an API's tools hard for a model to use
     Lint(Box<lint::Args>),
     /// Show where the tokens of recorded calls went
-    Stats(stats::Args),
+    Stats(Box<stats::Args>),
 }
 
 impl Command {
