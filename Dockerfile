@@ -1,4 +1,4 @@
-# An image that runs `apilens serve`. docs/packages.md says how to use it.
+# An image that runs `apilens serve`. docs/guides/packages.md says how to use it.
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .

@@ -1,11 +1,11 @@
-//! Generates `docs/commands.md` from the command definitions, and fails when it is stale.
+//! Generates `docs/reference/commands.md` from the command definitions, and fails when it is stale.
 
 use std::collections::HashSet;
 use std::fmt::Write;
 
 use clap::{Arg, Args, Command, CommandFactory};
 
-const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/commands.md");
+const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference/commands.md");
 const INTRODUCTION: &str = "# Commands
 
 <!-- Generated: APILENS_UPDATE=1 cargo test --lib reference -->
@@ -75,5 +75,5 @@ fn the_reference_is_current() {
         std::fs::write(PATH, reference()).unwrap();
     }
     let written = std::fs::read_to_string(PATH).unwrap().replace("\r\n", "\n");
-    assert!(written == reference(), "docs/commands.md is stale; its second line says how to renew it");
+    assert!(written == reference(), "docs/reference/commands.md is stale; its second line says how to renew it");
 }

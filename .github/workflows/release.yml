@@ -60,7 +60,7 @@ jobs:
             --env APILENS_AUTH_TOKEN="$(openssl rand -hex 24)" apilens shop.yaml --mock
           curl --fail --retry 10 --retry-all-errors http://127.0.0.1:8080/healthz
 
-  # Sending the packages on to npm, PyPI and the MCP registry is a person's step: see docs/packages.md.
+  # Sending the packages on to npm, PyPI and the MCP registry is a person's step: see docs/guides/packages.md.
   publish:
     needs: [build, image]
     runs-on: ubuntu-latest

@@ -1,4 +1,4 @@
-//! Keeps `docs/security.md` honest: each of its statements names tests that could refute it.
+//! Keeps `docs/reference/security.md` honest: each of its statements names tests that could refute it.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -7,7 +7,7 @@ use regex_lite::Regex;
 
 use crate::support::{assert_has, everything_in};
 
-const PAGE: &str = include_str!("../../docs/security.md");
+const PAGE: &str = include_str!("../../docs/reference/security.md");
 
 /// The names of the functions in all the workspace's tests.
 fn test_functions() -> HashSet<String> {

@@ -69,7 +69,7 @@ pub fn project() -> String {
 
 #[test]
 fn a_large_plain_api_comes_out_whole() {
-    // Left in place for the measurement in docs/extract.md.
+    // Left in place for the measurement in docs/guides/extract.md.
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("generated-api");
     write(&folder, &project());
     let found = apilens_extract::extract(&folder).unwrap();
