@@ -23,7 +23,15 @@ pub fn words(identifier: &str) -> Vec<String> {
 
 /// A name without its case and punctuation, so that `page_size` and `pageSize` compare equal.
 pub fn folded(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    let mut letters = String::with_capacity(name.len());
+    for letter in name.chars().filter(|letter| letter.is_alphanumeric()) {
+        if letter.is_ascii() {
+            letters.push(letter.to_ascii_lowercase())
+        } else {
+            letters.extend(letter.to_lowercase())
+        }
+    }
+    letters
 }
 
 fn first_word_length(text: &str) -> usize {

@@ -46,7 +46,13 @@ pub(super) fn tells_of_error(json: &[u8], report: impl FnOnce() -> Option<Report
             && memchr::memmem::find(json, b"\"errors\"").is_some()
     };
     let members = (is_small || may_be_graphql()).then(|| serde_json::from_slice::<Members>(json).ok())??;
-    let (envelope, is_graphql) = (Envelope::new(&members), is_graphql_error(&members));
+    let is_graphql = is_graphql_error(&members);
+    // Most bodies are records, which their first few members show.
+    let mut others = members.iter().filter(|(name, value)| !is_blank(value.get()) && !may_be_of_an_error(name));
+    if !is_graphql && others.nth(1).is_some() {
+        return None;
+    }
+    let envelope = Envelope::new(&members);
     if !(is_graphql || is_small && envelope.is_bare_error()) {
         return None;
     }
@@ -59,6 +65,14 @@ pub(super) fn tells_of_error(json: &[u8], report: impl FnOnce() -> Option<Report
         None => false,
     };
     Some(if is_report { Told::OfSomethingElse } else { Told::OfTheRequest })
+}
+
+fn is_blank(json: &str) -> bool {
+    ["null", "", "[]", "{}", "0"].contains(&json.trim_matches('"'))
+}
+
+fn may_be_of_an_error(name: &str) -> bool {
+    Name::new(name).all(OF_AN_ERROR) || ["data", "result"].contains(&&*folded(name))
 }
 
 /// Whether the value of a field for an error says that there is none, as `"None"`, `0` and `{"code": 0}` do.

@@ -53,7 +53,8 @@ const PLUMBING: [&str; 27] = [
     "x-xss-protection",
 ];
 /// The first line of a list says what these do.
-const PAGING: Vocabulary = Vocabulary::new("x link total count page per size current limit offset paging pagination");
+const PAGING: Vocabulary =
+    Vocabulary::new("x link total count page per size current limit offset paging pagination has more");
 
 /// A note for each header that matters.
 pub(super) fn notes(registry: &Registry, entry: &Entry, method: &Method, received: &Received) -> Vec<Note> {

@@ -12,11 +12,11 @@ use crate::catalog::{Entry, Registry};
 use crate::{Caller, Environment, Meter};
 
 /// A long text is counted in samples of this size, since counting all of it would take longer than its call.
-const SAMPLE_BYTES: usize = 512;
+const SAMPLE_BYTES: usize = 128;
 /// The samples of a body, for the metrics.
 const RAW_SAMPLES: usize = 4;
 /// The samples of a reply. They cover all of one that has the usual budget, or four times that.
-const SHOWN_SAMPLES: usize = 64;
+const SHOWN_SAMPLES: usize = 256;
 
 /// Is recorded when it is dropped, so that a call which was cancelled is too, as a failed one.
 pub(crate) struct Trace {

@@ -37,6 +37,7 @@ pub struct Entry {
     operation: OnceLock<Arc<Operation>>,
     pub(super) pager: OnceLock<Arc<Pager>>,
     hints: OnceLock<Arc<Hints>>,
+    holds_secrets: OnceLock<bool>,
     /// Stricter operations that a path value could turn this one into.
     pub(crate) look_alikes: OnceLock<Vec<usize>>,
 }
@@ -66,6 +67,7 @@ impl Entry {
             operation: OnceLock::new(),
             pager: OnceLock::new(),
             hints: OnceLock::new(),
+            holds_secrets: OnceLock::new(),
             look_alikes: OnceLock::new(),
         }
     }
@@ -240,7 +242,9 @@ impl Entry {
 
     /// Whether its name or path says that it deals in secrets, which are then shown only as they came.
     pub(crate) fn holds_secrets(&self) -> bool {
-        mentions_secrets(&self.head().path) || mentions_secrets(self.original_name())
+        *self
+            .holds_secrets
+            .get_or_init(|| mentions_secrets(&self.head().path) || mentions_secrets(self.original_name()))
     }
 
     /// What `describe_operation` answers.
