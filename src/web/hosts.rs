@@ -1,10 +1,9 @@
 //! `Host` and `Origin`, which keep a web page in someone's browser from using this server.
 
 use std::net::SocketAddr;
-use std::sync::Arc;
 
 use apilens_oauth::is_loopback;
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::http::header::{
     ACCESS_CONTROL_ALLOW_HEADERS, ACCESS_CONTROL_ALLOW_METHODS, ACCESS_CONTROL_ALLOW_ORIGIN,
     ACCESS_CONTROL_EXPOSE_HEADERS, ACCESS_CONTROL_REQUEST_HEADERS, HOST, ORIGIN, VARY,
@@ -78,7 +77,7 @@ impl Hosts {
 }
 
 /// Refuses strange hosts and origins, answers for CORS, and gives the request its [`Base`].
-pub async fn check(State(app): State<Arc<App>>, mut request: Request, next: Next) -> Response {
+pub async fn check(app: &App, mut request: Request, next: Next) -> Response {
     let asked = request.headers().get(HOST).and_then(|host| bare_address(host.to_str().ok()?).ok());
     let Some(asked) = asked.filter(|asked| app.hosts.answers_to(asked)) else {
         return refusal(
@@ -87,7 +86,7 @@ pub async fn check(State(app): State<Arc<App>>, mut request: Request, next: Next
         );
     };
     let cors = match request.headers().get(ORIGIN) {
-        _ if is_for_anyone(&app, request.uri().path()) => {
+        _ if is_for_anyone(app, request.uri().path()) => {
             cors(HeaderValue::from_static("*"), "GET", HeaderValue::from_static("Content-Type, If-None-Match"), "ETag")
         }
         None => HeaderMap::new(),

@@ -28,7 +28,7 @@ use apilens_store::{Home, Limits, Store};
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::{Method, StatusCode};
-use axum::middleware::{Next, from_fn, from_fn_with_state};
+use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use secrecy::{ExposeSecret, SecretString};
@@ -166,12 +166,16 @@ fn router(app: Arc<App>) -> Router {
         .route(&format!("/{}/mcp", auth::METADATA), get(auth::metadata))
         .route(&format!("/{SIGN_IN}"), get(documents::sign_in))
         .fallback(get(documents::answer).post(form::answer))
-        .layer(from_fn_with_state(Arc::clone(&app), hosts::check))
-        .layer(from_fn(notices::for_browsers))
-        .layer(from_fn(log_request))
+        .layer(from_fn_with_state(Arc::clone(&app), around_request))
         // Probes come often, under any host name, and learn nothing.
         .route("/healthz", get(health))
         .with_state(app)
+}
+
+/// One layer in place of three, since each layer is copied and boxed for every request.
+async fn around_request(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+    let checked = |request| hosts::check(&app, request, next);
+    log_request(request, |request| notices::for_browsers(request, checked)).await
 }
 
 /// Stays up without Redis, so that an orchestrator does not end every replica at once.
@@ -211,9 +215,9 @@ fn log_as_json(level: LevelFilter) {
 }
 
 /// Leaves out all that a caller could have put a value in: the query, the body, and a path that is none of ours.
-async fn log_request(request: Request, next: Next) -> Response {
+async fn log_request<F: Future<Output = Response>>(request: Request, answer: impl FnOnce(Request) -> F) -> Response {
     let (started, method, uri) = (Instant::now(), request.method().clone(), request.uri().clone());
-    let response = next.run(request).await;
+    let response = answer(request).await;
     let is_ours = uri.path() == "/mcp" || method != Method::OPTIONS && response.status().as_u16() < 400;
     tracing::info!(
         method = method.as_str(),

@@ -4,7 +4,6 @@ use axum::body::Body;
 use axum::extract::Request;
 use axum::http::header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE, WWW_AUTHENTICATE};
 use axum::http::{Method, StatusCode};
-use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 use super::documents::{GUARDS, wants_html};
@@ -15,14 +14,17 @@ const MAX_REASON_BYTES: usize = 16 << 10;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; \
                       base-uri 'none'; frame-ancestors 'none'";
 
-pub async fn for_browsers(request: Request, next: Next) -> Response {
+pub async fn for_browsers<F: Future<Output = Response>>(
+    request: Request,
+    answer: impl FnOnce(Request) -> F,
+) -> Response {
     let is_mcp = request.uri().path() == "/mcp";
     if is_mcp && request.method() != Method::GET || !wants_html(request.headers()) {
-        return next.run(request).await;
+        return answer(request).await;
     }
     let root = format!("./{}", "../".repeat(request.uri().path().matches('/').count().saturating_sub(1)));
     let gave_token = request.headers().contains_key(AUTHORIZATION);
-    let response = next.run(request).await;
+    let response = answer(request).await;
     if response.status().as_u16() < 400 {
         return response;
     }

@@ -52,7 +52,9 @@ pub async fn serve(mut listener: TcpListener, router: Router, most: usize, stopp
             let (stream, _) = Listener::accept(&mut listener).await;
             open.make_room(most).await;
             let activity = Arc::new(Activity::new());
-            let task = open.tasks.spawn(converse(stream, router.clone(), Arc::clone(&activity), stopping.clone()));
+            // A token of its own, since a connection asks it at every turn and a shared one has one lock.
+            let task =
+                open.tasks.spawn(converse(stream, router.clone(), Arc::clone(&activity), stopping.child_token()));
             open.activities.insert(task.id(), (activity, task));
         }
     };
