@@ -97,6 +97,8 @@ fn a_body_that_cannot_be_masked_is_withheld_unless_it_has_no_fields() {
         (None, 200, "text/csv", format!("Vaults\nname,data.phrase\nnorth,{VALUE}\n")),
         (None, 200, "application/vnd.ms-excel", format!("name,data.phrase\nnorth,{VALUE}\n")),
         (None, 200, "text/html", format!("<pre>&quot;data&quot;: {{&quot;phrase&quot;: {VALUE}}}</pre>")),
+        (None, 200, "application/xml", format!("<o><field name='data.phrase'>{VALUE}</field></o>")),
+        (Some(json!({"type": "string"})), 200, "application/octet-stream", format!("data.phrase\n{VALUE}\n")),
         (None, 206, "application/json", format!("\"{VALUE}\"")),
         (record(), 200, "application/x-protobuf", format!("\u{1}\u{2}{VALUE}")),
         (record(), 500, "text/plain", format!("cannot save data.phrase={VALUE}")),

@@ -24,8 +24,12 @@ pub(super) fn hide_fields(entry: &Entry, received: &mut Received) {
     let (content, note) = match body.map_or(Masked::Unreadable, |body| mask(&body, &paths, REDACTED)) {
         Masked::Json(json) => (Content::made(json, Media::Json), Note::FieldsHidden),
         Masked::Unreadable if may_hold_fields(entry, received) => withheld(),
-        // Its first line need not be the one with the names.
-        Masked::Untouched if received.content.media == Some(Media::Csv) && names_one(entry, received) => withheld(),
+        // A table's names need not be on its first line, and XML may give one as `<field name="…">`.
+        Masked::Untouched
+            if matches!(received.content.media, Some(Media::Csv | Media::Xml)) && names_one(entry, received) =>
+        {
+            withheld()
+        }
         Masked::Untouched | Masked::Unreadable => return,
     };
     received.content = content;
@@ -46,8 +50,10 @@ fn names_one(entry: &Entry, received: &Received) -> bool {
 fn may_hold_fields(entry: &Entry, received: &Received) -> bool {
     match entry.operation().success().and_then(|success| success.schema.as_ref()) {
         _ if received.failure.is_some() => names_one(entry, received),
-        // A log or a file has no fields.
-        Some(schema) if schema.is(Type::String) => false,
+        // A log has no fields, but documents also call an export a string.
+        Some(schema) if schema.is(Type::String) => {
+            received.content.media_type != "text/plain" && names_one(entry, received)
+        }
         Some(schema) if schema.is(Type::Object) || schema.is(Type::Array) => true,
         _ => received.status == StatusCode::PARTIAL_CONTENT || names_one(entry, received),
     }
